@@ -14,16 +14,17 @@ from itertools import groupby
 from agents import texts
 from agents.agent import Agent, Responder
 from agents.calls import Caller
+from agents.chaining import chained
 from agents.history import Journal
 from agents.limits import Limits
-from agents.middleware import Middleware, chained
+from agents.middleware import Middleware
 from agents.models.client import Models
-from agents.models.wire import Json, ModelError, ModelReply, ModelRequest, ToolCall, Watcher
+from agents.models.wire import ModelError, ModelReply, ModelRequest, ToolCall, Watcher
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.result import ToolResult
 from tools.store.database import Interruption
-from tools.text import spelled_date
+from tools.text import Json, spelled_date
 from tools.tool import Tool, collect_tools
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,9 @@ from pydantic import BaseModel, Field
 
 from agents import texts
 from agents.limits import Spent
-from agents.models.wire import Json, ModelReply, ToolCall
+from agents.models.wire import ModelReply, ToolCall
 from tools.result import ToolResult
+from tools.text import Json
 
 MAX_TURNS = 30
 MAX_CHARS = 30_000

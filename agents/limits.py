@@ -1,15 +1,14 @@
 """What one turn may spend, and the count of what it has."""
 
 from collections import Counter
-from typing import Annotated, Self
+from typing import Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from agents import texts
-from tools.settings import Settings
+from tools.settings import Seconds, Settings
 from tools.tool import Tool
 
-Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 MAX_REFUSALS = 2
 
 

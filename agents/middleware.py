@@ -2,17 +2,12 @@
 
 import logging
 import time
-from collections.abc import Awaitable, Callable, Iterable
-from functools import partial
-from typing import TypeVar
+from collections.abc import Awaitable, Callable
 
-from agents.models.wire import ModelReply, ModelRequest, ToolCall
+from agents.models.wire import AskModel, ModelReply, ModelRequest, ToolCall
 from tools.context import ToolContext
 from tools.result import ToolResult
 
-In = TypeVar("In")
-Out = TypeVar("Out")
-AskModel = Callable[[ModelRequest], Awaitable[ModelReply]]
 RunTool = Callable[[ToolCall], Awaitable[ToolResult]]
 
 log = logging.getLogger(__name__)
@@ -27,21 +22,6 @@ class Middleware:
     async def tool_call(self, ctx: ToolContext, call: ToolCall, proceed: RunTool) -> ToolResult:
         """Refused and malformed calls pass through here too."""
         return await proceed(call)
-
-
-def chained(
-    layers: Iterable[Callable[..., Awaitable[Out]]], innermost: Callable[[In], Awaitable[Out]]
-) -> Callable[[In], Awaitable[Out]]:
-    """The first layer is the outermost."""
-    for layer in reversed(list(layers)):
-        innermost = partial(_through, layer, innermost)
-    return innermost
-
-
-def _through(
-    layer: Callable[..., Awaitable[Out]], proceed: object, value: object
-) -> Awaitable[Out]:
-    return layer(value, proceed)
 
 
 class StepLog(Middleware):

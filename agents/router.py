@@ -11,8 +11,8 @@ from agents import texts
 from agents.agent import Agent
 from agents.classifier import Classifier, ends, softmax
 from agents.models.client import Models
-from agents.models.wire import Json, ModelError, ModelRequest
-from tools.text import compact_json
+from agents.models.wire import ModelError, ModelRequest
+from tools.text import Json, compact_json
 
 SURE = 0.9  # the probability from which no model is asked
 STAYING = 0.35  # added to the previous agent's score

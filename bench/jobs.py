@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from gateway.config import Config
 from gateway.messages import digest
-from gateway.storage import open_database
+from gateway.setup.storage import open_database
 from tests.program import CHECKOUT
 from tools.jobs.batches import Batches
 from tools.jobs.catalogue import as_operator

@@ -25,7 +25,7 @@ from bench.stage.stage import staged
 from bench.stage.usage import metered, usage_of
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
-from gateway.transcript import transcript
+from gateway.people.transcript import transcript
 
 SAMPLES = 10
 

@@ -7,7 +7,8 @@ from itertools import count, product
 from bench.figures import Cases, Plan, percentile
 from bench.jobs import ZONE, fill, filled_database, opened
 from bench.stage.postgres import PostgresServer
-from tools.context import ChannelInfo, Message, Session, ToolContext, User
+from tools.context import ToolContext
+from tools.conversation import ChannelInfo, Message, Session, User
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.profile.tools import recommend_jobs
 from tools.jobs.search.tools import search_jobs

@@ -20,15 +20,15 @@ from gateway.channels.port import Port
 from gateway.commands import BUILT_IN
 from gateway.config import Config
 from gateway.engine import backlog, pruning
-from gateway.engine.clock import Clock
-from gateway.engine.courier import Courier
+from gateway.engine.delivery import Delivery
 from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.intake import Intake
+from gateway.engine.scheduler import Scheduler
 from gateway.engine.worker import Worker
-from gateway.metrics import Metrics
-from gateway.roster import Roster
-from gateway.storage import dispatcher_for, open_database
-from gateway.trace import Tracer
+from gateway.packs.roster import Roster
+from gateway.setup.storage import dispatcher_for, open_database
+from gateway.telemetry.metrics import Metrics
+from gateway.telemetry.trace import Tracer
 from gateway.turn import Turns
 from tools.mcp.servers import McpServers
 from tools.services import Services
@@ -54,7 +54,7 @@ class Gateway:
 
     @asynccontextmanager
     async def at_work(self) -> AsyncIterator[None]:
-        """Parts stop in reverse: turns end before the couriers, and those before the sockets."""
+        """Parts stop in reverse: turns end before deliveries, and those before the sockets."""
         async with AsyncExitStack() as parts:
             parts.push_async_callback(self._release)
             await parts.enter_async_context(running(self._keep_channels()))
@@ -67,7 +67,7 @@ class Gateway:
     def _chores(self) -> Iterator[Coroutine[Any, Any, None]]:
         database, served = self.database, list(self.channels)
         yield self.dispatcher.run(self.worker.step)
-        yield Clock(database, self.dispatcher, served).run()
+        yield Scheduler(database, self.dispatcher, served).run()
         yield every(backlog.INTERVAL_SECONDS, partial(backlog.tell_the_waiting, database, served))
         yield every(
             pruning.INTERVAL_SECONDS, partial(pruning.prune, database, self.config.retention_days)
@@ -81,16 +81,16 @@ class Gateway:
     async def _keep_channel(self, channel: Channel) -> None:
         duty = f"channel:{channel.port.name}"
         alone, holds = partial(self.dispatcher.alone, duty), partial(self.dispatcher.holds, duty)
-        courier = Courier(channel, self.channels, self.database, self.config, self.metrics, holds)
+        delivery = Delivery(channel, self.channels, self.database, self.config, self.metrics, holds)
 
         async def connected(sending: Callable[[], Awaitable[None]]) -> None:
             async with running(keep_connected(channel.run, channel.port.health)):
                 await sending()
 
         if channel.capabilities.single_connection:
-            await alone(partial(connected, courier.run))
+            await alone(partial(connected, delivery.run))
         else:
-            await connected(partial(alone, courier.run))
+            await connected(partial(alone, delivery.run))
 
     async def _release(self) -> None:
         with suppress(StoreUnavailable):

@@ -21,7 +21,7 @@ from agents.limits import Limits
 from agents.models.settings import ModelsSettings
 from gateway.channels import SETTINGS_OF_TYPE, TERMINAL, WEB
 from gateway.channels.base import ChannelSettings
-from gateway.logs import LogSettings
+from gateway.telemetry.logs import LogSettings
 from tools.mcp.settings import McpServerSettings
 from tools.settings import HttpUrl, Settings, suggestion
 from tools.web.guard import FetchSettings

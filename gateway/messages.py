@@ -5,8 +5,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from agents.models.wire import Json
-from tools.context import MediaKind
+from tools.conversation import MediaKind
+from tools.text import Json
 
 _COMMAND = re.compile(
     r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ][A-Za-z0-9_Ａ-Ｚａ-ｚ-]*+)(?![/.])(.*)", re.DOTALL

@@ -13,25 +13,26 @@ from pydantic import BaseModel
 from agents.agent import Agent
 from agents.controller import Controller, Run
 from agents.history import Journal
-from agents.models.wire import Json, Watcher
+from agents.models.wire import Watcher
 from agents.router import Router
-from gateway import attachments, texts
+from gateway import texts
 from gateway.channels.base import Channel
 from gateway.channels.draft import Draft
 from gateway.config import Config
-from gateway.engine import inbox, outbox
+from gateway.engine import attachments, inbox, outbox
 from gateway.engine.worker import Result, Turn
-from gateway.logs import describe
 from gateway.messages import Address, as_command
+from gateway.packs.roster import Roster
 from gateway.people.access import accept_invitation
 from gateway.people.identity import handle_of
-from gateway.roster import Roster
-from tools.context import Attachment, ChannelInfo, Message, Session, ToolContext
+from gateway.telemetry.logs import describe
+from tools.context import ToolContext
+from tools.conversation import Attachment, ChannelInfo, Message, Session
 from tools.errors import ToolError
 from tools.services import Services
 from tools.store.database import Database
 from tools.tasks import running
-from tools.text import shortened
+from tools.text import Json, shortened
 
 COMMAND_SECONDS = 60
 PROGRESS_GRACE_SECONDS = 10  # for a card that is being opened as the answer completes
@@ -110,7 +111,7 @@ class Turns:
         return progress if progress.agent in self.roster.agents_for(turn.standing.user) else None
 
     async def _begin(self, turn: Turn, ctx: ToolContext, fetched: attachments.Fetched) -> Result:
-        question = await turn.chat.brake.unless_pulled(attachments.put_into_words(ctx, fetched))
+        question = await turn.chat.stopper.unless_stopped(attachments.put_into_words(ctx, fetched))
         if question is None:
             return Result("stopped")
         if not question.for_model:
@@ -150,7 +151,7 @@ class Turns:
 
         async with self._showing(turn) as watcher:
             run = Run(agent, ctx, journal, turn.history.messages, save, watcher)
-            answer = await turn.chat.brake.unless_pulled(self.controller.run(run))
+            answer = await turn.chat.stopper.unless_stopped(self.controller.run(run))
         if answer is None:
             journal.close(texts.STOPPED)
             return Result("stopped", agent=agent.name, remembered=journal.messages)

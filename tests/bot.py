@@ -10,14 +10,14 @@ from sqlalchemy import select
 
 from gateway.app import open_gateway
 from gateway.config import Config
-from gateway.engine.clock import Clock
 from gateway.engine.inbox import inbox
 from gateway.engine.intake import message_key
 from gateway.engine.outbox import outbox
+from gateway.engine.scheduler import Scheduler
+from gateway.http.server import listening
 from gateway.messages import Address, Incoming, Media
+from gateway.packs.roster import load_agents
 from gateway.people.identity import open_session, update_session
-from gateway.roster import load_agents
-from gateway.server import listening
 from tests.fakes.channel import fake_channel
 from tests.support import until
 from tools.store.timers import timers
@@ -74,7 +74,7 @@ class Bot:
 
     async def idle(self):
         """Wait until due timers have fired, and all that can be done and sent has been."""
-        clock = Clock(self.database, self.gateway.dispatcher, list(self.gateway.channels))
+        scheduler = Scheduler(self.database, self.gateway.dispatcher, list(self.gateway.channels))
 
         def busy(connection):
             queries = (
@@ -85,7 +85,7 @@ class Bot:
             return any(connection.execute(query).first() for query in queries)
 
         async def settled():
-            await clock.fire_due()
+            await scheduler.fire_due()
             return not await self.database.read(busy)
 
         await until(settled, timeout=60)

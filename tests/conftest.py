@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from agents.classifier import Classifier
 from gateway.config import Config
-from gateway.storage import dispatcher_for, open_database
+from gateway.setup.storage import dispatcher_for, open_database
 from tests.bot import Bot
 from tests.fakes.model import FakeModel
 from tests.fakes.site import FakeSite

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from agents.models.client import Models
-from tools.context import ChannelInfo, Message, Session, ToolContext, User
+from tools.context import ToolContext
+from tools.conversation import ChannelInfo, Message, Session, User
 from tools.services import Services
 from tools.store.database import Database
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, cast
-from zoneinfo import ZoneInfo
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
+from tools.conversation import Attachment, ChannelInfo, Message, Session, User
 from tools.errors import ToolError
 
 if TYPE_CHECKING:
@@ -14,47 +14,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 OwnedT = TypeVar("OwnedT", bound="Owned")
-MediaKind = Literal["image", "file", "audio", "video"]
 
 DIRECT_ONLY = "这涉及用户的私人数据，不能在群里处理。系统会转到私聊回答，请直接结束。"
-
-
-@dataclass(frozen=True)
-class User:
-    id: str
-    name: str
-    is_admin: bool
-    timezone: ZoneInfo
-
-
-@dataclass(frozen=True)
-class Session:
-    id: str
-    is_group: bool = False
-
-
-@dataclass(frozen=True)
-class ChannelInfo:
-    name: str
-    type: str
-
-
-@dataclass(frozen=True)
-class Attachment:
-    """A file in the user's own store; `ctx.mine(Files)` has its content."""
-
-    id: int
-    name: str
-    kind: MediaKind
-    size: int
-
-
-@dataclass(frozen=True)
-class Message:
-    id: str
-    text: str
-    attachments: tuple[Attachment, ...] = ()
-    quote: str = ""
 
 
 class Chat(Protocol):

@@ -3,6 +3,9 @@
 import json
 import re
 from datetime import date, datetime
+from typing import Any
+
+Json = dict[str, Any]
 
 NUMERALS = "一二三四五六七八九十"
 WEEKDAYS = "一二三四五六日"

@@ -4,13 +4,13 @@ from agents.agent import Agent, Command
 from agents.jobs.relaying import Relay
 from agents.jobs.resources import examples, prompt
 from agents.jobs.responders import briefing_from, plain_answer
+from tools.jobs.last_list import describe_shown
+from tools.jobs.offline.search import jobs_command
+from tools.jobs.offline.subscriptions import subscribe_command, subscribe_plainly
 from tools.jobs.profile.describing import describe_profile
 from tools.jobs.search.dialogue import describe_search
-from tools.jobs.search.plain import jobs_command
 from tools.jobs.search.tools import job_details, search_jobs
-from tools.jobs.shown import describe_shown
 from tools.jobs.subscriptions.digest import send_digest
-from tools.jobs.subscriptions.plain import subscribe_command, subscribe_plainly
 from tools.jobs.subscriptions.tools import manage_subscriptions, subscribe
 from tools.jobs.tracker.recording import undo
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from agents.middleware import AskModel, Middleware
-from agents.models.wire import Json, ModelReply, ModelRequest
+from agents.middleware import Middleware
+from agents.models.wire import AskModel, ModelReply, ModelRequest
+from tools.text import Json
 
 # A line of a result is passed on unless the answer has the first of these that the line has.
 _GISTS = (r"时间(冲突)", r"(/link)", r"^(?:日程|已设好提醒|提醒已改为)：.*?(\d+月\d+日（周.）)")

@@ -2,7 +2,7 @@
 
 from agents.agent import Responder
 from tools import ToolContext, ToolError
-from tools.jobs.search.plain import keyword_search
+from tools.jobs.offline.search import keyword_search
 
 
 def briefing_from(*sources: Responder) -> Responder:

@@ -5,10 +5,10 @@ from agents.jobs.relaying import Relay
 from agents.jobs.resources import examples, prompt
 from agents.jobs.responders import briefing_from, plain_answer
 from agents.limits import Limits
-from tools.jobs.shown import describe_shown
+from tools.jobs.last_list import describe_shown
+from tools.jobs.offline.tracker import answer_plainly
 from tools.jobs.tracker import texts
 from tools.jobs.tracker.export import export_applications
-from tools.jobs.tracker.plain import answer_plainly
 from tools.jobs.tracker.planning import add_event, change_plan
 from tools.jobs.tracker.recording import (
     correct_application,

@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.models.wire import Json, ModelError, ModelReply, ToolCall
-from tools.text import compact_json, storable
+from agents.models.wire import ModelError, ModelReply, ToolCall
+from tools.text import Json, compact_json, storable
 
 MAX_CALLS = 20  # of one reply; the rest would only be refused, at a cost in tokens
 MAX_CHARS = 1_000_000

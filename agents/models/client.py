@@ -5,11 +5,11 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
-from agents.middleware import Middleware, chained
+from agents.chaining import chained
 from agents.models.settings import ModelsSettings
-from agents.models.wire import ModelError, ModelReply, ModelRequest, NoReply, Role, Usage
+from agents.models.wire import AskModel, ModelError, ModelReply, ModelRequest, NoReply, Role, Usage
 from tools.backoff import back_off
 from tools.services import Service
 
@@ -26,9 +26,15 @@ _ASKED_IN_TURN: dict[Role, tuple[Role, ...]] = {
 log = logging.getLogger(__name__)
 
 
+class AroundModel(Protocol):
+    """The half of a middleware that sees model calls."""
+
+    async def model_call(self, request: ModelRequest, proceed: AskModel) -> ModelReply: ...
+
+
 class Models(Service):
     def __init__(
-        self, settings: ModelsSettings | None = None, middleware: Sequence[Middleware] = ()
+        self, settings: ModelsSettings | None = None, middleware: Sequence[AroundModel] = ()
     ) -> None:
         self._connections: dict[object, Connection] = {}
         self._endpoints: dict[str, Endpoint] = {}

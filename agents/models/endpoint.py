@@ -12,8 +12,8 @@ import openai
 
 from agents.models.assembly import Assembly
 from agents.models.settings import ModelSettings
-from agents.models.wire import Failure, Json, ModelError, ModelReply, ModelRequest, NoReply, Usage
-from tools.text import shortened, storable
+from agents.models.wire import Failure, ModelError, ModelReply, ModelRequest, NoReply, Usage
+from tools.text import Json, shortened, storable
 
 CHARS_PER_TOKEN = 2  # for a provider that reports no usage, so that budgets still hold
 

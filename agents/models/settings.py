@@ -5,9 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, SecretStr
 
-from agents.limits import Seconds
-from agents.models.wire import Json
-from tools.settings import HttpUrl, Settings
+from tools.settings import HttpUrl, Seconds, Settings
+from tools.text import Json
 
 ProviderName = Literal["deepseek", "qwen", "glm", "kimi", "ollama", "llama.cpp", "other"]
 

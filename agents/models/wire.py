@@ -3,15 +3,14 @@
 import base64
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import filetype
 
-from tools.text import compact_json
+from tools.text import Json, compact_json
 
-Json = dict[str, Any]
 Role = Literal["chat", "fallback", "router", "vision", "speech"]
 Failure = Literal[
     "unset", "quota", "unavailable", "credentials", "balance", "rejected", "moderation"
@@ -114,6 +113,9 @@ class ModelReply:
         if self.calls:
             message["tool_calls"] = [call.for_history() for call in self.calls]
         return message
+
+
+AskModel = Callable[[ModelRequest], Awaitable[ModelReply]]
 
 
 def image_part(image: bytes) -> Json:

@@ -12,11 +12,11 @@ from pathlib import Path
 import aiohttp
 from aiohttp.test_utils import unused_port
 
-from agents.models.wire import Json
 from bench.stage.feishu import Feishu
 from bench.stage.model import Model
 from bench.stage.namespace import only_loopback
 from tests.program import CHECKOUT
+from tools.text import Json
 
 GRACE_SECONDS = 5
 

@@ -11,9 +11,9 @@ from uuid import uuid4
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from agents.models.wire import Json
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.platform import Reply, Sent
+from tools.text import Json
 
 REMEMBERED = 20_000  # messages that can still be quoted, updated or told from a retry
 TEXT_TAGS = ("text", "md", "a", "code_block", "markdown", "lark_md", "plain_text")

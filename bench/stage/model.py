@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from aiohttp import web
 
-from agents.models.wire import Json
 from agents.texts import ROUTING
 from bench.stage import markers
 from bench.stage.tally import Question, Tally
 from tests.fakes.model import FakeModel, Request, calls, says
+from tools.text import Json
 
 CHUNK_CHARS = 24
 

@@ -11,7 +11,7 @@ from gateway import texts
 from gateway.channels.draft import Draft
 from gateway.channels.port import Port
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
-from tools.context import Attachment
+from tools.conversation import Attachment
 from tools.settings import Settings
 
 if TYPE_CHECKING:

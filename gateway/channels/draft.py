@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 
-from agents.models.wire import Json
 from tools.tasks import set_within
+from tools.text import Json
 
 
 async def _always() -> bool:

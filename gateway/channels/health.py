@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from gateway.logs import describe
+from gateway.telemetry.logs import describe
 from tools.backoff import back_off
 
 State = Literal["standby", "connecting", "up", "down", "login needed", "needs operator"]

@@ -8,10 +8,9 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from agents.models.wire import Json
 from gateway.messages import Media
 from gateway.texts import MARKERS
-from tools.text import storable
+from tools.text import Json, storable
 
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 

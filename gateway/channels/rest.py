@@ -12,12 +12,11 @@ from typing import Any, TypeVar
 import aiohttp
 from yarl import URL
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater, refuse_over
-from gateway.logs import describe
 from gateway.messages import Blob
+from gateway.telemetry.logs import describe
 from tools.backoff import back_off
-from tools.text import compact_json
+from tools.text import Json, compact_json
 
 T = TypeVar("T")
 CALL_SECONDS = 15

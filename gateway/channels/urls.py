@@ -8,7 +8,6 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.base import RetryLater, Undeliverable, Unreadable
 from gateway.channels.rest import (
@@ -23,6 +22,7 @@ from gateway.channels.rest import (
 )
 from gateway.texts import DOWNLOAD_FAILED
 from tools.errors import ToolError
+from tools.text import Json
 from tools.web.guard import Guard, PrivateAddress
 
 MAX_REDIRECTS = 3

@@ -11,12 +11,12 @@ import click
 from dotenv import dotenv_values
 
 from gateway.channels.base import ChannelSettings, RetryLater
-from gateway.channels.feishu import login
-from gateway.channels.feishu.login import ID_VARIABLE, SECRET_VARIABLE, Login
 from gateway.channels.feishu.settings import FEISHU_URL, FeishuSettings
 from gateway.channels.rest import persistently
 from gateway.cli._qr import draw_qr
-from gateway.config_file import Loaded, load_config
+from gateway.setup import feishu_login
+from gateway.setup.config_file import Loaded, load_config
+from gateway.setup.feishu_login import ID_VARIABLE, SECRET_VARIABLE, Login
 
 WAIT_SECONDS = 600
 
@@ -33,7 +33,7 @@ async def log_in(loaded: Loaded) -> None:
     except RetryLater as error:
         raise click.ClickException(f"Feishu cannot be reached ({error}); try again") from None
     try:
-        login.save(done, env_file)
+        feishu_login.save(done, env_file)
     except OSError as error:
         raise click.ClickException(
             f"cannot write {env_file}: {error.strerror}; "
@@ -45,14 +45,14 @@ async def log_in(loaded: Loaded) -> None:
 
 async def _scanned(base_url: str) -> Login:
     async with aiohttp.ClientSession() as http:
-        step = await persistently(partial(login.start, http, base_url))
+        step = await persistently(partial(feishu_login.start, http, base_url))
         click.echo("Scan this with Feishu or Lark:")
         draw_qr(step.url)
         try:
             async with asyncio.timeout(WAIT_SECONDS):
                 while step.status == "waiting":
                     await asyncio.sleep(step.interval)
-                    step = await persistently(partial(login.poll, http, step))
+                    step = await persistently(partial(feishu_login.poll, http, step))
         except TimeoutError:
             raise click.ClickException("nobody scanned; run the command again") from None
     if step.status != "done":

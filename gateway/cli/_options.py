@@ -27,8 +27,8 @@ def configured(run: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., N
         import asyncio
 
         from gateway.config import ConfigError
-        from gateway.config_file import load_config
-        from gateway.logs import redacted, set_up_logging
+        from gateway.setup.config_file import load_config
+        from gateway.telemetry.logs import redacted, set_up_logging
         from tools.errors import ToolError
         from tools.store.database import StoreUnavailable
 

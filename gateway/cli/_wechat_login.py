@@ -13,8 +13,8 @@ from gateway.channels.wechat.ilink.accounts import Accounts
 from gateway.channels.wechat.ilink.settings import ILinkSettings
 from gateway.cli._qr import draw_qr
 from gateway.config import ConfigError
-from gateway.config_file import Loaded
-from gateway.storage import open_database
+from gateway.setup.config_file import Loaded
+from gateway.setup.storage import open_database
 
 MAX_CODES = 3
 MAX_FAILURES = 3  # in a row

@@ -9,7 +9,7 @@ import click
 from gateway.cli._options import configured, echo_json, json_option
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 
 @click.command("backup")

@@ -7,7 +7,7 @@ import click
 from gateway.cli._options import configured
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 
 @click.command("chat")
@@ -19,6 +19,6 @@ async def command(loaded: "Loaded", user: str) -> None:
     A line of the form @PATH sends that file. Files that the bot sends are saved in the working
     folder.
     """
-    from gateway.terminal_chat import chat
+    from gateway.cli._terminal_chat import chat
 
     await chat(loaded.config, user)

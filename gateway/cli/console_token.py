@@ -7,7 +7,7 @@ import click
 from gateway.cli._options import configured
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 
 @click.command("console-token")
@@ -18,7 +18,7 @@ async def command(loaded: "Loaded") -> None:
     The old token stops working, and everybody is logged out. The gateway may be running.
     """
     from gateway.console.access import login_link, new_token
-    from gateway.storage import open_database
+    from gateway.setup.storage import open_database
 
     async with open_database(loaded.config) as database:
         click.echo(login_link(loaded.config.server.url, await database.write(new_token)))

@@ -19,7 +19,7 @@ def command(config_path: Path | None, as_json: bool) -> None:
 
     It makes two small calls to each model. The exit status is 1 if anything failed.
     """
-    from gateway.setup.doctor import Finding, examine
+    from gateway.doctor.examination import Finding, examine
 
     async def gather() -> list[Finding]:
         findings = []

@@ -12,7 +12,7 @@ from gateway.cli._options import configured, echo_json, json_option
 
 if TYPE_CHECKING:
     from gateway.config import Config
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
     from tools.documents.document import Document
     from tools.jobs.batches import Batches
     from tools.jobs.importing.report import Extraction, Report
@@ -30,7 +30,7 @@ async def command(loaded: "Loaded", source: str, as_json: bool) -> None:
     Reads Excel, CSV, Word, PDF, HTML, Markdown and JSON, and with a model also prose and
     pictures. Importing the same jobs again updates them, and adds none twice.
     """
-    from gateway.storage import open_database
+    from gateway.setup.storage import open_database
     from tools.documents.document import Unreadable
     from tools.jobs.batches import Batches
     from tools.jobs.catalogue import as_operator

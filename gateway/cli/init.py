@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Write channels.yaml and .env from a few questions, or from flags."""
     from gateway.config import ConfigError
-    from gateway.config_file import DEFAULT_PATH
+    from gateway.setup.config_file import DEFAULT_PATH
     from gateway.setup.first_config import Choices, write
 
     path = config_path or DEFAULT_PATH

@@ -7,7 +7,7 @@ import click
 from gateway.cli._options import configured, echo_json, json_option
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 PAGE = 20
 _INTERNAL = {"withdrawn", "private", "original"}
@@ -26,12 +26,12 @@ async def command(
 
     from pydantic_core import to_jsonable_python
 
-    from gateway.storage import open_database
+    from gateway.setup.storage import open_database
     from tools.jobs.catalogue import as_operator
     from tools.jobs.listing import summary
     from tools.jobs.search.dialogue import outcome
     from tools.jobs.search.finder import Finder, Found
-    from tools.jobs.search.reading import read_request
+    from tools.jobs.search.query_parser import read_request
 
     now = datetime.now(loaded.config.timezone)
     criteria = read_request(" ".join(words), now).criteria

@@ -7,7 +7,7 @@ import click
 from gateway.cli._options import configured
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 
 @click.group("login")

@@ -7,7 +7,7 @@ import click
 from gateway.cli._options import configured, echo_json, json_option
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 
 @click.command("move")
@@ -20,7 +20,7 @@ async def command(loaded: "Loaded", url: str, as_json: bool) -> None:
     Stop the gateway first. The SQLite file is left as it is.
     """
     from gateway.config import Config
-    from gateway.roster import load_agents
+    from gateway.packs.roster import load_agents
     from gateway.setup.moving import move
 
     try:

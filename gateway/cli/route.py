@@ -7,7 +7,7 @@ import click
 from gateway.cli._options import configured, json_option
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 
 @click.command("route")
@@ -20,6 +20,6 @@ async def command(loaded: "Loaded", as_json: bool, admin: bool) -> None:
     A line is {"text": "...", "previous": "AGENT"}, where previous may be left out. Without --json
     it may also be a bare message, which follows on from the line before.
     """
-    from gateway.route_preview import preview
+    from gateway.cli._route_preview import preview
 
     await preview(loaded.config, as_json=as_json, admin=admin)

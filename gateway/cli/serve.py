@@ -13,7 +13,7 @@ import click
 from gateway.cli._options import configured
 
 if TYPE_CHECKING:
-    from gateway.config_file import Loaded
+    from gateway.setup.config_file import Loaded
 
 STOP_SECONDS = 4.5
 
@@ -25,11 +25,11 @@ log = logging.getLogger(__name__)
 async def command(loaded: "Loaded") -> None:
     """Run the gateway and its console until they are interrupted."""
     from gateway.app import open_gateway
-    from gateway.channels.web import WebSettings
     from gateway.console.access import first_token
-    from gateway.roster import load_agents
-    from gateway.server import listening
-    from gateway.storage import only_one
+    from gateway.console.chat_channel import WebSettings
+    from gateway.http.server import listening
+    from gateway.packs.roster import load_agents
+    from gateway.setup.storage import only_one
 
     config, stopping = loaded.config, asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

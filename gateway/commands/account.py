@@ -4,11 +4,12 @@ import asyncio
 from datetime import datetime
 from zoneinfo import ZoneInfo, available_timezones
 
-from gateway import mcp_endpoint, texts
+from gateway import texts
+from gateway.commands import linking, personal_data
 from gateway.commands.stores import Account, Conversation
 from gateway.config import Config
 from gateway.engine.intake import Intake
-from gateway.people import access, codes, linking, personal_data
+from gateway.people import access, codes, mcp_tokens
 from gateway.people.identity import handle_of, handles_of, session_of, update_user
 from tools.context import ToolContext
 from tools.store.files import MAX_FILE_BYTES, Files
@@ -80,13 +81,11 @@ async def unlink(ctx: ToolContext, named: str) -> str:
 
 async def token(ctx: ToolContext, argument: str) -> str:
     def renew(rows: Rows) -> str:
-        codes.revoke(rows, mcp_endpoint.TOKEN)
+        codes.revoke(rows, mcp_tokens.TOKEN)
         if argument:
             return texts.TOKEN_REVOKED
-        fresh = codes.issue(rows, mcp_endpoint.TOKEN, seconds=None, data=ctx.session.id)
-        return texts.TOKEN.format(
-            url=ctx.shared(Config).server.url + mcp_endpoint.PATH, token=fresh
-        )
+        fresh = codes.issue(rows, mcp_tokens.TOKEN, seconds=None, data=ctx.session.id)
+        return texts.TOKEN.format(url=ctx.shared(Config).server.url + mcp_tokens.PATH, token=fresh)
 
     if argument.lower() not in ("", "revoke"):
         return texts.TOKEN_USAGE

@@ -2,9 +2,9 @@
 
 from gateway import texts
 from gateway.commands.stores import Conversation
+from gateway.packs.roster import Roster
 from gateway.people.identity import session_of, update_session
-from gateway.roster import Roster
-from gateway.transcript import transcript
+from gateway.people.transcript import transcript
 from tools.context import ToolContext
 from tools.store.notes import Notes
 from tools.store.owned import Rows

@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy import Connection, func, select
 
-from gateway.console.tables import failed_logins
+from gateway.engine.console_tables import failed_logins
 from gateway.people import codes
 from tools.store.owned import Record, Rows
 

@@ -8,45 +8,45 @@ from sqlalchemy import select
 from gateway.channels import WEB
 from gateway.channels.health import Health
 from gateway.channels.wechat.ilink.accounts import CONFIGURED
-from gateway.config_file import Loaded
 from gateway.console import feishu, wechat
 from gateway.console.health import TONES, health_of_channels
+from gateway.console.request import PAGE_SIZE, Request, Route, Section
 from gateway.console.users import revoke_invitation
-from gateway.console.visit import PAGE_SIZE, Route, Section, Visit
 from gateway.people.access import INVITATION_DAYS, MAX_INVITED
 from gateway.people.codes import codes
 from gateway.people.identity import handle_of, identities, users
+from gateway.setup.config_file import Loaded
 
 _LINK = codes.c.purpose == wechat.LINK
 
 
-async def listing(visit: Visit) -> web.Response:
-    health = await health_of_channels(visit.gateway)
-    ports = [channel.port for name, channel in visit.gateway.channels.items() if name != WEB]
-    return await visit.page(
+async def listing(request: Request) -> web.Response:
+    health = await health_of_channels(request.gateway)
+    ports = [channel.port for name, channel in request.gateway.channels.items() if name != WEB]
+    return await request.page(
         "channels",
         channels=[(port, health[port.name]) for port in ports],
         tones=TONES,
-        loaded=visit.gateway.services.get(Loaded),
+        loaded=request.gateway.services.get(Loaded),
     )
 
 
-async def accounts(visit: Visit, link: str = "") -> web.Response:
-    stored, name = await wechat.named_accounts(visit).all(), visit.text("channel")
-    known = (await health_of_channels(visit.gateway))[name].accounts
+async def accounts(request: Request, link: str = "") -> web.Response:
+    stored, name = await wechat.named_accounts(request).all(), request.text("channel")
+    known = (await health_of_channels(request.gateway))[name].accounts
     health = [(account, known.get(account) or Health(account)) for account in sorted(stored)]
     health.sort(key=lambda pair: pair[1].state == "up")
-    page = health[visit.offset : visit.offset + PAGE_SIZE + 1]
+    page = health[request.offset : request.offset + PAGE_SIZE + 1]
     handles = [handle_of(name, account) for account, _ in page]
     owners = select(identities.c.handle, users.c.id, users.c.name).where(
         identities.c.handle.in_(handles), identities.c.user_id == users.c.id
     )
-    links = await visit.rows(select(codes).where(_LINK, codes.c.expires_at > time.time()))
-    return await visit.page(
+    links = await request.rows(select(codes).where(_LINK, codes.c.expires_at > time.time()))
+    return await request.page(
         "accounts",
         channel=name,
         accounts=page,
-        owners={row.handle.partition(":")[2]: row for row in await visit.rows(owners)},
+        owners={row.handle.partition(":")[2]: row for row in await request.rows(owners)},
         configured=CONFIGURED,
         tones=TONES,
         link=link,
@@ -56,18 +56,18 @@ async def accounts(visit: Visit, link: str = "") -> web.Response:
     )
 
 
-async def remove_account(visit: Visit) -> web.Response:
-    await wechat.named_accounts(visit).remove(visit.text("account"))
-    return visit.redirect(f"/channels/{visit.text('channel')}/accounts", "done.removed")
+async def remove_account(request: Request) -> web.Response:
+    await wechat.named_accounts(request).remove(request.text("account"))
+    return request.redirect(f"/channels/{request.text('channel')}/accounts", "done.removed")
 
 
-async def invite(visit: Visit) -> web.Response:
-    return await accounts(visit, await wechat.make_link(visit))
+async def invite(request: Request) -> web.Response:
+    return await accounts(request, await wechat.make_link(request))
 
 
-async def revoke(visit: Visit) -> web.Response:
-    channel = wechat.named_accounts(visit).port.name
-    return await revoke_invitation(visit, _LINK, back=f"/channels/{channel}/accounts")
+async def revoke(request: Request) -> web.Response:
+    channel = wechat.named_accounts(request).port.name
+    return await revoke_invitation(request, _LINK, back=f"/channels/{channel}/accounts")
 
 
 SECTION = Section(

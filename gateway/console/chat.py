@@ -9,12 +9,12 @@ from aiohttp import web
 from sqlalchemy import Connection, Table, select
 
 from gateway.channels import WEB
-from gateway.channels.web import OPERATOR, OPERATOR_USER, TOPIC, submit
-from gateway.console.visit import Refusal, Route, Section, Visit, not_found
+from gateway.console.chat_channel import OPERATOR, OPERATOR_USER, TOPIC, submit
+from gateway.console.downloads import as_download
+from gateway.console.request import Refusal, Request, Route, Section, not_found
 from gateway.engine.inbox import inbox
 from gateway.engine.intake import MAX_ATTACHMENTS, MAX_TEXT_CHARS
 from gateway.engine.outbox import outbox
-from gateway.file_links import as_download
 from gateway.messages import digest
 from tools.store.files import MAX_FILE_BYTES, files
 from tools.store.owned import Condition, Record
@@ -32,45 +32,45 @@ class Exchange:
     replies: list[Record]
 
 
-async def show(visit: Visit) -> web.Response:
-    exchanges = await visit.database.read(_exchanges)
-    return await visit.page(
+async def show(request: Request) -> web.Response:
+    exchanges = await request.database.read(_exchanges)
+    return await request.page(
         "chat",
         exchanges=exchanges,
         version=digest(exchanges),
-        panels=await visit.panels("chat"),
+        panels=await request.panels("chat"),
         max_bytes=MAX_FILE_BYTES,
     )
 
 
-async def updates(visit: Visit) -> web.Response:
+async def updates(request: Request) -> web.Response:
     """The conversation, once it differs from the version that the page has seen."""
     changed, deadline = asyncio.Event(), time.monotonic() + WAIT_SECONDS
-    with visit.database.listening(TOPIC, lambda _: changed.set()):
+    with request.database.listening(TOPIC, lambda _: changed.set()):
         while time.monotonic() < deadline:
             changed.clear()
-            exchanges = await visit.database.read(_exchanges)
-            if (version := digest(exchanges)) != visit.text("seen"):
-                return await visit.page("conversation", exchanges=exchanges, version=version)
+            exchanges = await request.database.read(_exchanges)
+            if (version := digest(exchanges)) != request.text("seen"):
+                return await request.page("conversation", exchanges=exchanges, version=version)
             busy = any(each.asked and each.asked.lane for each in exchanges)
             await set_within(changed, SWEEP_SECONDS if busy else WAIT_SECONDS / 5)
     return web.Response(status=204)
 
 
-async def send(visit: Visit) -> web.Response:
+async def send(request: Request) -> web.Response:
     """The page gives each message an id, so that trying again cannot send it twice."""
-    text, uploads = visit.text("text"), await visit.uploads()
+    text, uploads = request.text("text"), await request.uploads()
     if len(text) > MAX_TEXT_CHARS or len(uploads) > MAX_ATTACHMENTS:
         raise Refusal(413, "chat.too_much", characters=MAX_TEXT_CHARS, files=MAX_ATTACHMENTS)
     if text or uploads:
-        message_id = digest(visit.text("id") or secrets.token_hex())
-        await submit(visit.gateway.channels[WEB].port, message_id, text, uploads)
-    return visit.redirect("/chat")
+        message_id = digest(request.text("id") or secrets.token_hex())
+        await submit(request.gateway.channels[WEB].port, message_id, text, uploads)
+    return request.redirect("/chat")
 
 
-async def download(visit: Visit) -> web.Response:
-    theirs = files.c.user_id == OPERATOR_USER, files.c.id == visit.number("file")
-    if found := await visit.rows(select(files).where(*theirs)):
+async def download(request: Request) -> web.Response:
+    theirs = files.c.user_id == OPERATOR_USER, files.c.id == request.number("file")
+    if found := await request.rows(select(files).where(*theirs)):
         return as_download(found[0].name, found[0].content)
     raise not_found()
 

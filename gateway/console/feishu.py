@@ -7,27 +7,27 @@ from aiohttp import web
 
 from gateway.channels import WEB
 from gateway.channels.base import RetryLater
-from gateway.channels.feishu import login
 from gateway.channels.feishu.settings import FEISHU_URL, FeishuSettings
-from gateway.config_file import Loaded
+from gateway.console.request import Refusal, Request, not_found
 from gateway.console.scans import Scan
-from gateway.console.visit import Refusal, Visit, not_found
 from gateway.people.identity import handle_of
+from gateway.setup import feishu_login
+from gateway.setup.config_file import Loaded
 
 
-async def make_app(visit: Visit) -> web.Response:
-    loaded: Loaded | None = visit.gateway.services.get(Loaded)
+async def make_app(request: Request) -> web.Response:
+    loaded: Loaded | None = request.gateway.services.get(Loaded)
     if loaded is None:
         raise not_found()
-    scan, http = Scan(visit, "feishu"), visit.gateway.channels[WEB].port.http
+    scan, http = Scan(request, "feishu"), request.gateway.channels[WEB].port.http
     configured = (each for each in loaded.config.channels if isinstance(each, FeishuSettings))
     channel = next(configured, FeishuSettings(type="feishu", name="feishu"))
     try:
         if not scan.key:
-            step = await login.start(http, channel.base_url)
+            step = await feishu_login.start(http, channel.base_url)
         elif stored := await scan.step():
             await asyncio.sleep(stored["interval"])
-            step = await login.poll(http, login.Login(**stored))
+            step = await feishu_login.poll(http, feishu_login.Login(**stored))
         else:
             return await scan.end("expired")
     except RetryLater as error:
@@ -39,8 +39,8 @@ async def make_app(visit: Visit) -> web.Response:
     await _save(step, loaded.path.parent / ".env")
     entry = {
         "type": "feishu",
-        "app_id": f"${{{login.ID_VARIABLE}}}",
-        "app_secret": f"${{{login.SECRET_VARIABLE}}}",
+        "app_id": f"${{{feishu_login.ID_VARIABLE}}}",
+        "app_secret": f"${{{feishu_login.SECRET_VARIABLE}}}",
         **({} if step.base_url == FEISHU_URL else {"base_url": step.base_url}),
     }
     return await scan.end(
@@ -48,8 +48,8 @@ async def make_app(visit: Visit) -> web.Response:
     )
 
 
-async def _save(step: login.Login, env_file: Path) -> None:
+async def _save(step: feishu_login.Login, env_file: Path) -> None:
     try:
-        await asyncio.to_thread(login.save, step, env_file)
+        await asyncio.to_thread(feishu_login.save, step, env_file)
     except OSError as error:
         raise Refusal(409, "scan.not_saved", cause=error.strerror, app=step.app_id) from None

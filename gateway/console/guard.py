@@ -11,7 +11,7 @@ from aiohttp.http import HttpProcessingError
 
 from gateway.app import Gateway
 from gateway.console import access, language
-from gateway.console.visit import COOKIE, PREFIX, Refusal, Route, Section, Visit, too_large
+from gateway.console.request import COOKIE, PREFIX, Refusal, Request, Route, Section, too_large
 from tools.errors import ToolError
 from tools.store.database import StoreUnavailable
 from tools.store.files import MAX_FILE_BYTES
@@ -30,63 +30,63 @@ HEADERS = {
 
 
 def guarded(route: Route, gateway: Gateway, sections: Sequence[Section]) -> web.RouteDef:
-    async def handle(request: web.Request) -> web.StreamResponse:
+    async def handle(http: web.Request) -> web.StreamResponse:
         if route.uploads:
-            request = request.clone(client_max_size=MAX_UPLOAD_BYTES)
-        known = request.cookies.get(COOKIE)
-        visit = Visit(request, gateway, (), known or secrets.token_urlsafe())
+            http = http.clone(client_max_size=MAX_UPLOAD_BYTES)
+        known = http.cookies.get(COOKIE)
+        request = Request(http, gateway, (), known or secrets.token_urlsafe())
         try:
             if route.public:
-                response = await _answer(route, visit)
-            elif await gateway.database.read(lambda c: access.is_logged_in(c, visit.secret)):
-                response = await _answer(route, replace(visit, sections=sections))
+                response = await _answer(route, request)
+            elif await gateway.database.read(lambda c: access.is_logged_in(c, request.secret)):
+                response = await _answer(route, replace(request, sections=sections))
             else:
-                response = await _turn_away(visit)
+                response = await _turn_away(request)
         except StoreUnavailable:
-            response = await _refuse(visit, 503, visit.say("error.database"))
+            response = await _refuse(request, 503, request.say("error.database"))
         if route.public and not known:
-            visit.set_cookie(response, COOKIE, visit.secret, access.LOGIN_SECONDS)
-        if "lang" in request.query:
-            picked = language.language_of(request)
-            visit.set_cookie(response, language.COOKIE, picked, LANGUAGE_SECONDS)
+            request.set_cookie(response, COOKIE, request.secret, access.LOGIN_SECONDS)
+        if "lang" in http.query:
+            picked = language.language_of(http)
+            request.set_cookie(response, language.COOKIE, picked, LANGUAGE_SECONDS)
         response.headers.update(HEADERS)
         return response
 
     return web.route(route.method, PREFIX + route.path, handle)
 
 
-async def _answer(route: Route, visit: Visit) -> web.StreamResponse:
+async def _answer(route: Route, request: Request) -> web.StreamResponse:
     try:
-        return await route.handler(await _with_form(visit) if route.method == "POST" else visit)
+        return await route.handler(await _with_form(request) if route.method == "POST" else request)
     except Refusal as refusal:
-        return await _refuse(visit, refusal.status, visit.say(refusal.key, **refusal.values))
+        return await _refuse(request, refusal.status, request.say(refusal.key, **refusal.values))
     except ToolError as error:
-        return await _refuse(visit, 400, str(error))
+        return await _refuse(request, 400, str(error))
 
 
-async def _with_form(visit: Visit) -> Visit:
-    request = visit.request
-    if (request.content_length or 0) > request.client_max_size:
+async def _with_form(request: Request) -> Request:
+    http = request.http
+    if (http.content_length or 0) > http.client_max_size:
         raise too_large()
     try:
-        form = await request.post()
+        form = await http.post()
     except web.HTTPRequestEntityTooLarge:
         raise too_large() from None
     except (ValueError, LookupError, HttpProcessingError):
         raise Refusal(400, "error.bad_form") from None
-    visit = replace(visit, form=form)
-    if not hmac.compare_digest(visit.text("csrf").encode(), visit.csrf.encode()):
+    request = replace(request, form=form)
+    if not hmac.compare_digest(request.text("csrf").encode(), request.csrf.encode()):
         raise Refusal(403, "error.stale_form")
-    return visit
+    return request
 
 
-async def _turn_away(visit: Visit) -> web.Response:
-    if visit.request.method != "GET" or visit.is_script:
-        return await _refuse(visit, 401, visit.say("error.logged_out"))
-    return visit.redirect(f"/login?{urlencode({'next': visit.link()})}")
+async def _turn_away(request: Request) -> web.Response:
+    if request.http.method != "GET" or request.is_script:
+        return await _refuse(request, 401, request.say("error.logged_out"))
+    return request.redirect(f"/login?{urlencode({'next': request.link()})}")
 
 
-async def _refuse(visit: Visit, status: int, message: str) -> web.Response:
-    if visit.is_script:
+async def _refuse(request: Request, status: int, message: str) -> web.Response:
+    if request.is_script:
         return web.Response(status=status, text=message)
-    return await visit.page("error", status, message=message)
+    return await request.page("error", status, message=message)

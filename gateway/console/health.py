@@ -8,8 +8,8 @@ from sqlalchemy import Connection, select
 
 from gateway.app import Gateway
 from gateway.channels.health import Health, State
-from gateway.console.tables import health_reports
 from gateway.console.verdicts import Tone
+from gateway.engine.console_tables import health_reports
 from tools.store.schema import upsert
 
 REPORT_SECONDS = 5

@@ -6,34 +6,34 @@ from functools import partial
 from aiohttp import web
 
 from gateway.console import access
-from gateway.console.visit import COOKIE, PREFIX, Route, Visit
+from gateway.console.request import COOKIE, PREFIX, Request, Route
 
 _OWN_PAGE = re.compile(rf"{PREFIX}(/[\w/?&=%+.~-]*)", re.ASCII)
 
 
-async def form(visit: Visit) -> web.Response:
-    return await visit.page("login", problem="")
+async def form(request: Request) -> web.Response:
+    return await request.page("login", problem="")
 
 
-async def log_in(visit: Visit) -> web.Response:
-    token = visit.text("token").rpartition("#")[2]  # the whole link will do
-    attempt = partial(access.log_in, token=token, source=visit.request.remote or "")
+async def log_in(request: Request) -> web.Response:
+    token = request.text("token").rpartition("#")[2]  # the whole link will do
+    attempt = partial(access.log_in, token=token, source=request.http.remote or "")
     try:
-        secret = await visit.database.write(attempt)
+        secret = await request.database.write(attempt)
     except access.TooManyAttempts:
-        problem = visit.say("login.too_many", minutes=access.FAILURE_MINUTES)
-        return await visit.page("login", 429, problem=problem)
+        problem = request.say("login.too_many", minutes=access.FAILURE_MINUTES)
+        return await request.page("login", 429, problem=problem)
     if secret is None:
-        return await visit.page("login", 401, problem=visit.say("login.wrong"))
-    wanted = _OWN_PAGE.fullmatch(visit.text("next"))
-    response = visit.redirect(wanted[1] if wanted else "/chat")
-    visit.set_cookie(response, COOKIE, secret, access.LOGIN_SECONDS)
+        return await request.page("login", 401, problem=request.say("login.wrong"))
+    wanted = _OWN_PAGE.fullmatch(request.text("next"))
+    response = request.redirect(wanted[1] if wanted else "/chat")
+    request.set_cookie(response, COOKIE, secret, access.LOGIN_SECONDS)
     return response
 
 
-async def log_out(visit: Visit) -> web.Response:
-    await visit.database.write(partial(access.log_out, secret=visit.secret))
-    return visit.redirect("/login", "done.logged_out")
+async def log_out(request: Request) -> web.Response:
+    await request.database.write(partial(access.log_out, secret=request.secret))
+    return request.redirect("/login", "done.logged_out")
 
 
 ROUTES = [

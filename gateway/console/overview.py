@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, select
 from gateway.console.charts import Chart, stacked
 from gateway.console.figures import Figures, figures, figures_by
 from gateway.console.health import health_of_channels, in_trouble
-from gateway.console.visit import Route, Section, Visit
+from gateway.console.request import Request, Route, Section
 from gateway.engine.outbox import outbox
 from gateway.people.usage import usage
 
@@ -21,21 +21,21 @@ _NOT_ADDITIVE = ("users", "latency")
 _STUCK = select(func.count()).where(outbox.c.status.in_(["held", "failed"]))
 
 
-def span_of(visit: Visit) -> int:
-    return visit.number("days") if visit.number("days") in SPANS else SPANS[0]
+def span_of(request: Request) -> int:
+    return request.number("days") if request.number("days") in SPANS else SPANS[0]
 
 
-async def show(visit: Visit) -> web.Response:
-    days = [visit.today - timedelta(back) for back in reversed(range(span_of(visit)))]
-    health = await health_of_channels(visit.gateway)
-    return await visit.page(
+async def show(request: Request) -> web.Response:
+    days = [request.today - timedelta(back) for back in reversed(range(span_of(request)))]
+    health = await health_of_channels(request.gateway)
+    return await request.page(
         "overview",
-        **await visit.database.read(partial(_summary, days)),
+        **await request.database.read(partial(_summary, days)),
         days=days,
         spans=SPANS,
-        stuck=await visit.database.read(lambda connection: connection.scalar(_STUCK)),
+        stuck=await request.database.read(lambda connection: connection.scalar(_STUCK)),
         down=[name for name, each in health.items() if in_trouble(each)],
-        panels=await visit.panels("overview"),
+        panels=await request.panels("overview"),
     )
 
 

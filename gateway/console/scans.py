@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 from aiohttp import web
 from sqlalchemy import Connection
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater
 from gateway.console.access import forget_code, own_rows
-from gateway.console.visit import Refusal, Visit
-from gateway.logs import describe
+from gateway.console.request import Refusal, Request
 from gateway.messages import digest
 from gateway.people import codes
+from gateway.telemetry.logs import describe
 from tools.store.owned import Record
+from tools.text import Json
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -28,19 +28,19 @@ log = logging.getLogger(__name__)
 class Scan:
     """The page holds only its `key`, which is of use only at the address where it began."""
 
-    visit: Visit
+    request: Request
     platform: str
 
     @property
     def key(self) -> str:
-        return self.visit.text("scan")
+        return self.request.text("scan")
 
     @property
     def _purpose(self) -> str:
-        return f"scan {digest(self.visit.request.path)}"
+        return f"scan {digest(self.request.http.path)}"
 
     async def step(self) -> Json | None:
-        found = await self.visit.database.read(self._row)
+        found = await self.request.database.read(self._row)
         return found.data if found else None
 
     async def keep(self, step: "DataclassInstance") -> str:
@@ -53,19 +53,19 @@ class Scan:
                 return self.key
             return codes.issue(rows, self._purpose, seconds=LIFETIME_SECONDS, data=data)
 
-        return await self.visit.database.write(store)
+        return await self.request.database.write(store)
 
     async def end(self, status: str, **more: object) -> web.Response:
-        await self.visit.database.write(lambda c: forget_code(c, self._row(c)))
+        await self.request.database.write(lambda c: forget_code(c, self._row(c)))
         return await self.page(status, **more)
 
     async def page(self, status: str, **more: Any) -> web.Response:
-        template = "scan_form" if self.visit.is_script else "scan"
-        return await self.visit.page(template, platform=self.platform, stage=status, **more)
+        template = "scan_form" if self.request.is_script else "scan"
+        return await self.request.page(template, platform=self.platform, stage=status, **more)
 
     def unreachable(self, error: RetryLater) -> Refusal:
         """The cause may name a host of the operator's, so a public page leaves it to the log."""
-        if self.visit.sections:
+        if self.request.sections:
             return Refusal(502, "scan.unreachable", cause=describe(error))
         log.warning("an invitation link could not reach %s: %s", self.platform, describe(error))
         return Refusal(502, "scan.try_later")

@@ -8,7 +8,7 @@ from aiohttp import web
 from gateway.app import Gateway
 from gateway.console import channels, chat, login, overview, turns, users
 from gateway.console.guard import guarded
-from gateway.console.visit import PREFIX, Route, Section, Visit, not_found
+from gateway.console.request import PREFIX, Request, Route, Section, not_found
 
 STATIC = Path(__file__).with_name("static")
 
@@ -51,5 +51,5 @@ async def _home(_: web.Request) -> web.Response:
     raise web.HTTPSeeOther(f"{PREFIX}/chat")
 
 
-async def _unknown(_: Visit) -> web.Response:
+async def _unknown(_: Request) -> web.Response:
     raise not_found()

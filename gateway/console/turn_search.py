@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, Select, false, or_, select
 
 from gateway.console import verdicts
-from gateway.console.tables import UNANSWERED
-from gateway.console.visit import PAGE_SIZE
+from gateway.console.request import PAGE_SIZE
+from gateway.engine.console_tables import UNANSWERED
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.people.identity import identities, users

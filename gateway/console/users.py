@@ -10,12 +10,12 @@ from functools import partial
 from aiohttp import web
 from sqlalchemy import Connection, func, select
 
-from gateway.channels.web import OPERATOR
 from gateway.config import Config
 from gateway.console.access import own_rows
+from gateway.console.chat_channel import OPERATOR
 from gateway.console.figures import Figures, figures_by
+from gateway.console.request import Refusal, Request, Route, Section, not_found
 from gateway.console.turn_search import users_like
-from gateway.console.visit import Refusal, Route, Section, Visit, not_found
 from gateway.engine.windows import open_until
 from gateway.people import access
 from gateway.people.codes import codes
@@ -58,24 +58,26 @@ class Person:
         return "member" if admitted else "outside"
 
 
-async def listing(visit: Visit) -> web.Response:
+async def listing(request: Request) -> web.Response:
     query = select(users).order_by(users.c.created_at.desc(), users.c.id)
-    if words := visit.text("user"):
+    if words := request.text("user"):
         query = query.where(users.c.id.in_(users_like(words)))
-    found = await visit.rows(visit.paged(query))
-    people = await visit.database.read(partial(_people, visit, found))
-    return await visit.page("users", people=people, days=USAGE_DAYS)
+    found = await request.rows(request.paged(query))
+    people = await request.database.read(partial(_people, request, found))
+    return await request.page("users", people=people, days=USAGE_DAYS)
 
 
-async def one(visit: Visit) -> web.Response:
-    person = await _person(visit)
-    user_id, read = person.user.id, visit.database.read
+async def one(request: Request) -> web.Response:
+    person = await _person(request)
+    user_id, read = person.user.id, request.database.read
     chats = select(sessions).filter_by(user_id=user_id).order_by(sessions.c.heard_at.desc())
-    theirs = usage.c.user_id == user_id, usage.c.day >= _first_day(visit)
-    return await visit.page(
+    theirs = usage.c.user_id == user_id, usage.c.day >= _first_day(request)
+    return await request.page(
         "user",
         person=person,
-        chats=[(row, open_until(row, visit.gateway.channels)) for row in await visit.rows(chats)],
+        chats=[
+            (row, open_until(row, request.gateway.channels)) for row in await request.rows(chats)
+        ],
         now=time.time(),
         quota=await read(lambda connection: quota_reached(connection, person.config, user_id)),
         by_day=await read(lambda connection: figures_by(connection, usage.c.day, *theirs)),
@@ -83,57 +85,57 @@ async def one(visit: Visit) -> web.Response:
     )
 
 
-async def change(visit: Visit) -> web.Response:
-    person = await _person(visit)
+async def change(request: Request) -> web.Response:
+    person = await _person(request)
     if person.is_operator:
         raise Refusal(400, "users.yourself")
-    if flags := {flag: visit.text(flag) == "1" for flag in _FLAGS if visit.text(flag)}:
-        await visit.database.write(lambda c: update_user(c, person.user.id, **flags))
-    return visit.redirect(f"/users/{person.user.id}", "done.saved")
+    if flags := {flag: request.text(flag) == "1" for flag in _FLAGS if request.text(flag)}:
+        await request.database.write(lambda c: update_user(c, person.user.id, **flags))
+    return request.redirect(f"/users/{person.user.id}", "done.saved")
 
 
-async def invitations(visit: Visit, code: str = "") -> web.Response:
+async def invitations(request: Request, code: str = "") -> web.Response:
     current = select(codes).where(_INVITATION, codes.c.expires_at > time.time())
-    return await visit.page(
+    return await request.page(
         "invitations",
-        invitations=await visit.rows(visit.paged(current.order_by(codes.c.id.desc()))),
+        invitations=await request.rows(request.paged(current.order_by(codes.c.id.desc()))),
         code=code,
         most=access.MAX_INVITED,
         days=access.INVITATION_DAYS,
     )
 
 
-async def invite(visit: Visit) -> web.Response:
+async def invite(request: Request) -> web.Response:
     """Only its hash is stored, so the code is shown in this answer and never again."""
-    uses = invited(visit)
-    code = await visit.database.write(lambda c: access.invite(own_rows(c), uses))
-    return await invitations(visit, code)
+    uses = invited(request)
+    code = await request.database.write(lambda c: access.invite(own_rows(c), uses))
+    return await invitations(request, code)
 
 
-async def revoke(visit: Visit) -> web.Response:
-    return await revoke_invitation(visit, _INVITATION, back="/users/invitations")
+async def revoke(request: Request) -> web.Response:
+    return await revoke_invitation(request, _INVITATION, back="/users/invitations")
 
 
-async def revoke_invitation(visit: Visit, kind: Condition, *, back: str) -> web.Response:
-    delete = codes.delete().where(kind, codes.c.id == visit.number("invitation"))
-    await visit.database.write(lambda connection: connection.execute(delete).rowcount)
-    return visit.redirect(back, "done.revoked")
+async def revoke_invitation(request: Request, kind: Condition, *, back: str) -> web.Response:
+    delete = codes.delete().where(kind, codes.c.id == request.number("invitation"))
+    await request.database.write(lambda connection: connection.execute(delete).rowcount)
+    return request.redirect(back, "done.revoked")
 
 
-def invited(visit: Visit) -> int:
+def invited(request: Request) -> int:
     """How many people an invitation is for."""
-    if uses := visit.number("uses", most=access.MAX_INVITED):
+    if uses := request.number("uses", most=access.MAX_INVITED):
         return uses
     raise Refusal(400, "invitations.bad_uses", most=access.MAX_INVITED)
 
 
-async def _person(visit: Visit) -> Person:
-    if found := await visit.rows(select(users).filter_by(id=visit.text("user"))):
-        return (await visit.database.read(partial(_people, visit, found)))[0]
+async def _person(request: Request) -> Person:
+    if found := await request.rows(select(users).filter_by(id=request.text("user"))):
+        return (await request.database.read(partial(_people, request, found)))[0]
     raise not_found()
 
 
-def _people(visit: Visit, found: Sequence[Record], connection: Connection) -> list[Person]:
+def _people(request: Request, found: Sequence[Record], connection: Connection) -> list[Person]:
     ids, handles = [user.id for user in found], defaultdict(list)
     for identity in connection.execute(select(identities).where(identities.c.user_id.in_(ids))):
         handles[identity.user_id].append(identity.handle)
@@ -141,16 +143,16 @@ def _people(visit: Visit, found: Sequence[Record], connection: Connection) -> li
     heard = {
         row[0]: row[1] for row in connection.execute(latest.where(sessions.c.user_id.in_(ids)))
     }
-    theirs = usage.c.user_id.in_(ids), usage.c.day >= _first_day(visit)
-    used, config = figures_by(connection, usage.c.user_id, *theirs), visit.gateway.config
+    theirs = usage.c.user_id.in_(ids), usage.c.day >= _first_day(request)
+    used, config = figures_by(connection, usage.c.user_id, *theirs), request.gateway.config
     return [
         Person(user, handles[user.id], heard.get(user.id), used.get(user.id, Figures()), config)
         for user in found
     ]
 
 
-def _first_day(visit: Visit) -> date:
-    return visit.today - timedelta(USAGE_DAYS - 1)
+def _first_day(request: Request) -> date:
+    return request.today - timedelta(USAGE_DAYS - 1)
 
 
 SECTION = Section(

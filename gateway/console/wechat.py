@@ -10,9 +10,9 @@ from gateway.channels.base import RetryLater
 from gateway.channels.wechat.ilink import login
 from gateway.channels.wechat.ilink.accounts import Accounts
 from gateway.console.access import own_rows
+from gateway.console.request import PREFIX, Refusal, Request, not_found
 from gateway.console.scans import Scan
 from gateway.console.users import invited
-from gateway.console.visit import PREFIX, Refusal, Visit, not_found
 from gateway.messages import Address
 from gateway.people import codes
 from gateway.people.access import INVITATION_DAYS, standing_of
@@ -23,49 +23,49 @@ LINK = "wechat link"  # a code whose data is `channel`, and the `places` and `tr
 TRIES_PER_PLACE = 20  # each is a QR code asked of WeChat
 
 
-def accounts_of(visit: Visit, name: str) -> Accounts | None:
-    accounts = getattr(visit.gateway.channels.get(name), "accounts", None)
+def accounts_of(request: Request, name: str) -> Accounts | None:
+    accounts = getattr(request.gateway.channels.get(name), "accounts", None)
     return accounts if isinstance(accounts, Accounts) else None
 
 
-def named_accounts(visit: Visit) -> Accounts:
-    if accounts := accounts_of(visit, visit.text("channel")):
+def named_accounts(request: Request) -> Accounts:
+    if accounts := accounts_of(request, request.text("channel")):
         return accounts
     raise not_found()
 
 
-async def add_account(visit: Visit) -> web.Response:
-    scan = Scan(visit, "wechat")
-    return await _show(scan, await _advance(scan, named_accounts(visit)))
+async def add_account(request: Request) -> web.Response:
+    scan = Scan(request, "wechat")
+    return await _show(scan, await _advance(scan, named_accounts(request)))
 
 
-async def make_link(visit: Visit) -> str:
-    channel, places = named_accounts(visit).port.name, invited(visit)
+async def make_link(request: Request) -> str:
+    channel, places = named_accounts(request).port.name, invited(request)
     data = {"channel": channel, "places": places, "tries": places * TRIES_PER_PLACE}
-    code = await visit.database.write(
+    code = await request.database.write(
         lambda c: codes.issue(own_rows(c), LINK, seconds=INVITATION_DAYS * 86400, data=data)
     )
-    site = visit.gateway.config.server.public_url or visit.request.url.origin()
+    site = request.gateway.config.server.public_url or request.http.url.origin()
     return f"{site}{PREFIX}/join/{code}"
 
 
-async def welcome(visit: Visit) -> web.Response:
+async def welcome(request: Request) -> web.Response:
     """Opening the link costs nothing, since chat programs open links to preview them."""
-    await _Link(visit).accounts()
-    return await Scan(visit, "wechat").page("welcome")
+    await _Link(request).accounts()
+    return await Scan(request, "wechat").page("welcome")
 
 
-async def join(visit: Visit) -> web.Response:
+async def join(request: Request) -> web.Response:
     """Someone who scans again, as they must when their login dies, takes no second place."""
-    link, scan = _Link(visit), Scan(visit, "wechat")
+    link, scan = _Link(request), Scan(request, "wechat")
     accounts = await link.accounts()
-    if not scan.key and not await visit.database.write(partial(link.spend, "tries")):
+    if not scan.key and not await request.database.write(partial(link.spend, "tries")):
         raise link.spent()
     known = await accounts.all()
     step = await _advance(scan, accounts)
     if step and step.account:
         person, is_new = Address(accounts.port.name, step.account), step.account not in known
-        if not await visit.database.write(partial(link.admit, person, is_new=is_new)):
+        if not await request.database.write(partial(link.admit, person, is_new=is_new)):
             if is_new:  # another has just taken the last place
                 await accounts.remove(step.account)
             raise link.spent()
@@ -74,14 +74,14 @@ async def join(visit: Visit) -> web.Response:
 
 @dataclass(frozen=True)
 class _Link:
-    visit: Visit
+    request: Request
 
     async def accounts(self) -> Accounts:
-        link = await self.visit.database.read(self._row)
+        link = await self.request.database.read(self._row)
         if (
             link
             and link.data["places"]
-            and (found := accounts_of(self.visit, link.data["channel"]))
+            and (found := accounts_of(self.request, link.data["channel"]))
         ):
             return found
         raise self.spent()
@@ -96,7 +96,7 @@ class _Link:
 
     def admit(self, person: Address, connection: Connection, *, is_new: bool) -> bool:
         """The link is an invitation too, where one is needed."""
-        config = self.visit.gateway.config
+        config = self.request.gateway.config
         if config.access != "open":
             session = open_session(connection, person)
             if not standing_of(connection, config, session).admitted:
@@ -109,7 +109,7 @@ class _Link:
         return Refusal(404, "scan.link_spent")
 
     def _row(self, connection: Connection, *, lock: bool = False) -> Record | None:
-        return codes.look_up(connection, LINK, self.visit.text("code"), lock=lock)
+        return codes.look_up(connection, LINK, self.request.text("code"), lock=lock)
 
 
 async def _advance(scan: Scan, accounts: Accounts) -> login.Login | None:
@@ -118,7 +118,7 @@ async def _advance(scan: Scan, accounts: Accounts) -> login.Login | None:
         if not scan.key:
             return await login.start(accounts)
         if stored := await scan.step():
-            return await login.poll(accounts, login.Login(**stored), scan.visit.text("digits"))
+            return await login.poll(accounts, login.Login(**stored), scan.request.text("digits"))
     except RetryLater as error:
         raise scan.unreachable(error) from None
     return None

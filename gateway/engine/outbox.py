@@ -18,14 +18,13 @@ from sqlalchemy import (
     select,
 )
 
-from agents.models.wire import Json
 from gateway.messages import Address, digest
 from gateway.people.identity import sessions
-from tools.context import Attachment
+from tools.conversation import Attachment
 from tools.store.database import publish
 from tools.store.owned import Record
 from tools.store.schema import Moment, numbered_table
-from tools.text import storable
+from tools.text import Json, storable
 
 Status = Literal["pending", "sent", "held", "failed"]
 ATTEMPTS_KEPT = 20
@@ -92,7 +91,7 @@ def post(
         }
         connection.execute(_INSERT, row | content)
     if contents:
-        wake_courier(connection, session.channel, session.id)
+        wake_delivery(connection, session.channel, session.id)
 
 
 def has_unsent(connection: Connection, session_id: str) -> bool:
@@ -107,7 +106,7 @@ def release_held(connection: Connection, session: Record) -> None:
         moved = {} if row.session_id == session.id else moved_to(session)
         update(connection, row, **_RELEASED | moved)
     if held:
-        wake_courier(connection, session.channel, session.id)
+        wake_delivery(connection, session.channel, session.id)
 
 
 def moved_to(session: Record) -> Json:
@@ -129,7 +128,7 @@ def attempts_with(row: Record, status: Status, detail: str) -> list[Json]:
 
 
 def seconds_awaited(row: Record) -> float:
-    """For how long yet the request that asked may take this reply, and the courier may not."""
+    """For how long yet the request that asked may take this reply, and delivery may not."""
     if not row.reply_to or row.file or row.attempts:
         return 0
     return max(0.0, float(row.reply_to["route"].get(AWAITED_UNTIL, 0)) - time.time())
@@ -143,13 +142,13 @@ def send_again(connection: Connection, message_id: int) -> bool:
         .values(_RELEASED)
     )
     if row := connection.execute(retry.returning(outbox.c.channel, outbox.c.session_id)).first():
-        wake_courier(connection, row.channel, row.session_id)
+        wake_delivery(connection, row.channel, row.session_id)
     return row is not None
 
 
-def wake_courier(connection: Connection, channel: str, session_id: str) -> None:
-    publish(connection, courier_topic(channel), session_id)
+def wake_delivery(connection: Connection, channel: str, session_id: str) -> None:
+    publish(connection, delivery_topic(channel), session_id)
 
 
-def courier_topic(channel: str) -> str:
+def delivery_topic(channel: str) -> str:
     return f"outbox:{channel}"

@@ -10,26 +10,26 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from agents.models.wire import Json
 from gateway import texts
 from gateway.channels.base import Channel
-from gateway.chat import Brake, TurnChat
 from gateway.config import Config
 from gateway.engine import inbox, outbox
 from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.inbox import MAX_CRASHES, Claim, Outcome, Superseded
 from gateway.engine.intake import stop_topic
-from gateway.logs import describe, turn_id
+from gateway.engine.turn_chat import Stopper, TurnChat
 from gateway.messages import Address
-from gateway.metrics import Metrics
 from gateway.people import identity
 from gateway.people.access import Standing, standing_of
+from gateway.people.transcript import History
 from gateway.people.usage import quota_reached, record_usage
-from gateway.trace import Trace, current_trace
-from gateway.transcript import History
+from gateway.telemetry.logs import describe, turn_id
+from gateway.telemetry.metrics import Metrics
+from gateway.telemetry.trace import Trace, current_trace
 from tools.store.database import Database, Guarded, Interruption
 from tools.store.notes import copy_notes
 from tools.store.owned import Record, Rows
+from tools.text import Json
 
 _MOVED = "/direct"
 
@@ -86,9 +86,9 @@ class Worker:
 
     async def step(self, lane: str) -> bool:
         """Handle the lane's oldest row, and say whether it has more."""
-        brake = Brake()
-        with self.database.listening(stop_topic(lane), brake.pull_before):
-            begin = partial(self._begin, lane, brake)
+        stopper = Stopper()
+        with self.database.listening(stop_topic(lane), stopper.stop_before):
+            begin = partial(self._begin, lane, stopper)
             turn = await self.database.write(partial(begin, alone=False))
             if turn is None or not turn.claim.is_last_chance:
                 return await self._work(turn)
@@ -99,7 +99,7 @@ class Worker:
         await self.database.write(lambda connection: inbox.release(connection, self.name))
 
     def _begin(
-        self, lane: str, brake: Brake, connection: Connection, *, alone: bool
+        self, lane: str, stopper: Stopper, connection: Connection, *, alone: bool
     ) -> Turn | None:
         row = inbox.next_in(connection, lane)
         if row is None or row.channel not in self.channels:
@@ -115,7 +115,7 @@ class Worker:
             History.of(connection, session),
             Trace.resumed(claim.row.trace or [], quota),
             TurnChat(
-                self.database, self.channels, standing.user, session.channel, brake, claim.row
+                self.database, self.channels, standing.user, session.channel, stopper, claim.row
             ),
             Guarded(self.database, claim.check),
             claim.row.live,
@@ -126,7 +126,7 @@ class Worker:
             return False
         turn_id.set(turn.row.id)
         current_trace.set(turn.trace)
-        turn.chat.brake.attach(turn.row.id, pulled=turn.row.stop)
+        turn.chat.stopper.attach(turn.row.id, stopped=turn.row.stop)
         try:
             try:
                 result = await self._result(turn)

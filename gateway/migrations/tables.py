@@ -3,14 +3,14 @@
 # ruff: noqa: F401
 
 import gateway.channels.port
-import gateway.console.tables
 import gateway.engine.cluster.leases
+import gateway.engine.console_tables
 import gateway.engine.inbox
 import gateway.engine.outbox
 import gateway.people.codes
 import gateway.people.identity
+import gateway.people.transcript
 import gateway.people.usage
-import gateway.transcript
 import tools.jobs.collecting.tasks
 import tools.jobs.collecting.watches
 import tools.jobs.profile.store
@@ -19,6 +19,6 @@ import tools.jobs.subscriptions.store
 import tools.jobs.tables
 import tools.jobs.tracker.tables
 import tools.store.files
-import tools.store.ledger
 import tools.store.notes
 import tools.store.timers
+import tools.undo_log

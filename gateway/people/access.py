@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from gateway.config import Config
 from gateway.people import codes
 from gateway.people.identity import handles_of, update_user
-from tools.context import User
+from tools.conversation import User
 from tools.store.owned import Record, Rows
 
 INVITATION_DAYS = 7

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import make_url
 
 from gateway.config import Config, ConfigError
-from gateway.storage import sqlite_path
+from gateway.setup.storage import sqlite_path
 
 
 def back_up(config: Config, destination: Path) -> Path:

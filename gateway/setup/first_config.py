@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from agents.models.settings import ModelSettings
 from gateway.channels import SETTINGS_OF_TYPE
 from gateway.config import ConfigError
-from gateway.config_file import load_config, set_variables
+from gateway.setup.config_file import load_config, set_variables
 
 Ask = Callable[[str], str]
 

@@ -6,7 +6,7 @@ from functools import partial
 from sqlalchemy import Connection, LargeBinary, Table, column, exists, func, select, table
 
 from gateway.config import Config, ConfigError
-from gateway.storage import only_one, open_database, sqlite_path
+from gateway.setup.storage import only_one, open_database, sqlite_path
 from tools.store.schema import metadata
 from tools.store.text_index import TextIndex
 

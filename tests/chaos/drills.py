@@ -12,7 +12,7 @@ from sqlalchemy import select
 from agents import Agent
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
-from gateway.transcript import transcript
+from gateway.people.transcript import transcript
 from tests.chaos.deployment import Deployment
 from tests.chaos.ledger import LedgerModel, entries
 from tests.console import Visitor

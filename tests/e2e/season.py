@@ -2,8 +2,8 @@
 
 import time
 
+from gateway.commands.personal_data import private_tables
 from gateway.people.identity import update_user
-from gateway.people.personal_data import private_tables
 from tests.fakes.model import calls, says
 from tests.tools.jobs.postings import job, publish
 from tests.tools.jobs.resumes import RESUME

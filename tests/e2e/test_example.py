@@ -3,7 +3,7 @@ import os
 import pytest
 
 from agents.models.settings import ModelSettings
-from gateway.roster import load_agents
+from gateway.packs.roster import load_agents
 from tests.fakes.channel import fake_channel
 from tests.fakes.model import calls, says
 from tests.program import CHECKOUT, run_jobgate

@@ -12,7 +12,7 @@ import pytest
 from tests.e2e.scenes import employers, play
 from tests.fakes.model import calls, calls_together, fails, says
 from tests.tools.jobs.postings import in_days, job, publish
-from tools.context import Message
+from tools.conversation import Message
 from tools.jobs.profile.store import profiles
 from tools.jobs.search.dialogue import search
 from tools.jobs.search.misses import Miss, commonest_misses

@@ -10,7 +10,7 @@ from gateway.channels.base import Window
 from tests.e2e.scenes import employers, play
 from tests.fakes.channel import fake_channel
 from tests.tools.jobs.postings import ZONE, job, publish
-from tools.context import Message
+from tools.conversation import Message
 from tools.jobs.subscriptions.digest import send_digest
 from tools.jobs.subscriptions.store import MAX_SUBSCRIPTIONS, subscriptions
 from tools.jobs.subscriptions.tools import subscribe

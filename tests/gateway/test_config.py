@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from gateway.config import ConfigError
-from gateway.config_file import load_config
-from gateway.logs import LogSettings, set_up_logging, turn_id
-from gateway.roster import Roster, load_agents
+from gateway.packs.roster import Roster, load_agents
+from gateway.setup.config_file import load_config
+from gateway.telemetry.logs import LogSettings, set_up_logging, turn_id
 from tests.program import CHECKOUT
 
 

@@ -284,7 +284,7 @@ class TestAttachments:
     async def test_one_that_cannot_be_had_is_named_and_the_text_still_answered(
         self, bot, content, cause, monkeypatch
     ):
-        monkeypatch.setattr("gateway.attachments.back_off", lambda _: 0)
+        monkeypatch.setattr("gateway.engine.attachments.back_off", lambda _: 0)
 
         turn = await bot.user("lin").say("看看", files={"a.zip": content})
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from tools.browser.pool import Browsers, settle
-from tools.context import DIRECT_ONLY, Attachment, ToolContext
+from tools.context import DIRECT_ONLY, ToolContext
+from tools.conversation import Attachment
 from tools.errors import ToolError
 from tools.store.files import Files
 from tools.text import shortened

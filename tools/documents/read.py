@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from tools.documents import limits, texts
-from tools.documents.aside import aside
 from tools.documents.document import Document, Unreadable
+from tools.documents.worker_process import in_worker_process
 from tools.text import storable
 
 LIGHT_BYTES = 32 << 10
@@ -34,7 +34,7 @@ async def read_document(data: bytes, name: str = "", url: str = "") -> Document:
     """Raises `Unreadable`. `url` is where a page came from."""
     limits.check_size(len(data), limits.MAX_BYTES)
     light = len(data) <= LIGHT_BYTES and not data.startswith((_ZIP, _OLE)) and _PDF not in data
-    return await aside(parse, data, name, url, light=light)
+    return await in_worker_process(parse, data, name, url, light=light)
 
 
 def parse(data: bytes, name: str = "", url: str = "") -> Document:

@@ -42,17 +42,17 @@ class Batch:
 class Batches(Owned):
     async def begin(self, source: str, *, publish: bool = False) -> int:
         """An empty batch. Saving into it again after a crash goes on where it stopped."""
-        if publish and not self._user.is_admin:
+        if publish and not self.user.is_admin:
             raise ToolError(texts.ADMINS_ONLY)
         values = {"source": storable(source), "created_at": time.time()}
-        if self._user.is_admin:
+        if self.user.is_admin:
             public = batches.insert().values(**values, state="published" if publish else "draft")
             return await self._database.write(
                 lambda connection: int(connection.execute(public.returning(batches.c.id)).one().id)
             )
-        if await self._read(lambda rows: rows.count(jobs)) >= MAX_PRIVATE_JOBS:
+        if await self.read(lambda rows: rows.count(jobs)) >= MAX_PRIVATE_JOBS:
             raise ToolError(texts.TOO_MANY_PRIVATE.format(limit=MAX_PRIVATE_JOBS))
-        return await self._write(lambda rows: rows.insert(batches, **values, state="private"))
+        return await self.write(lambda rows: rows.insert(batches, **values, state="private"))
 
     async def save(
         self,
@@ -122,7 +122,7 @@ class Batches(Owned):
 
     async def publish(self, batch: int, job_ids: Sequence[int] | None = None) -> int:
         """Publish a batch's drafts, or only some of them, and say how many."""
-        if not self._user.is_admin:
+        if not self.user.is_admin:
             raise ToolError(texts.ADMINS_ONLY)
         writer = await self._writer(batch)
         if writer.owner:
@@ -145,7 +145,7 @@ class Batches(Owned):
         return await self._exhaust((await self._writer(batch)).undo)
 
     def today(self) -> date:
-        return datetime.now(self._user.timezone).date()
+        return datetime.now(self.user.timezone).date()
 
     async def _exhaust(self, step: Callable[[Connection], int]) -> int:
         total = 0
@@ -167,8 +167,8 @@ class Batches(Owned):
         raise ToolError(texts.NO_JOB.format(job=job_id))
 
     def _manages(self, table: Table) -> Condition:
-        own = table.c.user_id == self._user.id
-        return or_(own, table.c.user_id.is_(None)) if self._user.is_admin else own
+        own = table.c.user_id == self.user.id
+        return or_(own, table.c.user_id.is_(None)) if self.user.is_admin else own
 
 
 def _bounded(number: int) -> int:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import or_
 
-from tools.context import Session, User
+from tools.conversation import Session, User
 from tools.jobs.job import Job
 from tools.jobs.tables import job_of, jobs
 from tools.store.database import Transactions
@@ -29,10 +29,10 @@ class Catalogue(Owned):
 
     def visible(self) -> Condition:
         public = jobs.c.user_id.is_(None) & (jobs.c.status != "draft")
-        return public if self._session.is_group else or_(public, jobs.c.user_id == self._user.id)
+        return public if self.session.is_group else or_(public, jobs.c.user_id == self.user.id)
 
     def today(self) -> date:
-        return datetime.now(self._user.timezone).date()
+        return datetime.now(self.user.timezone).date()
 
 
 def still_open(today: date) -> Condition:

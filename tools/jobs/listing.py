@@ -6,8 +6,8 @@ from datetime import date
 from tools.context import ToolContext
 from tools.jobs import texts
 from tools.jobs.job import Job
+from tools.jobs.last_list import Entry, numbered
 from tools.jobs.search.labels import years_required
-from tools.jobs.shown import Entry, numbered
 from tools.text import shortened, spelled_day
 
 MAX_DETAIL_CHARS = 2500

@@ -10,10 +10,10 @@ from dateutil.rrule import rrulestr
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.reminders import texts
-from tools.store.ledger import Ledger
 from tools.store.owned import Record
 from tools.store.timers import cancel, next_occurrence, schedule, timers
 from tools.text import spelled_date
+from tools.undo_log import UndoableRows
 from tools.when import When
 
 MAX_PENDING = 500
@@ -46,37 +46,35 @@ async def remind(
     return texts.REMINDER.format(text=text) + (apology if now - due > LATE_AFTER else "")
 
 
-def pending(ledger: Ledger, subject: str = "") -> list[Reminder]:
+def pending(rows: UndoableRows, subject: str = "") -> list[Reminder]:
     """Soonest first. With no subject, those that stand alone."""
-    found = ledger.select(timers, _IS_REMINDER, subject == _SUBJECT, order_by=[timers.c.due_at])
-    return [_reminder(ledger, row) for row in found]
+    found = rows.select(timers, _IS_REMINDER, subject == _SUBJECT, order_by=[timers.c.due_at])
+    return [_reminder(rows, row) for row in found]
 
 
-def find(ledger: Ledger, reminder_id: int) -> Reminder:
-    for reminder in pending(ledger):
+def find(rows: UndoableRows, reminder_id: int) -> Reminder:
+    for reminder in pending(rows):
         if reminder.id == reminder_id:
             return reminder
     raise ToolError(texts.NOT_FOUND)
 
 
-def add(ledger: Ledger, text: str, when: When, subject: str = "") -> Reminder:
+def add(rows: UndoableRows, text: str, when: When, subject: str = "") -> Reminder:
     """The same words at the same time are one reminder."""
-    when = _moment(when, ledger.now)
-    for reminder in pending(ledger, subject):
+    when = _moment(when, rows.now)
+    for reminder in pending(rows, subject):
         if (reminder.text, reminder.when) == (text, when):
             return reminder
-    if ledger.count(timers, _IS_REMINDER) >= MAX_PENDING:
+    if rows.count(timers, _IS_REMINDER) >= MAX_PENDING:
         raise ToolError(texts.TOO_MANY.format(limit=MAX_PENDING))
     arguments = _arguments(text, when, subject)
-    timer = schedule(
-        ledger, ledger.session_id, remind, arguments, at=when.start, repeat=when.repeat
-    )
+    timer = schedule(rows, rows.session_id, remind, arguments, at=when.start, repeat=when.repeat)
     return Reminder(timer, text, when, subject)
 
 
-def change(ledger: Ledger, reminder: Reminder, text: str, when: When) -> Reminder:
-    changed = replace(reminder, text=text, when=_moment(when, ledger.now))
-    ledger.update(
+def change(rows: UndoableRows, reminder: Reminder, text: str, when: When) -> Reminder:
+    changed = replace(reminder, text=text, when=_moment(when, rows.now))
+    rows.update(
         timers,
         timers.c.id == reminder.id,
         arguments=_arguments(text, changed.when, reminder.subject),
@@ -87,18 +85,18 @@ def change(ledger: Ledger, reminder: Reminder, text: str, when: When) -> Reminde
     return changed
 
 
-def remove(ledger: Ledger, reminders: Iterable[Reminder]) -> None:
-    cancel(ledger, *(reminder.id for reminder in reminders))
+def remove(rows: UndoableRows, reminders: Iterable[Reminder]) -> None:
+    cancel(rows, *(reminder.id for reminder in reminders))
 
 
-def resume(ledger: Ledger, restored: Collection[int]) -> None:
+def resume(undoable: UndoableRows, restored: Collection[int]) -> None:
     """Mend what undoing brought back: its time may have passed, or its chat been unlinked."""
-    rows = ledger.unrecorded()
-    rows.update(timers, timers.c.id.in_(restored), session_id=ledger.session_id)
-    overdue = timers.c.id.in_(restored), timers.c.due_at <= ledger.now.timestamp()
+    rows = undoable.unrecorded()
+    rows.update(timers, timers.c.id.in_(restored), session_id=undoable.session_id)
+    overdue = timers.c.id.in_(restored), timers.c.due_at <= undoable.now.timestamp()
     for row in rows.select(timers, *overdue):
         start = datetime.fromtimestamp(row.due_at, ZoneInfo(row.timezone))
-        if row.repeat and (following := next_occurrence(row.repeat, start, ledger.now)):
+        if row.repeat and (following := next_occurrence(row.repeat, start, undoable.now)):
             rows.update(timers, timers.c.id == row.id, due_at=following.timestamp())
         else:
             cancel(rows, row.id)
@@ -124,6 +122,6 @@ def _arguments(text: str, when: When, subject: str) -> dict[str, object]:
     return {"text": text, "subject": subject, "zone": str(when.start.tzinfo), **timing}
 
 
-def _reminder(ledger: Ledger, row: Record) -> Reminder:
-    when = When(ledger.local(row.due_at), repeat=row.repeat)
+def _reminder(rows: UndoableRows, row: Record) -> Reminder:
+    when = When(rows.local(row.due_at), repeat=row.repeat)
     return Reminder(row.id, row.arguments["text"], when, row.arguments["subject"])

@@ -7,8 +7,8 @@ from pydantic import StringConstraints
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.reminders import store, texts
-from tools.store.ledger import Ledger, amend, consult
 from tools.tool import tool
+from tools.undo_log import UndoableRows, change_rows, read_rows
 from tools.when import upcoming
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
@@ -25,14 +25,14 @@ async def set_reminder(
     if not text:
         raise ToolError(texts.NO_TEXT)
     time = upcoming(when, ctx.now())
-    reminder = await amend(ctx, lambda ledger: store.add(ledger, text, time))
+    reminder = await change_rows(ctx, lambda rows: store.add(rows, text, time))
     return [texts.SET.format(reminder=reminder), *await store.reach_warning(ctx, [reminder])]
 
 
 @tool(idempotent=True, max_items=50)
 async def list_reminders(ctx: ToolContext) -> list[dict[str, object]]:
     """列出还没发出的提醒，最近的在前。id 只用于 change_reminder，不必给用户看。"""
-    found = await consult(ctx, store.pending)
+    found = await read_rows(ctx, store.pending)
     return [{"id": each.id, "text": each.text, "when": str(each.when)} for each in found]
 
 
@@ -48,15 +48,15 @@ async def change_reminder(
     if not (when or text or cancel):
         raise ToolError(texts.NOTHING_TO_CHANGE)
 
-    def work(ledger: Ledger) -> store.Reminder:
-        reminder = store.find(ledger, reminder_id)
+    def work(rows: UndoableRows) -> store.Reminder:
+        reminder = store.find(rows, reminder_id)
         if cancel:
-            store.remove(ledger, [reminder])
+            store.remove(rows, [reminder])
             return reminder
-        time = upcoming(when, ledger.now, moving=reminder.when) if when else reminder.when
-        return store.change(ledger, reminder, text or reminder.text, time)
+        time = upcoming(when, rows.now, moving=reminder.when) if when else reminder.when
+        return store.change(rows, reminder, text or reminder.text, time)
 
-    reminder = await amend(ctx, work)
+    reminder = await change_rows(ctx, work)
     if cancel:
         return [texts.CANCELLED.format(reminder=reminder)]
     return [texts.CHANGED.format(reminder=reminder), *await store.reach_warning(ctx, [reminder])]

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Column, Integer, LargeBinary, Text, func
 
-from tools.context import Attachment, MediaKind
+from tools.conversation import Attachment, MediaKind
 from tools.errors import ToolError
 from tools.store.owned import Condition, Owned, Rows
 from tools.store.schema import Moment, owned_table
@@ -28,12 +28,15 @@ _DESCRIPTION = (files.c.id, files.c.name, files.c.kind, files.c.size)
 
 
 class Files(Owned):
-    """A group sees only the files that were sent in it."""
+    """A group sees only the files that were sent in it.
+
+    It keeps to `_read` and `_write`, since a subclass may well have a `read` of its own.
+    """
 
     open_in_groups = True
 
     async def save(self, name: str, content: bytes, kind: MediaKind = "file") -> Attachment:
-        return await self._write(lambda rows: add_file(rows, self._session.id, name, content, kind))
+        return await self._write(lambda rows: add_file(rows, self.session.id, name, content, kind))
 
     async def recent(self, limit: int = 10) -> list[Attachment]:
         """Newest first."""
@@ -50,12 +53,12 @@ class Files(Owned):
 
     async def open(self, file_id: int) -> tuple[Attachment, bytes]:
         row = await self._read(lambda rows: rows.get(files, file_id))
-        if row is None or (self._session.is_group and row.session_id != self._session.id):
+        if row is None or (self.session.is_group and row.session_id != self.session.id):
             raise ToolError(f"没有编号为 {file_id} 的文件，请让用户重新发送。")
         return Attachment(row.id, row.name, row.kind, row.size), row.content
 
     def _visible(self) -> list[Condition]:
-        return [files.c.session_id == self._session.id] if self._session.is_group else []
+        return [files.c.session_id == self.session.id] if self.session.is_group else []
 
 
 def add_file(rows: Rows, session_id: str, name: str, content: bytes, kind: MediaKind) -> Attachment:

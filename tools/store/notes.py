@@ -31,7 +31,7 @@ class Notes(Owned):
     open_in_groups = True
 
     async def get(self, note: Note[T]) -> T | None:
-        row = await self._read(lambda rows: rows.first(notes, *self._is(note)))
+        row = await self.read(lambda rows: rows.first(notes, *self._is(note)))
         return note.adapter.validate_python(row.value) if row else None
 
     async def put(self, note: Note[T], value: T) -> None:
@@ -39,18 +39,15 @@ class Notes(Owned):
 
         def replace(rows: Rows) -> None:
             if not rows.update(notes, *self._is(note), value=stored):
-                rows.insert(notes, session_id=self._session.id, name=note.name, value=stored)
+                rows.insert(notes, session_id=self.session.id, name=note.name, value=stored)
 
-        await self._write(replace)
-
-    async def drop(self, note: Note[T]) -> None:
-        await self._write(lambda rows: rows.delete(notes, *self._is(note)))
+        await self.write(replace)
 
     async def clear(self) -> None:
-        await self._write(lambda rows: rows.delete(notes, notes.c.session_id == self._session.id))
+        await self.write(lambda rows: rows.delete(notes, notes.c.session_id == self.session.id))
 
     def _is(self, note: Note[T]) -> tuple[Condition, ...]:
-        return notes.c.session_id == self._session.id, notes.c.name == note.name
+        return notes.c.session_id == self.session.id, notes.c.name == note.name
 
 
 def copy_notes(rows: Rows, source: str, target: str) -> None:

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from sqlalchemy import ColumnElement, Connection, Row, Table, func, select
 
+from tools.conversation import Session, User
 from tools.store.database import T, Transactions, serialise
 from tools.store.schema import MAX_ID
-
-if TYPE_CHECKING:
-    from tools.context import Session, User
 
 Condition = ColumnElement[bool]
 Record = Row[*tuple[Any, ...]]
@@ -68,15 +66,15 @@ class Owned:
 
     open_in_groups: ClassVar[bool] = False  # True if it shows a group nothing private
 
-    def __init__(self, database: Transactions, user: "User", session: "Session") -> None:
+    def __init__(self, database: Transactions, user: User, session: Session) -> None:
         self._database = database
-        self._user = user
-        self._session = session
+        self.user = self._user = user
+        self.session = self._session = session
 
-    async def _read(self, work: Callable[[Rows], T]) -> T:
+    async def read(self, work: Callable[[Rows], T]) -> T:
         return await self._database.read(lambda c: work(Rows(c, self._user.id)))
 
-    async def _write(self, work: Callable[[Rows], T]) -> T:
+    async def write(self, work: Callable[[Rows], T]) -> T:
         """One user's writes never overlap, so `work` may look before it inserts."""
 
         def in_turn(connection: Connection) -> T:
@@ -84,3 +82,6 @@ class Owned:
             return work(Rows(connection, self._user.id))
 
         return await self._database.write(in_turn)
+
+    # The first release had only these names, and its stores may use the public ones otherwise.
+    _read, _write = read, write

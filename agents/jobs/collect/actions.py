@@ -20,7 +20,7 @@ from tools.jobs.collecting.tasks import ACTIVE, Cancelled, Readings, Source, Tas
 from tools.jobs.collecting.watches import Watch, Watches
 from tools.jobs.importing.repeats import key_of
 from tools.jobs.importing.report import Report
-from tools.jobs.shown import Entry, show
+from tools.jobs.last_list import Entry, show
 from tools.services import Service
 from tools.store.database import Interruption
 from tools.store.files import Files

@@ -1,25 +1,25 @@
 """The `collect` agent."""
 
 from agents.agent import Agent
+from agents.document_tool import read_document
 from agents.jobs.collect.actions import check_watched_source, run_collect_task
 from agents.jobs.collect.commands import COMMANDS
 from agents.jobs.collect.toolset import TaskTools, WatchTools, collect_without_model
 from agents.jobs.resources import examples, prompt
 from agents.jobs.responders import plain_answer
-from agents.reading import read_document
 from tools.browser.toolset import BrowserTools
 from tools.context import ToolContext
 from tools.jobs.collecting import texts, wording
 from tools.jobs.collecting.review import ReviewTools
 from tools.jobs.collecting.tasks import Tasks
-from tools.store.at_hand import AtHand
+from tools.store.recent_files import RecentFiles
 from tools.web.toolset import fetch_page, fetch_table
 
 
 async def _briefing(ctx: ToolContext) -> str:
     """Results are pushed outside any turn, and a file may have gone to another agent."""
     lines = [texts.SPEAKER_IS_ADMIN if ctx.user.is_admin else texts.SPEAKER_IS_USER]
-    for file in (await ctx.mine(AtHand).about(ctx.message))[:3]:
+    for file in (await ctx.mine(RecentFiles).about(ctx.message))[:3]:
         lines.append(texts.FILE_AT_HAND.format(file=file))
     for task in [] if ctx.session.is_group else await ctx.mine(Tasks).recent(3):
         batch = texts.IN_BATCH.format(batch=task.batch) if task.batch else ""

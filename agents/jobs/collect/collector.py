@@ -7,10 +7,10 @@ from datetime import date
 from typing import Self
 
 from agents import texts as model_texts
+from agents.document_tool import NO_VISION
 from agents.jobs.collect.reader import Reader
 from agents.models.client import Models
 from agents.models.wire import ModelError
-from agents.reading import NO_VISION
 from tools.browser.chromium import NoBrowser
 from tools.browser.pool import Browsers
 from tools.documents.document import Document, Unreadable

@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agents.models.wire import Json, ModelError, ModelReply
+from agents.models.wire import ModelError, ModelReply
+from tools.text import Json
 
 MAX_ROUNDS = 10
 WINDOW = 10  # messages, of which the instructions and the source are always two

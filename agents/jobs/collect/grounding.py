@@ -2,8 +2,8 @@
 
 import re
 
-from agents.models.wire import Json
 from tools.jobs.normalise.links import links, referral_code, referral_code_in_prose
+from tools.text import Json
 
 
 def grounded(record: Json, source: str) -> Json:

@@ -12,10 +12,10 @@ from agents.jobs.collect.continuation import Reading, read_list
 from agents.jobs.collect.grounding import grounded
 from agents.jobs.resources import prompt
 from agents.models.client import Models
-from agents.models.wire import Json, ModelError, ModelReply, ModelRequest, Role, image_part
+from agents.models.wire import ModelError, ModelReply, ModelRequest, Role, image_part
 from tools.jobs.collecting.tasks import Readings
 from tools.jobs.normalise.posting import FIELDS
-from tools.text import compact_json
+from tools.text import Json, compact_json
 from tools.web.parts import pieces
 
 MAX_PIECES = 40

@@ -5,15 +5,16 @@ from typing import Annotated
 
 from agents.jobs.collect.actions import check_watched_source, run_collect_task
 from tools.browser.pool import Browsers, snapshot
-from tools.context import Attachment, ToolContext
+from tools.context import ToolContext
+from tools.conversation import Attachment
 from tools.errors import ToolError
 from tools.jobs.collecting import texts, wording
 from tools.jobs.collecting.consent import UNWATCH, WATCH, without_links
 from tools.jobs.collecting.tasks import Source, Tasks
 from tools.jobs.collecting.watches import Watches
 from tools.jobs.normalise.links import links
-from tools.jobs.search.plain import keyword_search
-from tools.store.at_hand import AtHand
+from tools.jobs.offline.search import keyword_search
+from tools.store.recent_files import RecentFiles
 from tools.text import storable
 from tools.tool import tool
 from tools.web.download import host_of
@@ -40,7 +41,7 @@ class TaskTools:
         """
         tasks = ctx.mine(Tasks)
         sources = [_link(url) for url in urls]
-        sources += [_file(await ctx.mine(AtHand).pick(ctx.message, each)) for each in file_ids]
+        sources += [_file(await ctx.mine(RecentFiles).pick(ctx.message, each)) for each in file_ids]
         if text.strip():
             sources.append(Source(texts.PASTED, text=storable(text)))
         if current_page:
@@ -132,7 +133,7 @@ async def _sources_meant(ctx: ToolContext, *, with_model: bool) -> list[Source]:
         return [_file(file) for file in attached]
     if written := _written_in(message.text, with_model) or _written_in(message.quote, with_model):
         return written
-    for file in (await ctx.mine(AtHand).about(message))[:1]:
+    for file in (await ctx.mine(RecentFiles).about(message))[:1]:
         if file.kind in _FILE_KINDS and not await ctx.mine(Tasks).has_read(file.id):
             return [_file(file)]
     return []

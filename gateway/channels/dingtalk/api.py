@@ -2,13 +2,13 @@
 
 import re
 
-from agents.models.wire import Json
 from gateway.channels import rest
 from gateway.channels.base import RetryLater, Undeliverable
 from gateway.channels.dingtalk.settings import DingTalkSettings
 from gateway.channels.health import NeedsOperator
 from gateway.channels.port import Port
 from gateway.messages import Blob
+from tools.text import Json
 
 _BAD_TOKEN = {"InvalidAuthentication", "40014", "42001"}
 _RATE_LIMITED = re.compile(r"QpsLimit|too\.?fast|^(130101|410100|90002|90018)$", re.IGNORECASE)

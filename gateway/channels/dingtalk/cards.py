@@ -7,7 +7,6 @@ import uuid
 from contextlib import suppress
 from functools import partial
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.base import RetryLater, Undeliverable
 from gateway.channels.dingtalk import formats
@@ -17,8 +16,9 @@ from gateway.channels.dingtalk.settings import DingTalkSettings
 from gateway.channels.draft import Draft
 from gateway.channels.rendering import render
 from gateway.channels.rest import persistently
-from gateway.logs import describe
 from gateway.messages import Address
+from gateway.telemetry.logs import describe
+from tools.text import Json
 
 UPDATE_SECONDS = 1.0
 MAX_UPDATES = 8  # for one answer

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, replace
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.base import Capabilities, Channel, RetryLater, Unreadable
 from gateway.channels.dingtalk import formats
@@ -18,6 +17,7 @@ from gateway.channels.port import Port
 from gateway.channels.rendering import render
 from gateway.channels.urls import SuppliedUrls
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
+from tools.text import Json
 
 QUOTA_CODE = "20001"
 QUOTA_USED_UP = "the organisation's monthly quota is used up, so messages arrive without content"

@@ -10,13 +10,13 @@ from typing import Any
 
 from yarl import URL
 
-from agents.models.wire import Json
 from gateway.channels.dingtalk.api import Api
 from gateway.channels.payloads import MALFORMED
 from gateway.channels.port import Port
 from gateway.channels.sdk import imported_alone
 from gateway.channels.sockets import Arrival, Socket, acknowledging, connected
 from gateway.messages import Incoming
+from tools.text import Json
 
 MESSAGES = "/v1.0/im/bot/messages/get"
 

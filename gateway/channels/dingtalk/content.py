@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.payloads import MALFORMED, Content, decoded, objects_in
 from gateway.messages import Media
 from gateway.texts import MARKERS
-from tools.context import MediaKind
+from tools.conversation import MediaKind
+from tools.text import Json
 
 _MEDIA: dict[str, tuple[MediaKind, str]] = {  # the kind, and a default name
     "picture": ("image", "image"),

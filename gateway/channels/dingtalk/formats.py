@@ -2,10 +2,9 @@
 
 import re
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.rendering import Dialect, render, utf8_size
-from tools.text import compact_json, shortened
+from tools.text import Json, compact_json, shortened
 
 MAX_CHARS = 3700  # of 3,800, which leaves room for a mention
 MAX_BYTES = 14_500  # of 15,000 for the whole `msgParam`

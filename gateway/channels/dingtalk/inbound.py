@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from agents.models.wire import Json
 from gateway.channels.dingtalk.content import read_content, read_quote
 from gateway.channels.payloads import Payload
 from gateway.messages import Address, Incoming
+from tools.text import Json
 
 GUEST = "guest:"  # before the opaque id of a sender who has no staff id in the organisation
 DIRECT = "1"

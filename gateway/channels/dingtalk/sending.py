@@ -8,7 +8,6 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.base import RetryLater, Undeliverable, WindowClosed
 from gateway.channels.dingtalk import formats
@@ -17,7 +16,7 @@ from gateway.channels.dingtalk.inbound import Route, is_addressable
 from gateway.channels.rest import TokenRejected, Unreached
 from gateway.channels.urls import ForbiddenUrl, SuppliedUrls
 from gateway.messages import Address, Blob
-from tools.text import compact_json
+from tools.text import Json, compact_json
 
 MAX_FILE_BYTES = 20_000_000
 

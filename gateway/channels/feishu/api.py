@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 import aiohttp
 
-from agents.models.wire import Json
 from gateway.channels import rest
 from gateway.channels.base import RetryLater, Undeliverable
 from gateway.channels.feishu.settings import FeishuSettings
 from gateway.channels.health import NeedsOperator
 from gateway.channels.port import Port
+from tools.text import Json
 
 WRONG_CREDENTIALS = (
     "Feishu refuses the credentials (code {code}); check app_id and app_secret, "

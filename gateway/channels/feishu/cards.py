@@ -12,7 +12,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.base import RetryLater, Undeliverable
 from gateway.channels.draft import Draft
@@ -21,9 +20,9 @@ from gateway.channels.feishu.api import Api, Refused
 from gateway.channels.port import Port
 from gateway.channels.rendering import render
 from gateway.channels.rest import persistently
-from gateway.logs import describe
 from gateway.messages import Address
-from tools.text import compact_json
+from gateway.telemetry.logs import describe
+from tools.text import Json, compact_json
 
 UPDATE_SECONDS = 0.5
 HESITATE_SECONDS = 0.3  # an answer that ends this soon after it is first seen needs no card

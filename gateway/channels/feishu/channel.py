@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from aiohttp import web
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.base import Capabilities, Channel, RetryLater, Unreadable
 from gateway.channels.draft import Draft
@@ -18,6 +17,7 @@ from gateway.channels.health import NeedsOperator
 from gateway.channels.port import Port
 from gateway.channels.rendering import render
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
+from tools.text import Json
 
 NO_BOT = "the app has no bot{code}; add the Bot feature in its console and publish a version"
 

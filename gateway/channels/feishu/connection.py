@@ -13,7 +13,6 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater
 from gateway.channels.feishu.api import Api
 from gateway.channels.health import NeedsOperator
@@ -23,6 +22,7 @@ from gateway.channels.sdk import imported_alone
 from gateway.channels.sockets import Arrival, Socket, acknowledging, connected
 from gateway.messages import Incoming
 from tools.tasks import running
+from tools.text import Json
 
 CONTROL, DATA = 0, 1
 PING_SECONDS = 120  # until Feishu names another interval

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from agents.models.wire import Json
 from gateway.channels.payloads import MALFORMED, Content, objects_in
 from gateway.messages import Media
 from gateway.texts import MARKERS
-from tools.context import MediaKind
+from tools.conversation import MediaKind
+from tools.text import Json
 
 PLACEHOLDER = re.compile(r"(@_user_\d+|@_all(?![A-Za-z0-9_]))( ?)")
 _CARD_TEXT_TAGS = {"markdown", "lark_md", "plain_text", "text", "a", "md"}

@@ -1,8 +1,7 @@
 """Text in the shapes that Feishu takes: a post, a card, or plain text."""
 
-from agents.models.wire import Json
 from gateway.channels.rendering import Dialect, render, utf8_size
-from tools.text import compact_json, shortened
+from tools.text import Json, compact_json, shortened
 
 ELEMENT = "answer"
 SUMMARY_CHARS = 60

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from pydantic import AliasPath, Field
 
-from agents.models.wire import Json
 from gateway.channels import texts
 from gateway.channels.feishu.api import Api, message_path
 from gateway.channels.feishu.content import PLACEHOLDER, read_content
 from gateway.channels.payloads import Content, Payload
 from gateway.messages import Address, Incoming
+from tools.text import Json
 
 FORWARD = "merge_forward"
 EVERYONE = "@_all"

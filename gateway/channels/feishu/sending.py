@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 
-from agents.models.wire import Json
 from gateway.channels.feishu import formats
 from gateway.channels.feishu.api import Api, Refused, message_path
 from gateway.channels.rest import upload_form
 from gateway.messages import Address, Blob
-from tools.text import compact_json
+from tools.text import Json, compact_json
 
 MAX_FILE_BYTES = 30_000_000
 MAX_IMAGE_BYTES = 10_000_000

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 
 from aiohttp import web
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater
 from gateway.channels.feishu.settings import FeishuSettings
 from gateway.channels.health import NeedsOperator
@@ -14,6 +13,7 @@ from gateway.channels.payloads import MALFORMED
 from gateway.channels.sdk import imported_alone
 from gateway.channels.webhooks import read_body, require_fresh, require_match
 from tools.store.database import StoreUnavailable
+from tools.text import Json
 
 
 class Webhook:

@@ -6,13 +6,13 @@ from aiohttp import web
 from sqlalchemy import select
 
 from gateway.console.jobs.stores import public
-from gateway.console.visit import PAGE_SIZE, Visit, not_found
+from gateway.console.request import PAGE_SIZE, Request, not_found
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.job import Job
 from tools.jobs.normalise.posting import FIELDS
 from tools.jobs.search.finder import Finder
-from tools.jobs.search.reading import read_request
+from tools.jobs.search.query_parser import read_request
 from tools.jobs.tables import job_of, jobs
 from tools.text import shortened
 
@@ -20,40 +20,40 @@ PUBLISHED = jobs.c.user_id.is_(None) & (jobs.c.status != "draft")
 MAX_WORDS_CHARS = 200
 
 
-async def listing(visit: Visit) -> web.Response:
+async def listing(request: Request) -> web.Response:
     """The words are read as the bot reads them, but closed jobs are found too."""
-    words, criteria = shortened(visit.text("q"), MAX_WORDS_CHARS), None
+    words, criteria = shortened(request.text("q"), MAX_WORDS_CHARS), None
     if words:
-        criteria = read_request(words, datetime.now(visit.gateway.config.timezone)).criteria
-        finder = public(visit, Finder)
-        found = await finder.everything(criteria, offset=visit.offset, limit=PAGE_SIZE + 1)
+        criteria = read_request(words, datetime.now(request.gateway.config.timezone)).criteria
+        finder = public(request, Finder)
+        found = await finder.everything(criteria, offset=request.offset, limit=PAGE_SIZE + 1)
     else:
         newest = select(jobs).where(PUBLISHED).order_by(jobs.c.id.desc())
-        found = [job_of(row) for row in await visit.rows(visit.paged(newest))]
-    return await visit.page("jobs/listing", jobs=found, criteria=criteria, written=written)
+        found = [job_of(row) for row in await request.rows(request.paged(newest))]
+    return await request.page("jobs/listing", jobs=found, criteria=criteria, written=written)
 
 
-async def edit(visit: Visit) -> web.Response:
-    job = await _job(visit)
-    return await visit.page("jobs/edit", job=job, fields=written(job), problem="")
+async def edit(request: Request) -> web.Response:
+    job = await _job(request)
+    return await request.page("jobs/edit", job=job, fields=written(job), problem="")
 
 
-async def save(visit: Visit) -> web.Response:
+async def save(request: Request) -> web.Response:
     """Only what was changed is read again, and a mistake keeps all that was typed."""
-    job = await _job(visit)
+    job = await _job(request)
     before = written(job)
-    typed = {name: visit.text(name) for name in FIELDS if name in visit.form}
+    typed = {name: request.text(name) for name in FIELDS if name in request.form}
     try:
         changed = {name: text for name, text in typed.items() if text != before[name]}
-        await public(visit, Batches).correct(job.id, changed)
+        await public(request, Batches).correct(job.id, changed)
     except ToolError as error:
-        return await visit.page("jobs/edit", 400, job=job, fields=before | typed, problem=error)
-    return visit.redirect(f"/jobs/{job.id}", "done.saved")
+        return await request.page("jobs/edit", 400, job=job, fields=before | typed, problem=error)
+    return request.redirect(f"/jobs/{job.id}", "done.saved")
 
 
-async def delete(visit: Visit) -> web.Response:
-    count = await public(visit, Batches).discard([visit.number("job")])
-    return visit.redirect("/jobs", "done.deleted", count)
+async def delete(request: Request) -> web.Response:
+    count = await public(request, Batches).discard([request.number("job")])
+    return request.redirect("/jobs", "done.deleted", count)
 
 
 def written(job: Job) -> dict[str, str]:
@@ -71,8 +71,8 @@ def written(job: Job) -> dict[str, str]:
     }
 
 
-async def _job(visit: Visit) -> Job:
+async def _job(request: Request) -> Job:
     try:
-        return await public(visit, Batches).job(visit.number("job"))
+        return await public(request, Batches).job(request.number("job"))
     except ToolError:
         raise not_found() from None

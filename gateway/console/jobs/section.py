@@ -8,27 +8,27 @@ from sqlalchemy import select
 from gateway.console.jobs import catalogue, imports, sources
 from gateway.console.jobs.stores import public
 from gateway.console.overview import span_of
-from gateway.console.visit import Route, Section, Visit
+from gateway.console.request import Request, Route, Section
 from tools.jobs.batches import Batches
 from tools.jobs.sample import load_sample
 from tools.jobs.search.misses import commonest_misses
 from tools.jobs.tables import jobs
 
 
-async def offer_sample(visit: Visit) -> str:
-    has_jobs = await visit.rows(select(jobs.c.id).where(catalogue.PUBLISHED).limit(1))
-    return "" if has_jobs else await visit.html("jobs/offer")
+async def offer_sample(request: Request) -> str:
+    has_jobs = await request.rows(select(jobs.c.id).where(catalogue.PUBLISHED).limit(1))
+    return "" if has_jobs else await request.html("jobs/offer")
 
 
-async def add_sample(visit: Visit) -> web.Response:
-    report = await load_sample(public(visit, Batches))
-    return visit.redirect("/chat", "done.sample", report.rows)
+async def add_sample(request: Request) -> web.Response:
+    report = await load_sample(public(request, Batches))
+    return request.redirect("/chat", "done.sample", report.rows)
 
 
-async def missed_searches(visit: Visit) -> str:
-    since = time.time() - span_of(visit) * 86400
-    misses = await visit.database.read(lambda connection: commonest_misses(connection, since))
-    return await visit.html("jobs/misses", misses=misses)
+async def missed_searches(request: Request) -> str:
+    since = time.time() - span_of(request) * 86400
+    misses = await request.database.read(lambda connection: commonest_misses(connection, since))
+    return await request.html("jobs/misses", misses=misses)
 
 
 SECTION = Section(

@@ -17,7 +17,7 @@ from gateway.engine import dispatcher
 from gateway.engine.cluster import queue
 from gateway.engine.cluster.leases import Lease
 from gateway.engine.lanes import Step, until_done
-from gateway.logs import describe
+from gateway.telemetry.logs import describe
 from tools.store.postgres import PostgresDatabase
 from tools.tasks import every, running
 

@@ -2,7 +2,7 @@
 
 from agents import Agent
 from tools import ToolContext, tool
-from tools.context import MediaKind
+from tools.conversation import MediaKind
 from tools.store.files import Files
 
 

@@ -24,7 +24,7 @@ from tests.fakes.model import calls, says
 from tests.gateway.channels.shapes import json_with
 from tests.program import CHECKOUT
 from tests.support import until
-from tools.context import Attachment
+from tools.conversation import Attachment
 from tools.store.database import StoreUnavailable
 from tools.store.files import files
 

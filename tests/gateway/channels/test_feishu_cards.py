@@ -6,7 +6,7 @@ import pytest
 
 from gateway.channels import rest, texts
 from gateway.channels.feishu import cards
-from gateway.engine import courier, dispatcher
+from gateway.engine import delivery, dispatcher
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.feishu_api import refusing
 from tests.fakes.model import delta, says
@@ -23,7 +23,7 @@ def hurried(monkeypatch):
     monkeypatch.setattr(cards, "UPDATE_SECONDS", 0.01)
     monkeypatch.setattr(cards, "HESITATE_SECONDS", 0)
     monkeypatch.setattr(rest, "back_off", lambda _: 0)
-    monkeypatch.setattr(courier, "GRACE_SECONDS", 0)  # so that a stop is as abrupt as a kill
+    monkeypatch.setattr(delivery, "GRACE_SECONDS", 0)  # so that a stop is as abrupt as a kill
     monkeypatch.setattr(dispatcher, "GRACE_SECONDS", 0)
 
 

@@ -5,8 +5,8 @@ import pytest
 from dotenv import dotenv_values
 
 from gateway.channels.base import RetryLater
-from gateway.channels.feishu import login
 from gateway.channels.feishu.settings import FEISHU_URL, LARK_URL
+from gateway.setup import feishu_login
 from tests.fakes.feishu import FakeFeishu
 from tests.program import run_jobgate
 
@@ -34,28 +34,30 @@ async def http(opened):
 )
 async def test_a_poll_says_how_it_stands(http, feishu, error, status, slower):
     feishu.registration = [{"error": error}]
-    begun = await login.start(http, feishu.url)
+    begun = await feishu_login.start(http, feishu.url)
 
-    step = await login.poll(http, begun)
+    step = await feishu_login.poll(http, begun)
 
     assert (step.status, step.interval) == (status, begun.interval + slower)
 
 
 async def test_a_fault_of_the_platform_may_be_tried_again(http, feishu):
-    begun = await login.start(http, feishu.url)
+    begun = await feishu_login.start(http, feishu.url)
     feishu.intercept("registration", 502)
 
     with pytest.raises(RetryLater):
-        await login.poll(http, begun)
+        await feishu_login.poll(http, begun)
 
 
 async def test_a_user_of_lark_finishes_at_larks_host(http, feishu, opened, monkeypatch):
     lark = await opened(FakeFeishu("lark"))
-    monkeypatch.setattr(login, "_ACCOUNTS_OF", {FEISHU_URL: feishu.url, LARK_URL: lark.url})
+    monkeypatch.setattr(feishu_login, "_ACCOUNTS_OF", {FEISHU_URL: feishu.url, LARK_URL: lark.url})
     feishu.registration = [{"user_info": {"tenant_brand": "lark"}}]
     lark.scan("lin", "lark")
 
-    step = await login.poll(http, await login.poll(http, await login.start(http)))
+    step = await feishu_login.poll(
+        http, await feishu_login.poll(http, await feishu_login.start(http))
+    )
 
     assert (step.status, step.app_id, step.base_url) == ("done", "cli_lark", LARK_URL)
     assert "secret-of" not in repr(step)

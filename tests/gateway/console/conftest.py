@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.channels.web import WebSettings
+from gateway.console.chat_channel import WebSettings
 from tests.bot import Bot
 from tests.console import Visitor
 

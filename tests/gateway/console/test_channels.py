@@ -6,10 +6,10 @@ import pytest
 from dotenv import dotenv_values
 
 from gateway.channels.health import Health
-from gateway.config_file import Loaded
 from gateway.console import health, wechat
-from gateway.console.tables import health_reports
+from gateway.engine.console_tables import health_reports
 from gateway.people.codes import codes
+from gateway.setup.config_file import Loaded
 from tests.console import MARKUP, browsing
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.ilink import FakeILink

@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from gateway.console import access
-from gateway.console.tables import failed_logins
+from gateway.engine.console_tables import failed_logins
+from gateway.http.server import build_app
 from gateway.people.codes import codes
-from gateway.server import build_app
 
 PUBLIC = {
     "GET /",

@@ -13,7 +13,7 @@ from gateway.config import Config
 from gateway.engine.cluster.leases import Lease
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
-from gateway.storage import dispatcher_for, open_database
+from gateway.setup.storage import dispatcher_for, open_database
 from tests.fakes.channel import fake_channel
 from tests.support import until
 from tools import ToolContext

@@ -12,7 +12,7 @@ from sqlalchemy import create_engine, text
 
 from gateway.config import Config, ConfigError
 from gateway.migrations import alembic_config, migrate, revisions
-from gateway.storage import open_database
+from gateway.setup.storage import open_database
 from tests.fakes.model import calls
 from tools.store.schema import metadata
 

@@ -9,8 +9,8 @@ import pytest
 from agents import Agent
 from gateway import texts
 from gateway.channels.base import WindowClosed
+from gateway.commands import personal_data
 from gateway.engine.worker import Result
-from gateway.people import personal_data
 from tests.fakes.channel import fake_channel
 from tests.fakes.model import calls
 from tools import ToolContext, tool

@@ -3,7 +3,7 @@ import json
 import pytest
 from aiohttp.test_utils import unused_port
 
-from gateway.setup import doctor
+from gateway.doctor import examination
 from tests.fakes import mcp_server
 from tests.fakes.dingtalk import FakeDingTalk
 from tests.fakes.feishu import FakeFeishu
@@ -13,11 +13,13 @@ from tests.program import run_jobgate
 
 @pytest.fixture
 def examine(tmp_path, monkeypatch):
-    monkeypatch.setattr(doctor, "find_spec", lambda _: None)
+    monkeypatch.setattr(examination, "find_spec", lambda _: None)
 
     async def run(**config):
         (tmp_path / "c.yaml").write_text(json.dumps(config))
-        return {finding.check: finding async for finding in doctor.examine(tmp_path / "c.yaml")}
+        return {
+            finding.check: finding async for finding in examination.examine(tmp_path / "c.yaml")
+        }
 
     return run
 

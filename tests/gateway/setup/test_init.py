@@ -8,7 +8,7 @@ from dotenv import dotenv_values
 
 from gateway.channels import SETTINGS_OF_TYPE
 from gateway.cli import main
-from gateway.config_file import load_config
+from gateway.setup.config_file import load_config
 from tests.program import start_jobgate
 from tests.support import until
 

@@ -4,7 +4,7 @@ import pytest
 
 from gateway.config import Config, ConfigError
 from gateway.setup.moving import move
-from gateway.storage import open_database
+from gateway.setup.storage import open_database
 from tests.e2e.season import SETTINGS, live_a_season
 from tests.program import run_jobgate
 from tools.store.schema import metadata

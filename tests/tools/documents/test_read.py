@@ -12,8 +12,8 @@ from openpyxl import Workbook
 from openpyxl.worksheet.hyperlink import Hyperlink
 from PIL import Image
 
-from tools.documents import aside as running
 from tools.documents import limits
+from tools.documents import worker_process as running
 from tools.documents.document import Unreadable
 from tools.documents.read import parse, read_document
 
@@ -209,7 +209,7 @@ def test_a_stray_value_far_away_is_named_and_a_stray_format_is_ignored():
 
 
 async def test_heavy_work_runs_in_a_process_whose_failures_are_refusals(monkeypatch):
-    assert await running.aside(os.getpid, light=False) != os.getpid()
+    assert await running.in_worker_process(os.getpid, light=False) != os.getpid()
     assert (await read_document(saved(workbook(["甲"])))).tables[0].rows == [["甲"]]
     with pytest.raises(Unreadable) as refusal:
         await read_document(saved(Workbook()))
@@ -221,7 +221,7 @@ async def test_heavy_work_runs_in_a_process_whose_failures_are_refusals(monkeypa
         await read_document(saved(vast))
     monkeypatch.setattr(running, "MAX_SECONDS", 0.05)
     with pytest.raises(Unreadable, match="时间"):
-        await running.aside(time.sleep, 60, light=False)
+        await running.in_worker_process(time.sleep, 60, light=False)
 
 
 WHOLE = [pdf([["a", "b"], ["c", "d"]]), saved(workbook(["a", 1])), b"<table><tr><td>a</table>"]

@@ -23,7 +23,7 @@ TABLE = "公司,岗位,薪资\n甲,后端,{pay}\n甲,后端,{pay}\n,,9K\n乙,前
 @pytest.fixture
 def jobgate(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("gateway.logs.set_up_logging", lambda settings: None)
+    monkeypatch.setattr("gateway.telemetry.logs.set_up_logging", lambda settings: None)
     return lambda *arguments: CliRunner().invoke(main, arguments)
 
 

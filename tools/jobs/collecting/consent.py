@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from tools.context import Message
+from tools.conversation import Message
 from tools.jobs.normalise.links import links
 
 MAX_ORDER_CHARS = 80  # anything longer is pasted material

@@ -75,7 +75,7 @@ class Tasks(Owned):
         """Have `action(task_id=...)` run for each source, once for any one message."""
 
         def add(rows: Rows, source: Source) -> int:
-            asked = repr((self._session.id, message_id, source))
+            asked = repr((self.session.id, message_id, source))
             request = hashlib.sha256(asked.encode()).hexdigest()
             if known := rows.first(tasks, tasks.c.request == request):
                 return int(known.id)
@@ -84,7 +84,7 @@ class Tasks(Owned):
             task_id = rows.insert(
                 tasks, **asdict(source), request=request, state="waiting", created_at=time.time()
             )
-            schedule(rows, self._session.id, action, {"task_id": task_id})
+            schedule(rows, self.session.id, action, {"task_id": task_id})
             return task_id
 
         def add_all(rows: Rows) -> list[Task]:
@@ -93,17 +93,17 @@ class Tasks(Owned):
             rows.delete(tasks, tasks.c.id < oldest_kept, ~_IS_ACTIVE)
             return started
 
-        return await self._write(add_all)
+        return await self.write(add_all)
 
     async def get(self, task_id: int) -> Task:
-        return _task(await self._read(lambda rows: _row(rows, task_id)))
+        return _task(await self.read(lambda rows: _row(rows, task_id)))
 
     async def recent(self, limit: int = 5) -> list[Task]:
         """Newest first."""
-        return await self._read(lambda rows: _newest(rows, limit))
+        return await self.read(lambda rows: _newest(rows, limit))
 
     async def has_read(self, file_id: int) -> bool:
-        return bool(await self._read(lambda rows: rows.count(tasks, tasks.c.file_id == file_id)))
+        return bool(await self.read(lambda rows: rows.count(tasks, tasks.c.file_id == file_id)))
 
     async def cancel(self, task_id: int) -> None:
         """The task notices at its next step, and takes back what it has saved."""
@@ -113,16 +113,16 @@ class Tasks(Owned):
             if not rows.update(tasks, mine, _IS_ACTIVE, state="cancelled", **_NOTHING_TO_RESUME):
                 raise ToolError(texts.TASK_IS_OVER.format(task=task_id))
 
-        await self._write(mark)
+        await self.write(mark)
 
     async def work_of(self, task_id: int) -> tuple[Source, Readings]:
-        row = await self._read(lambda rows: _row(rows, task_id))
+        row = await self.read(lambda rows: _row(rows, task_id))
         return Source(row.name, row.url, row.file_id, row.text), row.readings
 
     async def advance(self, task_id: int, **values: object) -> None:
         """Record a step, or raise Cancelled."""
         mine = tasks.c.id == task_id
-        if not await self._write(lambda rows: rows.update(tasks, mine, _IS_ACTIVE, **values)):
+        if not await self.write(lambda rows: rows.update(tasks, mine, _IS_ACTIVE, **values)):
             raise Cancelled
 
     async def finish(self, task_id: int, state: State, result: str, **values: object) -> None:

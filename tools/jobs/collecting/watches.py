@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Integer, Text, func, select
 
-from tools.context import Session, User
+from tools.conversation import Session, User
 from tools.errors import ToolError
 from tools.jobs.catalogue import close_expired
 from tools.jobs.collecting import texts
@@ -73,11 +73,11 @@ class Watches(Owned):
             kept = {"id": known.id, "readings": known.readings} if known else {}
             watch_id = rows.insert(watches, url=url, hours=hours, publish=publish, **kept)
             repeat = f"FREQ=HOURLY;INTERVAL={hours}"
-            timer = schedule(rows, self._session.id, action, {"watch_id": watch_id}, repeat=repeat)
+            timer = schedule(rows, self.session.id, action, {"watch_id": watch_id}, repeat=repeat)
             rows.update(watches, watches.c.id == watch_id, timer_id=timer)
             return _watch(_row(connection, watch_id))
 
-        return await self._write(put)
+        return await self.write(put)
 
     async def all(self) -> list[Watch]:
         query = select(*_SUMMARY).order_by(watches.c.id)
@@ -99,12 +99,12 @@ class Watches(Owned):
         return _watch(row), row.readings
 
     async def record(self, watch_id: int, **values: object) -> None:
-        await self._write(lambda rows: rows.update(watches, watches.c.id == watch_id, **values))
+        await self.write(lambda rows: rows.update(watches, watches.c.id == watch_id, **values))
 
     async def close_missing(self, url: str, is_listed: Callable[[str, str], bool]) -> int:
         """Close the jobs from `url` that fail `is_listed(key, title)`, and reopen the others."""
         its = jobs.c.source == url, jobs.c.user_id.is_(None), ~jobs.c.withdrawn
-        today = datetime.now(self._user.timezone).date()
+        today = datetime.now(self.user.timezone).date()
         await close_expired(self._database, today)
         in_time = jobs.c.deadline.is_(None) | (jobs.c.deadline >= today)
         query = select(*jobs.c["id", "key", "title", "status"])

@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date
 from itertools import islice
 
-from tools.documents.aside import aside
 from tools.documents.document import Document
+from tools.documents.worker_process import in_worker_process
 from tools.jobs.importing import texts
 from tools.jobs.importing.columns import columns_of
 from tools.jobs.importing.feeds import tables_in, text_of
@@ -28,9 +28,9 @@ async def extract(document: Document, today: date, ask: Ask | None = None) -> Ex
     """`ask` is called at most once, with the columns that code cannot place."""
     rows = sum(len(table.rows) for table in document.tables)
     light = rows <= LIGHT_ROWS and len(document.text) <= LIGHT_ROWS * 200
-    extraction, unplaced = await aside(read_jobs, document, today, {}, light=light)
+    extraction, unplaced = await in_worker_process(read_jobs, document, today, {}, light=light)
     if ask and unplaced and (told := dict(await ask(unplaced))):
-        extraction, _ = await aside(read_jobs, document, today, told, light=light)
+        extraction, _ = await in_worker_process(read_jobs, document, today, told, light=light)
     return extraction
 
 

@@ -15,7 +15,7 @@ from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.search.criteria import MAX_VALUES, SYNONYMS, Criteria
 from tools.jobs.search.dialogue import MAX_SEEN, TRAIL, Page, Trail, outcome
 from tools.jobs.search.finder import PAGE, Finder
-from tools.jobs.search.reading import read_request
+from tools.jobs.search.query_parser import read_request
 from tools.jobs.vocabulary import folded
 from tools.store.notes import Notes
 

@@ -10,7 +10,7 @@ from tools.jobs.job import DEGREES, Degree
 from tools.jobs.normalise import terms
 from tools.jobs.profile.skills import skills_in
 from tools.jobs.profile.store import Profile
-from tools.jobs.search.reading import read_request
+from tools.jobs.search.query_parser import read_request
 
 Section = Literal["教育", "项目", "实习", "校园", "科研", "技能", "荣誉", "自我评价"]
 

@@ -110,7 +110,7 @@ _PROFILE = TypeAdapter(Profile)
 
 class Profiles(Owned):
     async def get(self) -> Profile:
-        return await self._read(_profile)
+        return await self.read(_profile)
 
     async def change(self, change: Callable[[Profile], Profile]) -> Profile:
         def write(rows: Rows) -> Profile:
@@ -120,18 +120,18 @@ class Profiles(Owned):
             rows.insert(profiles, facts=facts, updated_at=time.time())
             return changed
 
-        return await self._write(write)
+        return await self.write(write)
 
     async def resume(self) -> Resume:
         def read(rows: Rows) -> Resume:
             originals, additions = _versions(rows, "original", 1), _versions(rows, "addition")
             return Resume(next(iter(originals), None), tuple(a.text for a in reversed(additions)))
 
-        return await self._read(read)
+        return await self.read(read)
 
     async def versions(self, kind: Kind) -> list[Version]:
         """Newest first."""
-        return await self._read(lambda rows: _versions(rows, kind))
+        return await self.read(lambda rows: _versions(rows, kind))
 
     async def keep(self, kind: Kind, title: str, text: str) -> None:
         """Keeping the same text again only makes it the newest."""
@@ -143,11 +143,11 @@ class Profiles(Owned):
             rows.insert(resumes, **values, created_at=time.time())
             rows.keep_newest(resumes, KEPT_OF_A_KIND, alike)
 
-        await self._write(write)
+        await self.write(write)
 
     async def erase(self, *, profile_too: bool) -> None:
         tables = [resumes, profiles] if profile_too else [resumes]
-        await self._write(lambda rows: [rows.delete(table) for table in tables])
+        await self.write(lambda rows: [rows.delete(table) for table in tables])
 
 
 def _profile(rows: Rows) -> Profile:

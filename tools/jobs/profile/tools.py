@@ -9,6 +9,7 @@ from pydantic import Field
 from tools import ToolContext, ToolError, tool
 from tools.documents.read import read_document
 from tools.jobs.job import Degree, Posting
+from tools.jobs.last_list import Position, pick_job
 from tools.jobs.normalise import terms
 from tools.jobs.profile import texts
 from tools.jobs.profile.describing import spelled
@@ -19,10 +20,9 @@ from tools.jobs.profile.rewriting import inventions
 from tools.jobs.profile.skills import SKILLS, skills_in
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.search.dialogue import Page
-from tools.jobs.search.reading import read_request
-from tools.jobs.shown import Position, pick_job
-from tools.store.at_hand import AtHand
+from tools.jobs.search.query_parser import read_request
 from tools.store.files import Files
+from tools.store.recent_files import RecentFiles
 from tools.text import shortened, storable
 
 MAX_RESUME_CHARS = 12_000
@@ -176,7 +176,7 @@ async def _resume_text(ctx: ToolContext, file_id: int | None, transcript: str) -
     """Its title and its text."""
     at_hand = list(ctx.message.attachments)
     if not at_hand and len(ctx.message.text) <= _REMARK_CHARS:
-        at_hand = await ctx.mine(AtHand).about(ctx.message)
+        at_hand = await ctx.mine(RecentFiles).about(ctx.message)
     file_id = file_id or next((file.id for file in at_hand), None)
     if file_id is None:
         return texts.PASTED, ctx.message.text

@@ -33,7 +33,7 @@ class Misses(Owned):
             rows.insert(missed_searches, criteria=str(criteria), created_at=time.time())
             rows.keep_newest(missed_searches, KEPT_PER_USER)
 
-        await self._write(add)
+        await self.write(add)
 
 
 def commonest_misses(connection: Connection, since: float, limit: int = 20) -> list[Miss]:

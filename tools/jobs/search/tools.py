@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from tools import ToolContext, tool
+from tools.jobs.last_list import Position, one_at_a_time, pick_job
 from tools.jobs.listing import details
 from tools.jobs.search.dialogue import Mode, Page, search
-from tools.jobs.shown import Position, one_at_a_time, pick_job
 
 
 @tool(idempotent=True)

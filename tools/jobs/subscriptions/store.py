@@ -67,7 +67,7 @@ _CRITERIA, _PARTS = TypeAdapter(Criteria), TypeAdapter(list[Part])
 
 class Subscriptions(Owned):
     async def all(self) -> list[Subscription]:
-        return [self._of(row) for row in await self._read(lambda rows: rows.select(subscriptions))]
+        return [self._of(row) for row in await self.read(lambda rows: rows.select(subscriptions))]
 
     async def save(
         self,
@@ -91,28 +91,28 @@ class Subscriptions(Owned):
             if old:
                 _stop(rows, old)
                 rows.update(subscriptions, subscriptions.c.id == old.id, **values)
-            origin = {"session_id": self._session.id, "covered_until": covered_until}
+            origin = {"session_id": self.session.id, "covered_until": covered_until}
             row_id = old.id if old else rows.insert(subscriptions, **values, **origin)
             return self._start(rows, row_id, action)
 
-        return await self._write(write)
+        return await self.write(write)
 
     async def resume(self, subscription_id: int, action: timers.Action) -> Subscription:
-        return await self._write(lambda rows: self._start(rows, subscription_id, action))
+        return await self.write(lambda rows: self._start(rows, subscription_id, action))
 
     async def pause(self, subscription_id: int) -> None:
-        await self._write(lambda rows: _stop(rows, _row(rows, subscription_id)))
+        await self.write(lambda rows: _stop(rows, _row(rows, subscription_id)))
 
     async def cancel(self, subscription_id: int) -> None:
         def write(rows: Rows) -> None:
             _stop(rows, _row(rows, subscription_id))
             rows.delete(subscriptions, subscriptions.c.id == subscription_id)
 
-        await self._write(write)
+        await self.write(write)
 
     async def digests(self) -> dict[str, list[Part]]:
         """The latest ones, by the firing that made them."""
-        found = await self._read(lambda rows: rows.select(digests))
+        found = await self.read(lambda rows: rows.select(digests))
         return {row.message_id: _PARTS.validate_python(row.parts) for row in found}
 
     async def record(
@@ -129,7 +129,7 @@ class Subscriptions(Owned):
                 )
                 rows.keep_newest(digests, KEPT_DIGESTS)
 
-        await self._write(write)
+        await self.write(write)
 
     def _start(self, rows: Rows, subscription_id: int, action: timers.Action) -> Subscription:
         row = _row(rows, subscription_id)
@@ -151,7 +151,7 @@ class Subscriptions(Owned):
 
     def _of(self, row: Record) -> Subscription:
         first, now = (
-            datetime.fromtimestamp(t, self._user.timezone) for t in (row.first_at, time.time())
+            datetime.fromtimestamp(t, self.user.timezone) for t in (row.first_at, time.time())
         )
         when = When(timers.next_occurrence(row.repeat, first, now) or first, repeat=row.repeat)
         criteria = _CRITERIA.validate_python(row.criteria)

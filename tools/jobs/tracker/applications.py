@@ -20,21 +20,21 @@ from tools.jobs.tracker.application import (
 )
 from tools.jobs.tracker.names import same_company, same_title
 from tools.jobs.tracker.tables import applications, steps
-from tools.store.ledger import Ledger
+from tools.undo_log import UndoableRows
 
 MAX_APPLICATIONS = 1000
 MAX_STEPS = 100
 _AFTER = STAGES.index(INTERVIEW) + 1  # where the outcomes of interviews start
 
 
-def load(ledger: Ledger, only: int | None = None) -> list[Application]:
+def load(rows: UndoableRows, only: int | None = None) -> list[Application]:
     """Oldest first."""
     histories = defaultdict(list)
-    for row in ledger.select(steps, *([steps.c.application_id == only] if only else [])):
-        step = Step(row.stage, ledger.local(row.taken_at), row.round, row.note, row.id)
+    for row in rows.select(steps, *([steps.c.application_id == only] if only else [])):
+        step = Step(row.stage, rows.local(row.taken_at), row.round, row.note, row.id)
         histories[row.application_id].append(step)
     deadline = select(jobs.c.deadline).where(jobs.c.id == applications.c.job_id).scalar_subquery()
-    found = ledger.select(
+    found = rows.select(
         applications,
         *([applications.c.id == only] if only else []),
         columns=[*applications.c, deadline.label("deadline")],
@@ -47,17 +47,17 @@ def load(ledger: Ledger, only: int | None = None) -> list[Application]:
     return loaded
 
 
-def get(ledger: Ledger, application_id: int) -> Application:
-    for application in load(ledger, application_id):
+def get(rows: UndoableRows, application_id: int) -> Application:
+    for application in load(rows, application_id):
         return application
     raise ToolError(texts.APPLICATION_GONE)
 
 
-def known(ledger: Ledger, post: Application | Post) -> Application | None:
+def known(rows: UndoableRows, post: Application | Post) -> Application | None:
     """The record of this very post as it stands. Of several, the surest and then the latest."""
     if isinstance(post, Application):
-        return get(ledger, post.id)
-    same = [each for each in load(ledger) if _same_post(each.post, post)]
+        return get(rows, post.id)
+    same = [each for each in load(rows) if _same_post(each.post, post)]
 
     def sureness(each: Application) -> tuple[bool, bool, int]:
         return each.post.job_id == post.job_id, same_title(each.post.title, post.title), each.id
@@ -65,26 +65,24 @@ def known(ledger: Ledger, post: Application | Post) -> Application | None:
     return max(same, key=sureness, default=None)
 
 
-def create(ledger: Ledger, post: Post, first: Step) -> Application:
-    if ledger.count(applications) >= MAX_APPLICATIONS:
+def create(rows: UndoableRows, post: Post, first: Step) -> Application:
+    if rows.count(applications) >= MAX_APPLICATIONS:
         raise ToolError(texts.TOO_MANY_APPLICATIONS.format(limit=MAX_APPLICATIONS))
-    return record(
-        ledger, Application(ledger.insert(applications, **_columns(post)), post, ()), first
-    )
+    return record(rows, Application(rows.insert(applications, **_columns(post)), post, ()), first)
 
 
-def describe(ledger: Ledger, application: Application, post: Post) -> Application:
-    ledger.update(applications, applications.c.id == application.id, **_columns(post))
+def describe(rows: UndoableRows, application: Application, post: Post) -> Application:
+    rows.update(applications, applications.c.id == application.id, **_columns(post))
     return replace(application, post=post)
 
 
-def record(ledger: Ledger, application: Application, step: Step) -> Application:
+def record(rows: UndoableRows, application: Application, step: Step) -> Application:
     """Add a step, unless it says nothing new. 三面挂了 is two: the interview and its outcome."""
     last = application.last if application.history else None
     if step.stage != INTERVIEW and step.round:
         if (not last or last.stage in STAGES[:_AFTER]) and step.stage in STAGES[_AFTER:]:
-            application = record(ledger, application, replace(step, stage=INTERVIEW, note=""))
-        return record(ledger, application, replace(step, round=None))
+            application = record(rows, application, replace(step, stage=INTERVIEW, note=""))
+        return record(rows, application, replace(step, round=None))
     if last and last.stage == step.stage:
         step = replace(step, round=step.round or last.round)
         if step.round == last.round and step.note in ("", last.note):
@@ -92,37 +90,37 @@ def record(ledger: Ledger, application: Application, step: Step) -> Application:
     if len(application.history) >= MAX_STEPS:
         raise ToolError(texts.TOO_MANY_STEPS.format(limit=MAX_STEPS))
     said = {"stage": step.stage, "round": step.round, "note": step.note}
-    step_id = ledger.insert(
+    step_id = rows.insert(
         steps, application_id=application.id, taken_at=step.at.timestamp(), **said
     )
     return replace(application, history=(*application.history, replace(step, id=step_id)))
 
 
-def advance(ledger: Ledger, application: Application, step: Step) -> Application:
+def advance(rows: UndoableRows, application: Application, step: Step) -> Application:
     """An invitation reopens a closed application, but never sets an open one back."""
     last = application.last
     if last.stage not in CLOSED and step.rank < last.rank:
         step = replace(step, stage=last.stage, round=last.round)
-    return record(ledger, application, step)
+    return record(rows, application, step)
 
 
-def redate(ledger: Ledger, application: Application, applied: Step) -> Application:
+def redate(rows: UndoableRows, application: Application, applied: Step) -> Application:
     """Correct the day of applying."""
     if application.stage == SAVED:
-        return record(ledger, application, applied)
+        return record(rows, application, applied)
     if application.applied is None:  # first heard of at a later stage, so all steps move up
-        ledger.delete(steps, steps.c.application_id == application.id)
+        rows.delete(steps, steps.c.application_id == application.id)
         history, application = application.history, replace(application, history=())
         for step in (applied, *history):
-            application = record(ledger, application, step)
+            application = record(rows, application, step)
         return application
-    ledger.update(steps, steps.c.id == application.applied.id, taken_at=applied.at.timestamp())
-    return get(ledger, application.id)
+    rows.update(steps, steps.c.id == application.applied.id, taken_at=applied.at.timestamp())
+    return get(rows, application.id)
 
 
-def delete(ledger: Ledger, application: Application) -> None:
-    ledger.delete(steps, steps.c.application_id == application.id)
-    ledger.delete(applications, applications.c.id == application.id)
+def delete(rows: UndoableRows, application: Application) -> None:
+    rows.delete(steps, steps.c.application_id == application.id)
+    rows.delete(applications, applications.c.id == application.id)
 
 
 def _same_post(one: Post, other: Post) -> bool:

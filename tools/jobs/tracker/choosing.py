@@ -7,16 +7,16 @@ from pydantic import StringConstraints
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.shown import Entry, numbered, pick, pick_job
+from tools.jobs.last_list import Entry, numbered, pick, pick_job
 from tools.jobs.tracker import applications, events, tables, texts
 from tools.jobs.tracker.application import Application, Post, post_of
 from tools.jobs.tracker.events import Event
 from tools.jobs.tracker.names import same_company, same_title, similar_company, similar_title
 from tools.reminders import store as reminders
 from tools.reminders.store import Reminder
-from tools.store.ledger import Ledger, consult
 from tools.store.timers import timers
 from tools.text import shortened
+from tools.undo_log import UndoableRows, read_rows
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
 Company = Annotated[Name, "公司"]
@@ -35,7 +35,7 @@ async def listed_post(ctx: ToolContext, position: int | None, company: str) -> A
     entry = await pick(ctx, position, "job", "application")
     found: Application | Post
     if entry.kind == "application":
-        found = await consult(ctx, lambda ledger: applications.get(ledger, entry.id))
+        found = await read_rows(ctx, lambda rows: applications.get(rows, entry.id))
     else:
         job = await pick_job(ctx, position)
         found = Post(job.company, shortened(job.title, 100), job.url or "", job.deadline, job.id)
@@ -50,14 +50,14 @@ async def which_application(
     """A `Post` is one that has no record yet. With nothing named, it is the one last changed."""
     if position is not None:
         return await listed_post(ctx, position, company)
-    known = await consult(ctx, applications.load)
+    known = await read_rows(ctx, applications.load)
     if company:
         fitting = [each for each in known if same_company(each.post.company, company)]
         alike = fitting or [each for each in known if similar_company(each.post.company, company)]
         if not alike:
             return Post(company, title)
     else:
-        changed = await consult(ctx, _applications_last_changed)
+        changed = await read_rows(ctx, _applications_last_changed)
         fitting = alike = known if title else [each for each in known if each.id in changed]
     if title:
         exact = [each for each in fitting if same_title(each.post.title, title)]
@@ -77,15 +77,15 @@ async def which_plan(ctx: ToolContext, keyword: str, position: int | None) -> Ev
     if position is not None:
         entry = await pick(ctx, position, "event", "reminder")
         if entry.kind == "event":
-            return await consult(ctx, lambda ledger: events.get(ledger, entry.id))
-        return await consult(ctx, lambda ledger: reminders.find(ledger, entry.id))
-    planned = await consult(ctx, plans)
+            return await read_rows(ctx, lambda rows: events.get(rows, entry.id))
+        return await read_rows(ctx, lambda rows: reminders.find(rows, entry.id))
+    planned = await read_rows(ctx, plans)
     if not planned:
         raise ToolError(texts.NOTHING_PLANNED)
     if keyword:
         fitting = [plan for plan in planned if _mentions(plan, keyword)]
     else:
-        changes = await consult(ctx, Ledger.last_changes)
+        changes = await read_rows(ctx, UndoableRows.last_changes)
         changed = {(change.table_name, change.row_id) for change in changes}
         fitting = [plan for plan in planned if (_table_name(plan), plan.id) in changed] or planned
     if len(fitting) != 1:
@@ -93,9 +93,9 @@ async def which_plan(ctx: ToolContext, keyword: str, position: int | None) -> Ev
     return fitting[0]
 
 
-def plans(ledger: Ledger) -> list[Event | Reminder]:
+def plans(rows: UndoableRows) -> list[Event | Reminder]:
     """Events that are not over and reminders that stand alone, soonest first."""
-    both: list[Event | Reminder] = [*events.ahead(ledger), *reminders.pending(ledger)]
+    both: list[Event | Reminder] = [*events.ahead(rows), *reminders.pending(rows)]
     return sorted(both, key=lambda plan: plan.when.start)
 
 
@@ -105,9 +105,9 @@ async def _ask(ctx: ToolContext, question: str, items: Sequence[Item]) -> NoRetu
     raise ToolError("\n".join([question, *lines]))
 
 
-def _applications_last_changed(ledger: Ledger) -> set[int]:
-    ids = [each.row_id for each in ledger.last_changes() if each.table_name == tables.steps.name]
-    return {row.application_id for row in ledger.select(tables.steps, tables.steps.c.id.in_(ids))}
+def _applications_last_changed(rows: UndoableRows) -> set[int]:
+    ids = [each.row_id for each in rows.last_changes() if each.table_name == tables.steps.name]
+    return {row.application_id for row in rows.select(tables.steps, tables.steps.c.id.in_(ids))}
 
 
 def _mentions(plan: Event | Reminder, keyword: str) -> bool:

@@ -10,8 +10,8 @@ from tools.jobs.tracker import texts
 from tools.jobs.tracker.application import Application
 from tools.jobs.tracker.tables import applications, events
 from tools.reminders import store as reminders
-from tools.store.ledger import Ledger
 from tools.store.owned import Condition
+from tools.undo_log import UndoableRows
 from tools.when import When
 
 DEFAULT_LEADS = (24 * 60, 60)
@@ -59,33 +59,33 @@ class Event:
         return " ".join(filter(None, [str(self.when), self.title, self.place, self.link]))
 
 
-def load(ledger: Ledger, *where: Condition) -> list[Event]:
+def load(rows: UndoableRows, *where: Condition) -> list[Event]:
     """Soonest first."""
     company = select(applications.c.company).where(applications.c.id == events.c.application_id)
     named = company.scalar_subquery().label("company")
-    found = ledger.select(events, *where, columns=[*events.c, named], order_by=[events.c.starts_at])
+    found = rows.select(events, *where, columns=[*events.c, named], order_by=[events.c.starts_at])
     loaded = []
     for row in found:
-        start, end = ledger.local(row.starts_at), row.ends_at and ledger.local(row.ends_at)
+        start, end = rows.local(row.starts_at), row.ends_at and rows.local(row.ends_at)
         when = When(start, end, all_day=row.all_day, deadline=row.deadline)
         details = row.link, row.place, tuple(row.leads), row.application_id, row.company or ""
         loaded.append(Event(row.name, when, *details, row.id))
     return loaded
 
 
-def ahead(ledger: Ledger, application_id: int | None = None) -> list[Event]:
+def ahead(rows: UndoableRows, application_id: int | None = None) -> list[Event]:
     """Those that are not over, of one application or of all."""
     where = [events.c.application_id == application_id] if application_id else []
-    return [event for event in load(ledger, *where) if event.end > ledger.now]
+    return [event for event in load(rows, *where) if event.end > rows.now]
 
 
-def get(ledger: Ledger, event_id: int) -> Event:
-    for event in load(ledger, events.c.id == event_id):
+def get(rows: UndoableRows, event_id: int) -> Event:
+    for event in load(rows, events.c.id == event_id):
         return event
     raise ToolError(texts.EVENT_GONE)
 
 
-def put(ledger: Ledger, event: Event) -> Event:
+def put(rows: UndoableRows, event: Event) -> Event:
     """Add an event, or change the one with its id. Reminders whose time has passed are skipped."""
     when = event.when
     if when.repeat:
@@ -102,28 +102,28 @@ def put(ledger: Ledger, event: Event) -> Event:
         "leads": list(event.leads),
     }
     if event.id:
-        ledger.update(events, events.c.id == event.id, **columns)
-    elif ledger.count(events) < MAX_EVENTS:
-        event = replace(event, id=ledger.insert(events, **columns))
+        rows.update(events, events.c.id == event.id, **columns)
+    elif rows.count(events) < MAX_EVENTS:
+        event = replace(event, id=rows.insert(events, **columns))
     else:
         raise ToolError(texts.TOO_MANY_EVENTS.format(limit=MAX_EVENTS))
-    times = (time for time in event.reminder_times() if time > ledger.now)
-    wanted = [reminders.add(ledger, str(event), When(time), _subject(event)) for time in times]
-    reminders.remove(ledger, (each for each in reminders_of(ledger, event) if each not in wanted))
+    times = (time for time in event.reminder_times() if time > rows.now)
+    wanted = [reminders.add(rows, str(event), When(time), _subject(event)) for time in times]
+    reminders.remove(rows, (each for each in reminders_of(rows, event) if each not in wanted))
     return event
 
 
-def delete(ledger: Ledger, event: Event) -> None:
-    reminders.remove(ledger, reminders_of(ledger, event))
-    ledger.delete(events, events.c.id == event.id)
+def delete(rows: UndoableRows, event: Event) -> None:
+    reminders.remove(rows, reminders_of(rows, event))
+    rows.delete(events, events.c.id == event.id)
 
 
-def reminders_of(ledger: Ledger, event: Event) -> list[reminders.Reminder]:
-    return reminders.pending(ledger, _subject(event))
+def reminders_of(rows: UndoableRows, event: Event) -> list[reminders.Reminder]:
+    return reminders.pending(rows, _subject(event))
 
 
-def clashes(ledger: Ledger, event: Event) -> list[Event]:
-    others = (each for each in ahead(ledger) if each.id != event.id and each.is_sitting)
+def clashes(rows: UndoableRows, event: Event) -> list[Event]:
+    others = (each for each in ahead(rows) if each.id != event.id and each.is_sitting)
     overlapping = (o for o in others if o.when.start < event.end and event.when.start < o.end)
     return list(overlapping) if event.is_sitting else []
 

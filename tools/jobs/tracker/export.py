@@ -15,8 +15,8 @@ from tools.jobs.tracker.application import Application
 from tools.jobs.tracker.events import Event
 from tools.jobs.tracker.reviewing import history
 from tools.store.files import Files
-from tools.store.ledger import consult
 from tools.tool import tool
+from tools.undo_log import read_rows
 
 Cell = str | date | None
 
@@ -26,7 +26,7 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufffe\uffff]")  # in X
 @tool(timeout=30, max_calls=1)
 async def export_applications(ctx: ToolContext) -> str:
     """把全部投递导出成 Excel 表格，日程导出成可以加进手机日历的 ICS 文件。文件会随回答一起发出。"""
-    known, planned = await consult(ctx, lambda each: (applications.load(each), events.load(each)))
+    known, planned = await read_rows(ctx, lambda each: (applications.load(each), events.load(each)))
     if not (known or planned):
         raise ToolError(texts.NOTHING_TO_EXPORT)
     now = ctx.now()

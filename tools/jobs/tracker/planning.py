@@ -8,16 +8,16 @@ from pydantic import Field, StringConstraints
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.shown import Position
+from tools.jobs.last_list import Position
 from tools.jobs.tracker import applications, events, texts
 from tools.jobs.tracker.application import APPLIED, INTERVIEW, Application, Post, Step, post_of
 from tools.jobs.tracker.choosing import Name, Title, which_application, which_plan
 from tools.jobs.tracker.events import DEFAULT_LEADS, Event
 from tools.reminders.store import Reminder, reach_warning
 from tools.reminders.tools import NewTime, Words, change_reminder
-from tools.store.ledger import Ledger, amend, consult
 from tools.text import spelled_date
 from tools.tool import tool
+from tools.undo_log import UndoableRows, change_rows, read_rows
 from tools.when import When, duration, upcoming
 
 Link = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), "链接，原样照抄"]
@@ -59,15 +59,15 @@ async def add_event(
         event = replace(event, name=f"{company} {event.name}")
     counted = "内" in when  # 48小时内 runs from when the notice was first pasted
 
-    def work(ledger: Ledger) -> tuple[list[str], Event]:
-        earlier = _earlier_version(ledger, event, target, only_one=counted or bool(step.round))
+    def work(rows: UndoableRows) -> tuple[list[str], Event]:
+        earlier = _earlier_version(rows, event, target, only_one=counted or bool(step.round))
         if earlier:
             time = earlier.when if counted else event.when
             merged = _revised(earlier, time, link, place, remind_before)
-            return [texts.SAME_EVENT], events.put(ledger, merged)
-        return _invite(ledger, event, target, step) if target else ([], events.put(ledger, event))
+            return [texts.SAME_EVENT], events.put(rows, merged)
+        return _invite(rows, event, target, step) if target else ([], events.put(rows, event))
 
-    lines, stored = await amend(ctx, work)
+    lines, stored = await change_rows(ctx, work)
     return [*lines, *await confirmation(ctx, stored)]
 
 
@@ -90,23 +90,23 @@ async def change_plan(
     if isinstance(plan, Reminder):
         return await change_reminder(ctx, plan.id, when, text, cancel)
 
-    def work(ledger: Ledger) -> Event:
-        event = events.get(ledger, plan.id)
+    def work(rows: UndoableRows) -> Event:
+        event = events.get(rows, plan.id)
         if cancel:
-            events.delete(ledger, event)
+            events.delete(rows, event)
             return event
-        time = upcoming(when, ledger.now, moving=event.when) if when else event.when
+        time = upcoming(when, rows.now, moving=event.when) if when else event.when
         renamed = replace(event, name=text or event.name)
-        return events.put(ledger, _revised(renamed, time, link, place, remind_before))
+        return events.put(rows, _revised(renamed, time, link, place, remind_before))
 
-    event = await amend(ctx, work)
+    event = await change_rows(ctx, work)
     return [texts.EVENT_CANCELLED.format(event=event)] if cancel else await confirmation(ctx, event)
 
 
 async def confirmation(ctx: ToolContext, event: Event) -> list[str]:
     """All that the user should hear of an event that has just been set."""
-    due, clashes = await consult(
-        ctx, lambda ledger: (events.reminders_of(ledger, event), events.clashes(ledger, event))
+    due, clashes = await read_rows(
+        ctx, lambda rows: (events.reminders_of(rows, event), events.clashes(rows, event))
     )
     unreminded = texts.TOO_SOON_TO_REMIND if event.leads else texts.NO_REMINDERS
     return [
@@ -123,22 +123,22 @@ def reminder_times(due: list[Reminder]) -> str:
 
 
 def _invite(
-    ledger: Ledger, event: Event, target: Application | Post, step: Step
+    rows: UndoableRows, event: Event, target: Application | Post, step: Step
 ) -> tuple[list[str], Event]:
     step = replace(step, note=f"{event.name} {event.when}")
-    if known := applications.known(ledger, target):
-        application, news = applications.advance(ledger, known, step), texts.UPDATED
+    if known := applications.known(rows, target):
+        application, news = applications.advance(rows, known, step), texts.UPDATED
     else:
-        application, news = applications.create(ledger, post_of(target), step), texts.TRACKED_LATE
-    return [news.format(application=application)], events.put(ledger, event.of(application))
+        application, news = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
+    return [news.format(application=application)], events.put(rows, event.of(application))
 
 
 def _earlier_version(
-    ledger: Ledger, event: Event, target: Application | Post | None, *, only_one: bool
+    rows: UndoableRows, event: Event, target: Application | Post | None, *, only_one: bool
 ) -> Event | None:
     """The same notice pasted again. If an application has `only_one` so named, at any time."""
-    known = applications.known(ledger, target) if target else None
-    for other in events.ahead(ledger):
+    known = applications.known(rows, target) if target else None
+    for other in events.ahead(rows):
         same_time, same_name = other.when.start == event.when.start, other.name == event.name
         if known and other.application_id == known.id:
             if (same_time and (same_name or event.is_sitting)) or (same_name and only_one):

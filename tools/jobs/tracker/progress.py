@@ -9,8 +9,8 @@ from functools import partial
 
 from tools.context import ToolContext
 from tools.errors import ToolError
+from tools.jobs.last_list import positions_in
 from tools.jobs.search.criteria import SYNONYMS, kind_of
-from tools.jobs.shown import positions_in
 from tools.jobs.tracker import applications, texts
 from tools.jobs.tracker.application import (
     APPLIED,
@@ -21,8 +21,8 @@ from tools.jobs.tracker.application import (
     Stage,
 )
 from tools.jobs.tracker.recording import track_application, update_application
-from tools.store.ledger import consult
 from tools.text import NUMERALS
+from tools.undo_log import read_rows
 
 _Entry = Callable[..., Awaitable[str | list[str]]]
 
@@ -46,7 +46,7 @@ _REPLY_BY = re.compile(",(.+前)(?:答复|回复)$")
 
 
 async def record_plainly(ctx: ToolContext, text: str) -> list[str]:
-    known = [each.post.company for each in await consult(ctx, applications.load)]
+    known = [each.post.company for each in await read_rows(ctx, applications.load)]
     entries = [_outcome(text, known)]
     if not entries[0]:
         clauses = re.split(",(?:还有)?", text)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.shown import Position
+from tools.jobs.last_list import Position
 from tools.jobs.tracker import applications, events, tables, texts
 from tools.jobs.tracker.application import (
     ACCEPTED,
@@ -25,10 +25,10 @@ from tools.jobs.tracker.events import Event
 from tools.jobs.tracker.planning import Link, Round, confirmation
 from tools.reminders.store import resume
 from tools.reminders.tools import Words
-from tools.store.ledger import Ledger, amend
 from tools.store.timers import timers
 from tools.text import spelled_date
 from tools.tool import tool
+from tools.undo_log import UndoableRows, change_rows
 from tools.when import past_day, upcoming
 
 AppliedOn = Annotated[str, "投递的日子，照抄原话，如“昨天”“上周三”"]
@@ -58,18 +58,18 @@ async def track_application(
     post = replace(post, url=url or post.url, closes_on=closing)
     step = Step(SAVED if only_saved else APPLIED, _moment(ctx, applied_on), note=note)
 
-    def work(ledger: Ledger) -> str:
-        known = applications.known(ledger, target)
+    def work(rows: UndoableRows) -> str:
+        known = applications.known(rows, target)
         if known is None:
-            return _news(texts.TRACKED, applications.create(ledger, post, step))
-        known = applications.describe(ledger, known, known.post.completed_by(post))
+            return _news(texts.TRACKED, applications.create(rows, post, step))
+        known = applications.describe(rows, known, known.post.completed_by(post))
         if known.stage == SAVED and not only_saved:
-            return _news(texts.TRACKED, applications.record(ledger, known, step))
+            return _news(texts.TRACKED, applications.record(rows, known, step))
         if note:
-            known = applications.record(ledger, known, replace(known.last, at=step.at, note=note))
+            known = applications.record(rows, known, replace(known.last, at=step.at, note=note))
         return _news(texts.ALREADY_CLOSED if known.stage in CLOSED else texts.ALREADY, known)
 
-    return await amend(ctx, work)
+    return await change_rows(ctx, work)
 
 
 @tool(max_calls=10, max_items=20)
@@ -92,19 +92,19 @@ async def update_application(
     target = await which_application(ctx, company, title, position)
     stage = stage or (INTERVIEW if round else None)
 
-    def work(ledger: Ledger) -> tuple[list[str], Event | None]:
-        before = applications.known(ledger, target)
-        step = Step(stage or (before.stage if before else APPLIED), ledger.now, round, note)
+    def work(rows: UndoableRows) -> tuple[list[str], Event | None]:
+        before = applications.known(rows, target)
+        step = Step(stage or (before.stage if before else APPLIED), rows.now, round, note)
         if before is None:
-            after, news = applications.create(ledger, post_of(target), step), texts.TRACKED_LATE
+            after, news = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
         else:
-            after = applications.record(ledger, before, step)
+            after = applications.record(rows, before, step)
             reopened = before.stage in CLOSED and after.stage not in CLOSED
             news = texts.REOPENED if reopened else texts.UPDATED
-        lines = [_news(news, after), *_call_off(ledger, after)]
-        return lines, _expect_reply(ledger, after, reply_by) if reply_by else None
+        lines = [_news(news, after), *_call_off(rows, after)]
+        return lines, _expect_reply(rows, after, reply_by) if reply_by else None
 
-    lines, deadline = await amend(ctx, work)
+    lines, deadline = await change_rows(ctx, work)
     return [*lines, *(await confirmation(ctx, deadline) if deadline else [])]
 
 
@@ -125,38 +125,38 @@ async def correct_application(
     target = await which_application(ctx, company, title, position)
     applied = Step(APPLIED, _moment(ctx, applied_on))
 
-    def work(ledger: Ledger) -> str:
-        known = applications.known(ledger, target)
+    def work(rows: UndoableRows) -> str:
+        known = applications.known(rows, target)
         if known is None:
             raise ToolError(texts.APPLICATION_GONE)
         if delete:
-            for event in events.load(ledger, tables.events.c.application_id == known.id):
-                events.delete(ledger, event)
-            applications.delete(ledger, known)
+            for event in events.load(rows, tables.events.c.application_id == known.id):
+                events.delete(rows, event)
+            applications.delete(rows, known)
             return texts.DELETED.format(application=known)
         post = known.post
         post = replace(post, company=new_company or post.company, title=new_title or post.title)
-        known = applications.describe(ledger, known, post)
-        for event in events.ahead(ledger, known.id):  # their reminders name the company
-            events.put(ledger, event)
-        known = applications.redate(ledger, known, applied) if applied_on else known
+        known = applications.describe(rows, known, post)
+        for event in events.ahead(rows, known.id):  # their reminders name the company
+            events.put(rows, event)
+        known = applications.redate(rows, known, applied) if applied_on else known
         return _news(texts.UPDATED, known)
 
-    return await amend(ctx, work)
+    return await change_rows(ctx, work)
 
 
 @tool(max_calls=1)
 async def undo(ctx: ToolContext) -> str:
     """撤销最近一条消息对投递、日程和提醒的改动。用户说“撤销”时使用；订阅和个人资料不在其内。"""
 
-    def work(ledger: Ledger) -> str:
-        undone = ledger.take_back()
+    def work(rows: UndoableRows) -> str:
+        undone = rows.take_back()
         if not undone:
             raise ToolError(texts.NOTHING_TO_UNDO)
-        resume(ledger, [each.row_id for each in undone if each.table_name == timers.name])
+        resume(rows, [each.row_id for each in undone if each.table_name == timers.name])
         return texts.UNDONE.format(said=undone[0].said)
 
-    return await amend(ctx, work)
+    return await change_rows(ctx, work)
 
 
 def _moment(ctx: ToolContext, day: str) -> datetime:
@@ -172,22 +172,22 @@ def _news(template: str, application: Application) -> str:
     return template.format(application="，".join([str(application), *details]))
 
 
-def _call_off(ledger: Ledger, application: Application) -> list[str]:
+def _call_off(rows: UndoableRows, application: Application) -> list[str]:
     """Closing ends all that was planned. Accepting ends only the wait for a reply."""
     needless = [
         event
-        for event in events.ahead(ledger, application.id)
+        for event in events.ahead(rows, application.id)
         if application.stage in CLOSED
         or (application.stage == ACCEPTED and event.name == texts.REPLY_DUE)
     ]
     for event in needless:
-        events.delete(ledger, event)
+        events.delete(rows, event)
     return [texts.EVENT_CANCELLED.format(event=event) for event in needless]
 
 
-def _expect_reply(ledger: Ledger, application: Application, by: str) -> Event:
-    when = replace(upcoming(by, ledger.now), deadline=True)
-    for event in events.ahead(ledger, application.id):
+def _expect_reply(rows: UndoableRows, application: Application, by: str) -> Event:
+    when = replace(upcoming(by, rows.now), deadline=True)
+    for event in events.ahead(rows, application.id):
         if event.name == texts.REPLY_DUE:
-            return events.put(ledger, replace(event, when=when))
-    return events.put(ledger, Event(texts.REPLY_DUE, when).of(application))
+            return events.put(rows, replace(event, when=when))
+    return events.put(rows, Event(texts.REPLY_DUE, when).of(application))

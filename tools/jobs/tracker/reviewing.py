@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import PositiveInt
 
 from tools.context import ToolContext
-from tools.jobs.shown import one_at_a_time
+from tools.jobs.last_list import one_at_a_time
 from tools.jobs.tracker import applications, events, texts
 from tools.jobs.tracker.application import (
     CLOSED,
@@ -27,10 +27,10 @@ from tools.jobs.tracker.names import similar_company, similar_title
 from tools.jobs.tracker.planning import reminder_times
 from tools.reminders import store as reminders
 from tools.reminders.store import Reminder
-from tools.store.ledger import Ledger, consult
 from tools.store.timers import next_occurrence
 from tools.text import shortened, spelled_date, spelled_day
 from tools.tool import tool
+from tools.undo_log import UndoableRows, read_rows
 from tools.when import day_span, past_day
 
 PAGE = 15
@@ -59,9 +59,9 @@ async def list_applications(
 ) -> list[Group]:
     """查投递和收藏。按阶段分组，count 是该阶段的总数，items 是这一页列出的；
     只剩几条时附上完整经过。“没动静”指 7 天以上没有消息。"""
-    known = await consult(ctx, applications.load)
+    known = await read_rows(ctx, applications.load)
     if stage == "没动静":
-        known = list(_silent(known, await consult(ctx, events.load), ctx.now().date()))
+        known = list(_silent(known, await read_rows(ctx, events.load), ctx.now().date()))
     since = past_day(applied_since, ctx.now()) if applied_since else None
     stages = {None: STAGES, "进行中": UNDER_WAY, "没动静": STAGES}.get(stage, (stage,))
     found = [
@@ -90,20 +90,20 @@ async def list_plans(
 ) -> list[str]:
     """查接下来的日程和提醒，带链接和地点。"""
 
-    def work(ledger: Ledger) -> list[tuple[Event | Reminder, str]]:
-        planned = plans(ledger)
+    def work(rows: UndoableRows) -> list[tuple[Event | Reminder, str]]:
+        planned = plans(rows)
         if days:
-            planned = _within(planned, *day_span(days, ledger.now.date()))
-        return [(plan, _planned(ledger, plan)) for plan in planned]
+            planned = _within(planned, *day_span(days, rows.now.date()))
+        return [(plan, _planned(rows, plan)) for plan in planned]
 
-    return await _section(ctx, await consult(ctx, work), PAGE)
+    return await _section(ctx, await read_rows(ctx, work), PAGE)
 
 
 @tool(idempotent=True, writes=True)
 async def today(ctx: ToolContext) -> str:
     """今天该做什么：今天的日程和提醒、3 天内截止的收藏、7 天没动静的投递。结果可以原样发给用户。"""
     day = ctx.now().date()
-    known, all_events, pending = await consult(
+    known, all_events, pending = await read_rows(
         ctx, lambda each: (applications.load(each), events.load(each), reminders.pending(each))
     )
     planned = _within([*all_events, *pending], day, day)
@@ -120,7 +120,7 @@ async def today(ctx: ToolContext) -> str:
 
 async def describe_applications(ctx: ToolContext) -> str:
     """For the model's briefing: totals, and the spellings that records are kept under."""
-    known = await consult(ctx, applications.load)
+    known = await read_rows(ctx, applications.load)
     if not known:
         return texts.NO_APPLICATIONS
     counts = Counter(each.stage for each in known)
@@ -177,10 +177,10 @@ def _falls_within(plan: Event | Reminder, first: date, last: date) -> bool:
     return start.date() <= last and (plan.when.end or start).date() >= first
 
 
-def _planned(ledger: Ledger, plan: Event | Reminder) -> str:
+def _planned(rows: UndoableRows, plan: Event | Reminder) -> str:
     if isinstance(plan, Reminder):
         return texts.LONE_REMINDER.format(plan)
-    return f"{plan} {reminder_times(events.reminders_of(ledger, plan))}".strip()
+    return f"{plan} {reminder_times(events.reminders_of(rows, plan))}".strip()
 
 
 def _mentions(application: Application, keyword: str) -> bool:

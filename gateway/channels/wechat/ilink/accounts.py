@@ -2,10 +2,10 @@
 
 from dataclasses import asdict, dataclass, field
 
-from agents.models.wire import Json
 from gateway.channels.port import Port
 from gateway.channels.wechat.ilink.settings import ILinkSettings
 from gateway.messages import digest
+from tools.text import Json
 
 CONFIGURED = "token"
 

@@ -5,11 +5,10 @@ import secrets
 
 import aiohttp
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater
 from gateway.channels.rest import CALL_SECONDS, Answer, call
 from gateway.channels.wechat.ilink.accounts import Account
-from tools.text import shortened
+from tools.text import Json, shortened
 
 DEAD_TOKEN = -14
 NOT_NOW = -2  # the sends are used up, the window is closed, or they came too fast

@@ -5,7 +5,6 @@ import logging
 import time
 from functools import partial
 
-from agents.models.wire import Json
 from gateway.channels.base import (
     Capabilities,
     Channel,
@@ -26,8 +25,9 @@ from gateway.channels.wechat.ilink.quotes import with_quote
 from gateway.channels.wechat.ilink.settings import ILinkSettings
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
 from tools.store.files import MAX_FILE_BYTES
+from tools.text import Json
 
-DIALECT = Dialect("markdown", 3900, size=len, tables=100)  # 4,000, less the courier's notes
+DIALECT = Dialect("markdown", 3900, size=len, tables=100)  # 4,000, less delivery's notes
 BURST_SECONDS = 1.0  # sends closer together than this may be refused for that alone
 TYPING_AFTER_SECONDS = 0.7
 TYPING_EVERY_SECONDS = 5

@@ -11,7 +11,6 @@ from urllib.parse import urlencode
 import aiohttp
 from yarl import URL
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater, Undeliverable, Unreadable
 from gateway.channels.rest import TRANSFER_SECONDS, responding
 from gateway.channels.urls import SuppliedUrls
@@ -20,6 +19,7 @@ from gateway.channels.wechat.ilink import api
 from gateway.channels.wechat.ilink.accounts import Account
 from gateway.channels.wechat.ilink.settings import ILinkSettings
 from gateway.messages import Blob, Media
+from tools.text import Json
 
 
 @dataclass(frozen=True)

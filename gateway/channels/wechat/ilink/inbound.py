@@ -1,10 +1,10 @@
 """From what a poll returns to the gateway's messages."""
 
-from agents.models.wire import Json
 from gateway.channels.payloads import Payload
 from gateway.channels.wechat import texts
 from gateway.messages import Address, Incoming, Media, digest
-from tools.context import MediaKind
+from tools.conversation import MediaKind
+from tools.text import Json
 
 FROM_BOT = 2
 

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from yarl import URL
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater
 from gateway.channels.rest import call
 from gateway.channels.wechat.ilink import api
 from gateway.channels.wechat.ilink.accounts import Account, Accounts
+from tools.text import Json
 
 POLL_SECONDS = 40
 

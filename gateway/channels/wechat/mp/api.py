@@ -7,7 +7,6 @@ from typing import Any
 
 import aiohttp
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater, Undeliverable, Unreadable, WindowClosed
 from gateway.channels.health import NeedsOperator
 from gateway.channels.rest import (
@@ -23,7 +22,7 @@ from gateway.channels.rest import (
 from gateway.channels.wechat import texts
 from gateway.channels.wechat.mp.settings import OfficialAccountSettings
 from gateway.messages import Blob
-from tools.text import shortened
+from tools.text import Json, shortened
 
 
 class NotPermitted(WindowClosed):

@@ -15,8 +15,8 @@ from gateway.channels.wechat.mp import passive
 from gateway.channels.wechat.mp.envelope import Envelope
 from gateway.channels.wechat.mp.inbound import Callback, incoming
 from gateway.channels.wechat.mp.passive import Arrival, Page
-from gateway.engine.courier import record
-from gateway.engine.outbox import AWAITED_UNTIL, courier_topic
+from gateway.engine.delivery import record
+from gateway.engine.outbox import AWAITED_UNTIL, delivery_topic
 from gateway.messages import Address
 from tools.store.database import StoreUnavailable
 from tools.tasks import set_within
@@ -24,7 +24,7 @@ from tools.tasks import set_within
 WAIT_SECONDS = 3.5  # for the answer
 PROBE_SECONDS = 0.8  # then, to learn whether it could be pushed
 LATEST_SECONDS = 4.7  # a response that leaves later may never be shown
-AWAITED_SECONDS = 5.0  # for which the courier leaves the answer alone
+AWAITED_SECONDS = 5.0  # for which delivery leaves the answer alone
 DROPPED_SECONDS = 6.0  # by when WeChat has hung up
 LAST_TRY_SECONDS = 7.5  # a try that comes this long after the first is the third
 
@@ -57,7 +57,7 @@ class Webhook:
         if (message := incoming(callback, address)) is None:
             return _nothing()
         news, session_id = asyncio.Event(), address.session_id
-        database, topic = self.port.database, courier_topic(self.port.name)
+        database, topic = self.port.database, delivery_topic(self.port.name)
         try:
             with database.listening(topic, lambda lane: news.set() if lane == session_id else None):
                 arrival = await database.write(partial(passive.arrive, self.port, message))

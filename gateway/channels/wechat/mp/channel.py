@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from aiohttp import web
 
-from agents.models.wire import Json
 from gateway.channels.base import (
     Capabilities,
     Channel,
@@ -23,10 +22,11 @@ from gateway.channels.wechat.mp.api import Api, NotPermitted
 from gateway.channels.wechat.mp.callback import Webhook
 from gateway.channels.wechat.mp.envelope import Envelope
 from gateway.channels.wechat.mp.settings import OfficialAccountSettings
-from gateway.logs import describe
 from gateway.messages import Address, Blob, Media, Outgoing
-from tools.context import Attachment
+from gateway.telemetry.logs import describe
+from tools.conversation import Attachment
 from tools.tasks import running
+from tools.text import Json
 
 DIALECT = Dialect("plain", 1900)  # 2,048 bytes, less the notes that may go around a part
 TYPING_AFTER_SECONDS = 0.7

@@ -13,11 +13,10 @@ from wechatpy.exceptions import WeChatException
 from wechatpy.replies import TextReply
 from wechatpy.utils import WeChatSigner
 
-from agents.models.wire import Json
 from gateway.channels.webhooks import require_fresh, require_match
 from gateway.channels.wechat.mp.inbound import Callback
 from gateway.channels.wechat.mp.settings import OfficialAccountSettings
-from tools.text import storable
+from tools.text import Json, storable
 
 Query = Mapping[str, str]
 

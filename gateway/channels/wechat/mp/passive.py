@@ -1,7 +1,7 @@
 """Passive replies: what the response to a callback takes out of the outbox.
 
-The turn and the courier may be on other nodes, so they meet the callback only in the database.
-It takes what the courier leaves alone: the reply that it awaits, and whatever is held.
+The turn and delivery may be on other nodes, so they meet the callback only in the database.
+It takes what delivery leaves alone: the reply that it awaits, and whatever is held.
 """
 
 from collections.abc import Callable, Sequence
@@ -100,7 +100,7 @@ def mark_sent(page: Page, connection: Connection) -> None:
         attempts = outbox.attempts_with(row, "sent", CARRIED)
         sent = row.parts_sent + len(parts)
         outbox.update(connection, row, parts_sent=sent, attempts=attempts, **done)
-    outbox.wake_courier(connection, row.channel, row.session_id)
+    outbox.wake_delivery(connection, row.channel, row.session_id)
     if left := page.passed_over:
         attempts = outbox.attempts_with(left, left.status, PASSED_OVER)
         outbox.update(connection, left, attempts=attempts)

@@ -4,7 +4,6 @@ import asyncio
 import time
 from contextlib import suppress
 
-from agents.models.wire import Json
 from gateway.channels.base import Capabilities, Channel, RetryLater, Undeliverable, WindowClosed
 from gateway.channels.draft import Draft
 from gateway.channels.port import Port
@@ -17,6 +16,7 @@ from gateway.channels.wechat.wecom.link import Link, Refused
 from gateway.channels.wechat.wecom.settings import WeComSettings
 from gateway.messages import Address, Blob, Media, Outgoing, digest
 from tools.store.files import MAX_FILE_BYTES
+from tools.text import Json
 
 DIALECT = Dialect("markdown", 20_480, tables=100)
 STREAM_SECONDS = 300  # after 6 minutes, frames are refused or silently dropped

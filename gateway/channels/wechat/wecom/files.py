@@ -4,12 +4,12 @@ import asyncio
 import base64
 from urllib.parse import unquote
 
-from agents.models.wire import Json
 from gateway.channels.base import Unreadable
 from gateway.channels.urls import SuppliedUrls
 from gateway.channels.wechat import aes, texts
 from gateway.channels.wechat.wecom.link import Link
 from gateway.messages import Blob, Media
+from tools.text import Json
 
 CHUNK_BYTES = 512 << 10
 MAX_IMAGE_BYTES = 2 << 20  # a larger one goes as a file

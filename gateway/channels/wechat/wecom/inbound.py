@@ -10,7 +10,7 @@ from gateway.channels.payloads import Content, Payload
 from gateway.channels.texts import QUOTE_UNSEEN
 from gateway.channels.wechat import texts
 from gateway.messages import Address, Incoming, Media
-from tools.context import MediaKind
+from tools.conversation import MediaKind
 
 DIRECT = "single"
 

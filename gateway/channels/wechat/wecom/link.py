@@ -9,11 +9,10 @@ from contextlib import suppress
 from aiohttp import WSMsgType
 from pydantic import Field
 
-from agents.models.wire import Json
 from gateway.channels.base import RetryLater
 from gateway.channels.payloads import Payload
 from gateway.channels.sockets import Socket
-from tools.text import compact_json, shortened
+from tools.text import Json, compact_json, shortened
 
 ACK_SECONDS = 10
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.agents.jobs.collect.material import CSV, catalogue, talks
 from tests.fakes.model import calls, calls_together
-from tools.context import Message
+from tools.conversation import Message
 from tools.jobs.collecting.consent import PUBLISH
 from tools.jobs.tables import jobs
 

@@ -13,7 +13,7 @@ from tools.jobs.job import Posting
 from tools.jobs.search.criteria import Criteria
 from tools.jobs.search.finder import Finder
 from tools.jobs.search.labels import top_pay
-from tools.jobs.search.reading import read_request
+from tools.jobs.search.query_parser import read_request
 from tools.jobs.tables import job_text
 from tools.store.text_index import any_of, having
 

@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 
 from tools import ToolError
-from tools.context import Message, Session
+from tools.conversation import Message, Session
 from tools.jobs.batches import Batches
 from tools.jobs.importing.report import Extraction
 from tools.jobs.job import Posting
-from tools.jobs.shown import Entry, show
+from tools.jobs.last_list import Entry, show
 from tools.jobs.tracker import tables
 from tools.jobs.tracker.planning import add_event, change_plan
 from tools.jobs.tracker.recording import (
@@ -20,8 +20,8 @@ from tools.jobs.tracker.recording import (
 )
 from tools.jobs.tracker.reviewing import list_applications, list_plans, today
 from tools.reminders.tools import set_reminder
-from tools.store.ledger import consult
 from tools.store.timers import timers
+from tools.undo_log import read_rows
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -35,7 +35,7 @@ def lin(context):
 
 async def stored(ctx):
     kept = (tables.applications, tables.steps, tables.events, timers)
-    return await consult(ctx, lambda ledger: [ledger.select(table) for table in kept])
+    return await read_rows(ctx, lambda rows: [rows.select(table) for table in kept])
 
 
 async def lines(ctx, **filters):

@@ -1,0 +1,1 @@
+"""The HTTP server, and what it serves besides the console."""

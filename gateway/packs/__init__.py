@@ -1,0 +1,1 @@
+"""What the configured modules bring to the gateway."""

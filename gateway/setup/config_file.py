@@ -1,0 +1,204 @@
+"""Reading `channels.yaml`: variables filled in, mistakes placed, and unset sections left out."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+from dotenv import dotenv_values, set_key
+from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic_core import ErrorDetails
+from sqlalchemy import make_url
+
+from gateway.channels.base import ChannelSettings
+from gateway.config import Config, ConfigError
+from gateway.telemetry.logs import keep_secret
+from tools.settings import Settings
+
+DEFAULT_PATH = Path("channels.yaml")
+
+Place = tuple[str | int, ...]
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+_ADVICE = {
+    "list_type": "it must be a list, such as [a, b]",
+    "model_type": "it must be a mapping of `key: value`",
+    "missing": "it is required",
+    "zoneinfo_str": "unknown time zone; write one such as Asia/Shanghai",
+    "string_pattern_mismatch": "use only letters, digits, _ and -",
+}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    config: Config
+    path: Path  # it need not exist
+    skipped: list[str]  # a line for each section whose credentials are unset
+    off: list[ChannelSettings] = field(default_factory=list)  # the channels among those
+
+
+def load_config(given: Path | None) -> Loaded:
+    """Relative paths in the file, `.env` and the modules of agents are found beside it."""
+    path = given or DEFAULT_PATH
+    folder = path.resolve().parent
+    source, written = _read(path, required=given is not None)
+    try:
+        config = Config.model_validate(written)
+    except ValidationError as error:
+        raise ConfigError("\n".join(map(source.explain, error.errors()))) from None
+    keep_secret(*_secrets_in(config), make_url(config.database).password or "")
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    off = [channel for channel in config.channels if channel.missing()]
+    config, skipped = _without_unset(config, source)
+    database = _anchored(config.database, folder)
+    return Loaded(config.model_copy(update={"database": database}), path, skipped, off)
+
+
+def set_variables(env_file: Path, variables: Mapping[str, str]) -> None:
+    """For its owner's eyes only. An empty value makes a line to fill in, and replaces nothing."""
+    env_file.touch(mode=0o600)
+    env_file.chmod(0o600)
+    known = dotenv_values(env_file)
+    for name, value in variables.items():
+        if value or name not in known:
+            set_key(env_file, name, value)
+
+
+def _read(path: Path, *, required: bool) -> tuple["_Source", object]:
+    try:
+        text = path.read_bytes() if required or path.exists() else b""
+        env_file = path.resolve().with_name(".env")
+        variables = dotenv_values(env_file, encoding="utf-8-sig", interpolate=False)
+        source = _Source(path, yaml.compose(text, yaml.SafeLoader), {**variables, **os.environ})
+        source.refuse_repeated_keys(source.root)
+        return source, source.filled(yaml.safe_load(text) or {}, ())
+    except OSError as error:
+        raise ConfigError(f"cannot read {error.filename}: {error.strerror}") from None
+    except (UnicodeError, yaml.reader.ReaderError):
+        raise ConfigError(f"{path} or the .env beside it is not UTF-8; save it as UTF-8") from None
+    except yaml.MarkedYAMLError as error:
+        raise ConfigError(_syntax_mistake(path, error)) from None
+    except ValueError as error:  # what looks like a date and is none
+        raise ConfigError(f"{path}: not valid YAML ({error}); quote the value") from None
+    except RecursionError:
+        raise ConfigError(f"{path} is nested too deeply") from None
+
+
+@dataclass
+class _Source:
+    path: Path
+    root: yaml.Node | None
+    variables: Mapping[str, str | None]
+    unset: dict[Place, str] = field(default_factory=dict)
+
+    def filled(self, value: object, place: Place) -> object:
+        """Variables are filled in after parsing, so that no secret is read as YAML."""
+        if isinstance(value, dict):
+            return {key: self.filled(item, (*place, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.filled(item, (*place, index)) for index, item in enumerate(value)]
+        if not isinstance(value, str):
+            return value
+
+        def lookup(found: re.Match[str]) -> str:
+            if not (text := self.variables.get(found[1]) or found[2]):
+                self.unset[place] = found[1]
+            return text or ""
+
+        return _VARIABLE.sub(lookup, value)
+
+    def refuse_repeated_keys(self, node: yaml.Node | None) -> None:
+        """YAML would keep the last and silently drop the other."""
+        if isinstance(node, yaml.SequenceNode):
+            for item in node.value:
+                self.refuse_repeated_keys(item)
+        elif isinstance(node, yaml.MappingNode):
+            seen = []
+            for key, item in node.value:
+                if key.value in seen:
+                    where = f"{self.path}:{key.start_mark.line + 1}"
+                    raise ConfigError(f"{where}: {key.value} is given twice; merge the two")
+                seen.append(key.value)
+                self.refuse_repeated_keys(item)
+
+    def explain(self, error: ErrorDetails) -> str:
+        place = error["loc"]
+        if error["type"] == "unknown_key":
+            place = (*place, error["ctx"]["key"])
+        said = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        advice = _ADVICE.get(error["type"], said)
+        if place in self.unset:
+            advice = f"{self.unset[place]} is not set; add it to .env"
+        return f"{self.path}:{self._line(place)}: {_spelled(place)}: {advice}"
+
+    def how_to_turn_on(self, what: str, place: Place, section: Settings) -> str:
+        by_file: dict[str, list[str]] = {".env": [], str(self.path): []}
+        for key in section.missing():
+            variable = self.unset.get((*place, key))
+            by_file[".env" if variable else str(self.path)].append(variable or key)
+        steps = [f"{', '.join(names)} in {file}" for file, names in by_file.items() if names]
+        return f"{what} is off; to turn it on, set {' and '.join(steps)}"
+
+    def _line(self, place: Place) -> int:
+        node, line = self.root, 0
+        for step in place:
+            if isinstance(node, yaml.MappingNode):
+                pairs = [(key, item) for key, item in node.value if key.value == str(step)]
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+                pairs = [(node.value[step], node.value[step])]
+            else:
+                break
+            if not pairs:
+                break
+            line, node = pairs[0][0].start_mark.line, pairs[0][1]
+        return line + 1
+
+
+def _without_unset(config: Config, source: _Source) -> tuple[Config, list[str]]:
+    models = {role: model for role, model in config.models if model and model.missing()}
+    skipped = [
+        source.how_to_turn_on(f"the {role} model", ("models", role), model)
+        for role, model in models.items()
+    ] + [
+        source.how_to_turn_on(f"channel {channel.name}", ("channels", index), channel)
+        for index, channel in enumerate(config.channels)
+        if channel.missing()
+    ]
+    remaining = {
+        "models": config.models.model_copy(update=dict.fromkeys(models)),
+        "channels": [channel for channel in config.channels if not channel.missing()],
+    }
+    return config.model_copy(update=remaining), skipped
+
+
+def _secrets_in(value: object) -> Iterator[str]:
+    if isinstance(value, SecretStr):
+        yield value.get_secret_value()
+    elif isinstance(value, BaseModel | dict):
+        yield from _secrets_in(list(dict(value).values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _secrets_in(item)
+
+
+def _anchored(database: str, folder: Path) -> str:
+    url = make_url(database)
+    if url.get_backend_name() != "sqlite":
+        return database
+    path = folder / Path(url.database or "").expanduser()
+    return url.set(database=str(path)).render_as_string()
+
+
+def _spelled(place: Place) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
+    return "".join(steps).lstrip(".") or "the file"
+
+
+def _syntax_mistake(path: Path, error: yaml.MarkedYAMLError) -> str:
+    """Without the line itself, which may hold a secret."""
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    advice = 'indent with spaces, put a space after ":", and quote a value such as "${NAME}"'
+    return f"{path}:{line}: not valid YAML ({error.problem}); {advice}"

@@ -1,0 +1,1 @@
+"""What the operator can see of a running gateway: its log, its metrics and each turn's trace."""

@@ -48,6 +48,7 @@ class Incoming:
     aliases: tuple[str, ...] = ()  # other ids by which the platform knows the sender
     unsupported: str = ""  # the platform's name for a type of message that cannot be read
     pending: Json = field(default_factory=dict)  # what `Channel.complete` has yet to look up
+    tapped: bool = False  # a choice, whose `sends` is the text
 
 
 @dataclass(frozen=True)

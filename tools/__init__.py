@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from tools.context import ToolContext
 from tools.errors import ToolError, TransientError
+from tools.reply import Choice, Reply
 from tools.result import ToolResult
 from tools.tool import tool
 
@@ -23,8 +24,10 @@ else:
 
 
 __all__ = [
+    "Choice",
     "Files",
     "Owned",
+    "Reply",
     "ToolContext",
     "ToolError",
     "ToolResult",

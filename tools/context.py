@@ -1,12 +1,13 @@
 """What a tool knows of its call. The gateway fills it in; the model has no say in it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from tools.conversation import Attachment, ChannelInfo, Message, Session, User
-from tools.errors import ToolError
+from tools.errors import ToolError, Unconfirmed
+from tools.text import storable
 
 if TYPE_CHECKING:
     from tools.store.database import Transactions
@@ -46,6 +47,7 @@ class ToolContext:
     chat: Chat = field(repr=False)
     _database: "Transactions" = field(repr=False)
     _services: Mapping[type, Any] = field(repr=False)
+    _agreed: Collection[str] = field(default=(), repr=False)  # questions that got a yes
 
     def mine(self, store: type[OwnedT]) -> OwnedT:
         """A store bound to this user. Asking for a private one moves a group's turn away."""
@@ -57,6 +59,14 @@ class ToolContext:
     def shared(self, service: type[T]) -> T:
         """The gateway's one instance of a service, such as the models or the page cache."""
         return cast(T, self._services[service])
+
+    def confirm(self, question: str) -> None:
+        """Return if the user has said yes to these very words. Otherwise end the call, and ask.
+
+        On a yes the tool or command runs again from its start, so change nothing before this.
+        """
+        if (question := storable(question)) not in self._agreed:
+            raise Unconfirmed(question)
 
     def now(self) -> datetime:
         """The time on the user's clock."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     Connection,
@@ -44,6 +45,7 @@ inbox = numbered_table(
     Column("crashes", Integer, nullable=False, default=0),
     Column("forgiven", Integer, nullable=False, default=0),  # those before its last stored step
     Column("stop", Boolean, nullable=False, default=False),
+    Column("through", BigInteger),  # the last of the messages that its turn takes together
     Column("fetched", JSON(none_as_null=True)),  # its attachments and quote
     Column("journal", JSON(none_as_null=True)),
     Column("live", JSON(none_as_null=True)),  # the platform's message that shows its progress

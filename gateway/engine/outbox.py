@@ -21,6 +21,7 @@ from sqlalchemy import (
 from gateway.messages import Address, digest
 from gateway.people.identity import sessions
 from tools.conversation import Attachment
+from tools.reply import Choice
 from tools.store.database import publish
 from tools.store.owned import Record
 from tools.store.schema import Moment, numbered_table
@@ -41,6 +42,7 @@ outbox = numbered_table(
     Column("live", JSON(none_as_null=True)),
     Column("text", Text, nullable=False),
     Column("file", JSON(none_as_null=True)),  # an Attachment
+    Column("choices", JSON(none_as_null=True)),  # to show under the text: label, sends
     Column("created_at", Moment, nullable=False, index=True),
     Column("status", Text, nullable=False),
     Column("reason", Text, nullable=False, default=""),
@@ -74,9 +76,11 @@ def post(
     *,
     reply_to: Address | None = None,
     live: Json | None = None,
+    choices: Sequence[Choice] = (),
 ) -> None:
     """Queue a text and its files. `turn` is the inbox row's id and key."""
-    contents: list[Json] = [{"text": storable(text), "live": live}] if text.strip() else []
+    said = {"text": storable(text), "live": live, "choices": [*map(asdict, choices)] or None}
+    contents: list[Json] = [said] if text.strip() else []
     contents += [{"text": "", "file": asdict(file)} for file in files]
     for place, content in enumerate(contents):
         row = {

@@ -44,6 +44,8 @@ sessions = Table(
     Column("shut", Boolean, nullable=False, default=False),  # by the platform, since then
     Column("pinned_agent", Text),
     Column("last_agent", Text),
+    Column("choices", JSON(none_as_null=True)),  # those that can be typed now, by label
+    Column("question", JSON(none_as_null=True)),  # the calls that wait for a yes
 )
 
 _SESSION = (

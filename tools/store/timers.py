@@ -12,13 +12,14 @@ from zoneinfo import ZoneInfo
 from dateutil.rrule import rrulestr
 from sqlalchemy import JSON, Column, Text
 
+from tools.reply import Reply
 from tools.store.database import publish
 from tools.store.owned import Rows
 from tools.store.schema import Moment, owned_table
 
-# async def action(ctx: ToolContext, **arguments) -> str | None. Timers store its name, and it
-# runs again from the start after a crash.
-Action = Callable[..., Awaitable[str | None]]
+# async def action(ctx: ToolContext, **arguments) -> Reply | str | None. Timers store its name, and
+# it runs again from the start after a crash.
+Action = Callable[..., Awaitable[Reply | str | None]]
 TOPIC = "timers"
 
 timers = owned_table(

@@ -48,7 +48,8 @@ class Endpoint:
         try:
             async with self._calling():
                 await self._receive(request, assembly)
-                reply = assembly.reply(request.messages, may_be_empty=request.json)
+                may_be_empty = request.may_be_empty or request.json
+                reply = assembly.reply(request.messages, may_be_empty=may_be_empty)
         except ModelError as error:
             if assembly.chars or assembly.usage:
                 error.usage = self._usage(request, assembly)

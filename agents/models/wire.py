@@ -27,6 +27,7 @@ class ModelRequest:
     json: bool = False  # JSON mode; the prompt must hold the word "json" and an example
     max_tokens: int | None = None
     watcher: Watcher | None = None  # the reply is streamed only if someone watches
+    may_be_empty: bool = False  # else a reply with neither text nor calls is a failure
 
 
 @dataclass(frozen=True)

@@ -180,6 +180,15 @@ async def test_each_failure_gets_its_retries_and_then_the_fallback(
     assert [request["model"] for request in model.requests] == asked
 
 
+@both_ways
+async def test_an_empty_reply_is_no_failure_if_the_request_allows_it(make_models, model, watcher):
+    model.script(says(None))
+
+    reply = await make_models().complete(ModelRequest(HELLO, watcher=watcher, may_be_empty=True))
+
+    assert (reply.text, len(model.requests)) == ("", 1)
+
+
 async def test_the_fallback_answers_and_unusable_replies_are_counted_too(make_models, model):
     model.script(says(""), fails(402), says("备用"))
 

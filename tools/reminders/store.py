@@ -11,7 +11,7 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.reminders import texts
 from tools.store.owned import Record
-from tools.store.timers import cancel, next_occurrence, schedule, timers
+from tools.store.timers import cancel, schedule, timers
 from tools.text import spelled_date
 from tools.undo_log import UndoableRows
 from tools.when import When
@@ -87,19 +87,6 @@ def change(rows: UndoableRows, reminder: Reminder, text: str, when: When) -> Rem
 
 def remove(rows: UndoableRows, reminders: Iterable[Reminder]) -> None:
     cancel(rows, *(reminder.id for reminder in reminders))
-
-
-def resume(undoable: UndoableRows, restored: Collection[int]) -> None:
-    """Mend what undoing brought back: its time may have passed, or its chat been unlinked."""
-    rows = undoable.unrecorded()
-    rows.update(timers, timers.c.id.in_(restored), session_id=undoable.session_id)
-    overdue = timers.c.id.in_(restored), timers.c.due_at <= undoable.now.timestamp()
-    for row in rows.select(timers, *overdue):
-        start = datetime.fromtimestamp(row.due_at, ZoneInfo(row.timezone))
-        if row.repeat and (following := next_occurrence(row.repeat, start, undoable.now)):
-            rows.update(timers, timers.c.id == row.id, due_at=following.timestamp())
-        else:
-            cancel(rows, row.id)
 
 
 async def reach_warning(ctx: ToolContext, reminders: Collection[Reminder]) -> list[str]:

@@ -1,31 +1,73 @@
-"""Private rows whose changes can be taken back, all that one message did at a time."""
+"""Writing private rows, with a note of what each write replaces."""
 
+import hashlib
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, Table, Text
+from sqlalchemy import JSON, BigInteger, Column, Table, Text, select
 
 from tools.context import ToolContext
 from tools.conversation import Message
+from tools.reply import Choice
 from tools.store.database import T
 from tools.store.owned import Condition, Owned, Record, Rows
-from tools.store.schema import Moment, metadata, owned_table
-from tools.text import shortened
+from tools.store.schema import Moment, owned_table
+from tools.text import shortened, storable
 
 KEPT_SECONDS = 7 * 24 * 3600
+MAX_NAME_CHARS = 80
+
+# In place of a table's name: a change that the log cannot take back, and an undoing.
+_FINAL, _UNDOING = "(final)", "(undoing)"
 
 changes = owned_table(
     "changes",
     Column("message_id", Text, nullable=False),
-    Column("said", Text, nullable=False),
+    Column("said", Text, nullable=False),  # the change's name, or else the message's text
     Column("made_at", Moment, nullable=False),
     Column("table_name", Text, nullable=False),
     Column("row_id", BigInteger, nullable=False),
     Column("before", JSON(none_as_null=True)),  # null for a row that the message added
 )
+
+
+@dataclass(frozen=True)
+class Write:
+    table: str
+    row_id: int
+    before: dict[str, Any] | None
+    name: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """All that one message did."""
+
+    message_id: str
+    writes: list[Write]  # latest first
+
+    @property
+    def token(self) -> str:
+        return token_of(self.message_id)
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(write.name for write in reversed(self.writes)))
+
+    @property
+    def is_final(self) -> bool:
+        return any(write.table == _FINAL for write in self.writes)
+
+    @property
+    def undone_by(self) -> list[Choice]:
+        """The buttons that take a final change back in a way of its own."""
+        return [Choice(**w.before) for w in self.writes if w.table == _FINAL and w.before]
+
+    def ids_in(self, table: Table) -> set[int]:
+        return {write.row_id for write in self.writes if write.table == table.name}
 
 
 @dataclass(frozen=True)
@@ -38,19 +80,32 @@ class UndoableRows(Rows):
 
     def insert(self, table: Table, /, **values: object) -> int:
         row_id = super().insert(table, **values)
-        self._note(table, row_id, None)
+        self._note(table.name, row_id)
         return row_id
 
     def update(self, table: Table, /, *where: Condition, **values: object) -> int:
         for row in self.select(table, *where):
             if any(row._mapping[name] != value for name, value in values.items()):
-                self._note(table, row.id, _content(row))
+                self._note(table.name, row.id, _content(row))
         return super().update(table, *where, **values)
 
     def delete(self, table: Table, *where: Condition) -> int:
         for row in self.select(table, *where):
-            self._note(table, row.id, _content(row))
+            self._note(table.name, row.id, _content(row))
         return super().delete(table, *where)
+
+    def erase(self, *tables: Table, name: str) -> None:
+        """Empty these tables for good: the log keeps no copy of what they ever held."""
+        for table in tables:
+            super().delete(table)
+        held = changes.c.table_name.in_([table.name for table in tables])
+        causes = select(changes.c.message_id).where(self._owns(changes), held).correlate(None)
+        super().delete(changes, changes.c.message_id.in_(causes))
+        self.note_final(name)
+
+    def note_final(self, name: str, undone_by: Choice | None = None) -> None:
+        """Note a change made past the log, so that 撤销 does not take an earlier one for it."""
+        self._note(_FINAL, 0, undone_by and asdict(undone_by), name)
 
     def local(self, moment: float) -> datetime:
         return datetime.fromtimestamp(moment, self.now.tzinfo)
@@ -58,32 +113,49 @@ class UndoableRows(Rows):
     def unrecorded(self) -> Rows:
         return Rows(self.connection, self.user_id)
 
-    def last_changes(self) -> Sequence[Record]:
-        """What the last message to change anything did, latest first."""
-        latest_first = [changes.c.id.desc()]
-        recent = changes.c.made_at > time.time() - KEPT_SECONDS
-        for last in self.select(changes, recent, order_by=latest_first, limit=1):
-            same = changes.c.message_id == last.message_id
-            return self.select(changes, same, order_by=latest_first)
-        return []
+    def recent_changes(self, *where: Condition) -> list[Change]:
+        """Those that can still be taken back, latest first."""
+        standing = changes.c.made_at > time.time() - KEPT_SECONDS, changes.c.table_name != _UNDOING
+        found: dict[str, Change] = {}
+        for row in self.select(changes, *standing, *where, order_by=[changes.c.id.desc()]):
+            change = found.setdefault(row.message_id, Change(row.message_id, []))
+            change.writes.append(Write(row.table_name, row.row_id, row.before, row.said))
+        return list(found.values())
 
-    def take_back(self) -> Sequence[Record]:
-        """Undo the last changes, and return them. Doing it again goes one message further back."""
-        undone = self.last_changes()
-        for change in undone:
-            table = metadata.tables[change.table_name]
-            super().delete(table, table.c.id == change.row_id)
-            if change.before:
-                super().insert(table, **change.before)
-            super().delete(changes, changes.c.id == change.id)
-        return undone
+    def has_changed(self) -> bool:
+        """Whether this message has changed anything."""
+        return bool(self.count(changes, self._is_mine, changes.c.table_name != _UNDOING))
 
-    def _note(self, table: Table, row_id: int, before: dict[str, Any] | None) -> None:
+    def name_change(self, name: str) -> None:
+        """Say what this message's writes, since the last name, amount to."""
+        unnamed = self._is_mine, changes.c.said == self._quote
+        super().update(changes, *unnamed, said=shortened(storable(name), MAX_NAME_CHARS))
+
+    def note_undone(self, change: Change, answer: str) -> None:
+        super().delete(changes, changes.c.message_id == change.message_id)
+        self._note(_UNDOING, 0, {"answer": answer})
+
+    def answer_to_undo(self) -> str | None:
+        """Set if this message has undone something already, as before a crash."""
+        row = self.first(changes, self._is_mine, changes.c.table_name == _UNDOING)
+        return row.before["answer"] if row else None
+
+    @property
+    def _is_mine(self) -> Condition:
+        return changes.c.message_id == self.message.id
+
+    @property
+    def _quote(self) -> str:
+        return shortened(self.message.text, 60)
+
+    def _note(
+        self, table: str, row_id: int, before: dict[str, Any] | None = None, name: str = ""
+    ) -> None:
         now = time.time()
         super().delete(changes, changes.c.made_at <= now - KEPT_SECONDS)
-        cause = {"message_id": self.message.id, "said": shortened(self.message.text, 60)}
-        row = {"table_name": table.name, "row_id": row_id, "before": before}
-        super().insert(changes, **cause, **row, made_at=now)
+        said = shortened(storable(name), MAX_NAME_CHARS) or self._quote
+        row = {"table_name": table, "row_id": row_id, "before": before}
+        super().insert(changes, message_id=self.message.id, said=said, made_at=now, **row)
 
 
 async def read_rows(ctx: ToolContext, work: Callable[[UndoableRows], T]) -> T:
@@ -94,6 +166,11 @@ async def read_rows(ctx: ToolContext, work: Callable[[UndoableRows], T]) -> T:
 async def change_rows(ctx: ToolContext, work: Callable[[UndoableRows], T]) -> T:
     """Change them, in one transaction."""
     return await ctx.mine(_Access).write(lambda rows: work(_undoable(rows, ctx)))
+
+
+def token_of(message_id: str) -> str:
+    """What a button calls the change that this message made."""
+    return hashlib.sha256(message_id.encode()).hexdigest()[:8]
 
 
 class _Access(Owned):

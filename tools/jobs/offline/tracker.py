@@ -27,15 +27,14 @@ _DOUBT = re.compile("不要|不用|别|没|取消|关掉|吗|么|\\?")
 
 async def answer_plainly(ctx: ToolContext) -> str | None:
     text = unicodedata.normalize("NFKC", ctx.message.text).strip(" 。!~")
-    changes = await read_rows(ctx, UndoableRows.last_changes)
-    if changes and changes[0].message_id == ctx.message.id:  # the model failed halfway
+    if await read_rows(ctx, UndoableRows.has_changed):  # the model failed halfway
         return texts.PARTLY_DONE
     return "\n".join(await _answer(ctx, text)) if len(text) <= MAX_CHARS else None
 
 
 async def _answer(ctx: ToolContext, text: str) -> list[str]:
     if re.fullmatch("撤销(?:一下)?|undo", text):
-        return [await undo(ctx)]
+        return [(await undo(ctx)).text]
     if moved := re.fullmatch("把?(测评|笔试|面试|.面)?改[到成](.+?)吧?", text):
         return await change_plan(ctx, moved[1] or "", when=moved[2])
     if named := re.fullmatch("(?:取消|关掉)(.+?)(?:的|那个)?提醒", text):

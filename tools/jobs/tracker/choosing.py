@@ -85,8 +85,8 @@ async def which_plan(ctx: ToolContext, keyword: str, position: int | None) -> Ev
     if keyword:
         fitting = [plan for plan in planned if _mentions(plan, keyword)]
     else:
-        changes = await read_rows(ctx, UndoableRows.last_changes)
-        changed = {(change.table_name, change.row_id) for change in changes}
+        changes = await read_rows(ctx, UndoableRows.recent_changes)
+        changed = {(write.table, write.row_id) for last in changes[:1] for write in last.writes}
         fitting = [plan for plan in planned if (_table_name(plan), plan.id) in changed] or planned
     if len(fitting) != 1:
         await _ask(ctx, texts.WHICH_ONE if fitting else texts.NO_SUCH_PLAN, fitting or planned)
@@ -106,7 +106,7 @@ async def _ask(ctx: ToolContext, question: str, items: Sequence[Item]) -> NoRetu
 
 
 def _applications_last_changed(rows: UndoableRows) -> set[int]:
-    ids = [each.row_id for each in rows.last_changes() if each.table_name == tables.steps.name]
+    ids = [each for last in rows.recent_changes()[:1] for each in last.ids_in(tables.steps)]
     return {row.application_id for row in rows.select(tables.steps, tables.steps.c.id.in_(ids))}
 
 

@@ -23,12 +23,11 @@ from tools.jobs.tracker.application import (
 from tools.jobs.tracker.choosing import Company, Name, Title, listed_post, which_application
 from tools.jobs.tracker.events import Event
 from tools.jobs.tracker.planning import Link, Round, confirmation
-from tools.reminders.store import resume
 from tools.reminders.tools import Words
-from tools.store.timers import timers
 from tools.text import spelled_date
 from tools.tool import tool
 from tools.undo_log import UndoableRows, change_rows
+from tools.undo_log import undo as undo
 from tools.when import past_day, upcoming
 
 AppliedOn = Annotated[str, "投递的日子，照抄原话，如“昨天”“上周三”"]
@@ -141,20 +140,6 @@ async def correct_application(
             events.put(rows, event)
         known = applications.redate(rows, known, applied) if applied_on else known
         return _news(texts.UPDATED, known)
-
-    return await change_rows(ctx, work)
-
-
-@tool(max_calls=1)
-async def undo(ctx: ToolContext) -> str:
-    """撤销最近一条消息对投递、日程和提醒的改动。用户说“撤销”时使用；订阅和个人资料不在其内。"""
-
-    def work(rows: UndoableRows) -> str:
-        undone = rows.take_back()
-        if not undone:
-            raise ToolError(texts.NOTHING_TO_UNDO)
-        resume(rows, [each.row_id for each in undone if each.table_name == timers.name])
-        return texts.UNDONE.format(said=undone[0].said)
 
     return await change_rows(ctx, work)
 

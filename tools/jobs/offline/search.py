@@ -8,7 +8,7 @@ from tools.jobs.listing import details
 from tools.jobs.search.criteria import SYNONYMS, Criteria
 from tools.jobs.search.dialogue import TRAIL, Mode, search
 from tools.jobs.search.finder import Finder
-from tools.jobs.search.query_parser import Request, read_request
+from tools.jobs.offline.query_parser import Request, read_request
 from tools.store.notes import Notes
 
 _ASKS_FOR_DETAILS = re.compile(

@@ -11,7 +11,7 @@ from tools.jobs.search import texts
 from tools.jobs.search.criteria import SYNONYMS, Criteria, is_among, kind_of
 from tools.jobs.search.finder import MAX_COUNTED, Finder, Found
 from tools.jobs.search.misses import Misses
-from tools.jobs.search.query_parser import Request, read_request
+from tools.jobs.offline.query_parser import Request, read_request
 from tools.store.notes import Note, Notes
 
 Mode = Literal["new", "refine", "more"]

@@ -1,12 +1,12 @@
 """The list last shown in a conversation, through which every agent resolves "the second one".
 
-A model sees and passes positions only. Row ids stay on this side, so it cannot mix the two up.
+A bare number is a position in that list. An id, which a choice sends, is written `#123`.
 """
 
 import asyncio
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 from weakref import WeakValueDictionary
@@ -16,16 +16,15 @@ from tools.errors import ToolError
 from tools.jobs import texts
 from tools.jobs.catalogue import Catalogue
 from tools.jobs.job import Job
+from tools.jobs.offline.positions import positions_in as positions_in
 from tools.store.notes import Note, Notes
-from tools.text import NUMERALS, shortened
+from tools.text import shortened
 
 Kind = Literal["job", "application", "event", "reminder", "subscription"]
-Position = Annotated[int | None, "最近一份列表里的序号：“第二个”“2号”都是 2"]
+Position = Annotated[int | None, "最近列表里的序号"]
+JobId = Annotated[int | None, "岗位的 #编号，可代替序号"]
 
-_NUMBER = rf"(\d{{1,2}}|[{NUMERALS}])"
-_MENTION = re.compile(
-    rf"第\s*{_NUMBER}(?![\d{NUMERALS}轮批次天周年页段志])|(?<![\d{NUMERALS}月]){_NUMBER}\s*号"
-)
+_REFERENCE = re.compile(r"(#?) ?(\d{1,18})")
 
 
 @dataclass(frozen=True)
@@ -74,20 +73,29 @@ async def show(ctx: ToolContext, entries: Sequence[Entry]) -> list[int]:
     return [listed.index(entry) + 1 for entry in entries]
 
 
+async def withdraw(ctx: ToolContext, job_ids: Collection[int]) -> None:
+    """Free the positions of jobs that this turn listed in a reply which another replaces."""
+    shown = await _last(ctx)
+    if shown.message_id == ctx.message.id:
+        kept = tuple(e for e in shown.entries if e.kind != "job" or e.id not in job_ids)
+        await ctx.mine(Notes).put(_SHOWN, replace(shown, entries=kept, focus=None))
+
+
 async def numbered(ctx: ToolContext, entries: Sequence[Entry], lines: Sequence[str]) -> list[str]:
     """Show the entries, and put each one's position before its line."""
     return [f"{n}. {line}" for n, line in zip(await show(ctx, entries), lines, strict=True)]
 
 
 async def pick(ctx: ToolContext, position: int | None, *kinds: Kind) -> Entry:
-    """The entry at `position`, or with None the one last picked. It is of `kinds`, if given."""
+    """The entry at `position`, or with None the one last picked. It is of `kinds`, if given.
+
+    A list of other things, made in this very turn, does not hide the one that the user saw.
+    """
     shown = await _last(ctx)
     entries = shown.entries
-    if shown.message_id == ctx.message.id and position in positions_in(ctx.message.text):
-        # They hardly mean a list that they have yet to see, unless the other has no such thing.
-        fits = any(not kinds or entry.kind in kinds for entry in shown.replaced)
-        entries = shown.replaced if fits else entries
-    if not entries:
+    if shown.message_id == ctx.message.id and kinds and not _has(entries, kinds):
+        entries = shown.replaced if _has(shown.replaced, kinds) else entries
+    if not (entries or shown.focus):
         raise ToolError(texts.NOTHING_SHOWN)
     if position is None and shown.focus:
         entry = shown.focus
@@ -104,8 +112,13 @@ async def pick(ctx: ToolContext, position: int | None, *kinds: Kind) -> Entry:
     return entry
 
 
-async def pick_job(ctx: ToolContext, position: int | None) -> Job:
-    """The job at `position`, or the one that the application there was made to."""
+async def pick_job(ctx: ToolContext, position: int | None, job_id: int | None = None) -> Job:
+    """The job with this id, the one at `position`, or the one that an application there is for."""
+    if job_id:
+        if (job := await ctx.mine(Catalogue).find(job_id)) is None:
+            raise ToolError(texts.NO_SUCH_JOB.format(handle(job_id)))
+        await ctx.mine(Notes).put(_SHOWN, replace(await _last(ctx), focus=Entry.of(job)))
+        return job
     entry = await pick(ctx, position)
     job = await ctx.mine(Catalogue).find(entry.job_id) if entry.job_id else None
     if job is None:
@@ -114,24 +127,47 @@ async def pick_job(ctx: ToolContext, position: int | None) -> Job:
     return job
 
 
+async def job_named(ctx: ToolContext, argument: str) -> Job:
+    """For a command: `#123` is an id, `2` a position, and nothing the job last picked."""
+    position, job_id = reference(argument)
+    return await pick_job(ctx, position, job_id)
+
+
+def reference(argument: str) -> tuple[int | None, int | None]:
+    """The position or the id that a command's argument gives."""
+    if not (argument := unicodedata.normalize("NFKC", argument).strip()):
+        return None, None
+    if not (found := _REFERENCE.fullmatch(argument)) or not int(found[2]):
+        raise ToolError(texts.NO_REFERENCE)
+    return (None, int(found[2])) if found[1] else (int(found[2]), None)
+
+
+def handle(row_id: int) -> str:
+    """How a choice names a row, so that an old tap still means the same one."""
+    return f"#{row_id}"
+
+
 async def describe_shown(ctx: ToolContext) -> str | None:
     """For a briefing: the list may come from a command or a digest that the model never saw."""
-    entries = (await _last(ctx)).entries
-    return texts.LAST_SHOWN.format(entries=_recited(entries)) if entries else None
-
-
-def positions_in(text: str) -> list[int]:
-    """The positions that a message names, as in 第二个 and 3号."""
-    found = (a or b for a, b in _MENTION.findall(unicodedata.normalize("NFKC", text)))
-    return [NUMERALS.find(number) + 1 or int(number) for number in found]
+    shown = await _last(ctx)
+    lines = [texts.LAST_SHOWN.format(_recited(shown.entries, ids=True))] if shown.entries else []
+    if shown.focus and (shown.focus,) != shown.entries:
+        lines.append(texts.IN_FOCUS.format(_named(shown.focus, ids=True)))
+    return "\n".join(lines) or None
 
 
 async def _last(ctx: ToolContext) -> _Shown:
     return await ctx.mine(Notes).get(_SHOWN) or _Shown()
 
 
-def _recited(entries: Sequence[Entry]) -> str:
-    return "；".join(
-        f"{position}. [{texts.KINDS[entry.kind]}] {entry.label}"
-        for position, entry in enumerate(entries, 1)
-    )
+def _has(entries: Sequence[Entry], kinds: Sequence[Kind]) -> bool:
+    return any(entry.kind in kinds for entry in entries)
+
+
+def _recited(entries: Sequence[Entry], *, ids: bool = False) -> str:
+    return "；".join(f"{n}. {_named(entry, ids=ids)}" for n, entry in enumerate(entries, 1))
+
+
+def _named(entry: Entry, *, ids: bool) -> str:
+    job = handle(entry.job_id) if ids and entry.job_id else ""
+    return f"[{texts.KINDS[entry.kind]}{job}] {entry.label}"

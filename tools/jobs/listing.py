@@ -1,23 +1,60 @@
 """Jobs as a user reads them. The model gets the same lines: they cost fewer tokens than JSON."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
 from tools.context import ToolContext
 from tools.jobs import texts
 from tools.jobs.job import Job
-from tools.jobs.last_list import Entry, numbered
+from tools.jobs.last_list import Entry, handle, numbered, show
 from tools.jobs.search.labels import years_required
+from tools.reply import Choice, Reply, as_reply
 from tools.text import shortened, spelled_day
 
 MAX_DETAIL_CHARS = 2500
 _CITIES_NAMED = 3
+_DETAILS_OFFERED = 5
 
 
 async def listed(ctx: ToolContext, jobs: Sequence[Job], near: Collection[str] = ()) -> list[str]:
     """A numbered summary of each job. They become the list last shown."""
     summaries = [summary(job, ctx.now().date(), near) for job in jobs]
     return await numbered(ctx, [Entry.of(job) for job in jobs], summaries)
+
+
+async def job_list(
+    ctx: ToolContext,
+    jobs: Sequence[Job],
+    near: Collection[str] = (),
+    remarks: Mapping[int, str] | None = None,
+) -> Reply:
+    """The jobs, numbered, as the list last shown. Its `data` is the text of each.
+
+    remarks: a further line for a job, by its id.
+    """
+    numbered = list(zip(await show(ctx, [Entry.of(job) for job in jobs]), jobs, strict=True))
+    items = [
+        f"{n}. {summary(job, ctx.now().date(), near)}\n{(remarks or {}).get(job.id, '')}".strip()
+        for n, job in numbered
+    ]
+    choices = [
+        Choice(texts.DETAILS.format(n), f"/job {handle(job.id)}")
+        for n, job in numbered
+        if n < numbered[0][0] + _DETAILS_OFFERED
+    ]
+    return Reply("\n\n".join(items), choices, data=items)
+
+
+def job_choices(job: Job) -> list[Choice]:
+    commands = {texts.SAVE: "save", texts.APPLIED: "applied", texts.GAPS: "gaps"}
+    return [Choice(label, f"/{name} {handle(job.id)}") for label, name in commands.items()]
+
+
+def joined(*parts: Reply | str | None) -> Reply:
+    """One reply, with a paragraph for each part and the choices of all."""
+    replies = [as_reply(part) for part in parts]
+    text = "\n\n".join(reply.text for reply in replies if reply.text)
+    return Reply(text, [choice for reply in replies for choice in reply.choices])
 
 
 def summary(job: Job, today: date, near: Collection[str] = ()) -> str:

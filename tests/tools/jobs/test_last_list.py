@@ -2,16 +2,18 @@ from dataclasses import replace
 
 import pytest
 
+from tests.tools.jobs.postings import job, publish
 from tools import ToolError
 from tools.conversation import Message
-from tools.jobs.last_list import Entry, describe_shown, pick, pick_job, positions_in, show
+from tools.jobs.last_list import Entry, describe_shown, job_named, pick, pick_job, show
+from tools.jobs.offline.positions import positions_in
 
 JOBS = [Entry("job", 70 + n, f"岗位{n}", 70 + n) for n in range(1, 4)]
 APPLICATIONS = [Entry("application", n, f"投递{n}") for n in range(1, 3)]
 
 
-def later(ctx, text=""):
-    return replace(ctx, message=Message(f"{ctx.message.id}+", text))
+def later(ctx):
+    return replace(ctx, message=Message(f"{ctx.message.id}+", ""))
 
 
 async def test_a_position_means_the_list_last_shown_and_never_an_id(context):
@@ -44,14 +46,14 @@ async def test_lists_in_one_answer_are_numbered_as_one_even_when_made_again(cont
     assert await show(ctx, JOBS) == [1, 2, 3]
 
 
-async def test_the_users_position_means_the_list_they_saw_when_writing(context):
+async def test_a_new_list_of_other_things_does_not_hide_the_one_the_user_saw(context):
     first = context()
     await show(first, JOBS)
-    ctx = later(first, "第二个我投了")
+    ctx = later(first)
     await show(ctx, APPLICATIONS)
 
-    assert await pick(ctx, 2) == JOBS[1]
-    assert await pick(later(ctx, "第二个"), 2) == APPLICATIONS[1]
+    assert await pick(ctx, 2, "job") == JOBS[1]
+    assert await pick(later(ctx), 2) == APPLICATIONS[1]
 
 
 async def test_this_one_is_the_entry_last_picked(context):
@@ -66,10 +68,24 @@ async def test_this_one_is_the_entry_last_picked(context):
     assert await pick(later(ctx), None) == JOBS[2]
 
 
+async def test_a_command_names_a_job_by_its_id_or_its_position(database, context):
+    await publish(database, job("星澜"), job("西湖"))
+    ctx = context()
+    second = await job_named(ctx, "＃２")
+    assert await job_named(ctx, "") == second
+    await show(ctx, [Entry.of(second)])
+
+    assert (await job_named(ctx, "1")).company == "西湖"
+    assert (await job_named(ctx, "#1")).company == "星澜"
+    for wrong in ("2", "#3", "#0", "#" + "9" * 30, "星澜"):
+        with pytest.raises(ToolError):
+            await job_named(ctx, wrong)
+
+
 async def test_a_list_stays_in_its_own_conversation(context):
     await show(context("lin"), JOBS)
 
-    assert "2. [岗位] 岗位2" in await describe_shown(context("lin"))
+    assert "2. [岗位#72] 岗位2" in await describe_shown(context("lin"))
     assert await describe_shown(context("lin", group=True)) is None
     with pytest.raises(ToolError, match="还没有"):
         await pick(context("zhou"), 1)

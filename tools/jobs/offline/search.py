@@ -3,12 +3,13 @@
 import re
 
 from tools.context import ToolContext
-from tools.jobs.last_list import pick_job, positions_in
+from tools.jobs.last_list import pick_job
 from tools.jobs.listing import details
+from tools.jobs.offline.positions import positions_in
+from tools.jobs.offline.query_parser import Request, read_request
 from tools.jobs.search.criteria import SYNONYMS, Criteria
 from tools.jobs.search.dialogue import TRAIL, Mode, search
 from tools.jobs.search.finder import Finder
-from tools.jobs.offline.query_parser import Request, read_request
 from tools.store.notes import Notes
 
 _ASKS_FOR_DETAILS = re.compile(

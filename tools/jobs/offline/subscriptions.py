@@ -3,9 +3,9 @@
 import re
 
 from tools import ToolContext
-from tools.jobs.last_list import positions_in
-from tools.jobs.search.criteria import SYNONYMS, is_among
+from tools.jobs.offline.positions import positions_in
 from tools.jobs.offline.query_parser import read_request
+from tools.jobs.search.criteria import SYNONYMS, is_among
 from tools.jobs.subscriptions import texts
 from tools.jobs.subscriptions.store import Subscriptions
 from tools.jobs.subscriptions.tools import USUAL_TIME, Action, manage_subscriptions, subscribe

@@ -6,12 +6,12 @@ from typing import Literal
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.listing import listed
+from tools.jobs.offline.query_parser import Request, read_request
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.search import texts
 from tools.jobs.search.criteria import SYNONYMS, Criteria, is_among, kind_of
 from tools.jobs.search.finder import MAX_COUNTED, Finder, Found
 from tools.jobs.search.misses import Misses
-from tools.jobs.offline.query_parser import Request, read_request
 from tools.store.notes import Note, Notes
 
 Mode = Literal["new", "refine", "more"]

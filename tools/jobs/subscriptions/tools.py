@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from tools import ToolContext, ToolError, tool
 from tools.jobs.last_list import Entry, Position, numbered, pick
+from tools.jobs.offline.query_parser import read_request
 from tools.jobs.profile.store import Profiles
 from tools.jobs.search.criteria import Criteria
 from tools.jobs.search.dialogue import TRAIL
 from tools.jobs.search.finder import Finder
-from tools.jobs.offline.query_parser import read_request
 from tools.jobs.subscriptions import texts
 from tools.jobs.subscriptions.digest import send_digest, window_warning
 from tools.jobs.subscriptions.store import Subscription, Subscriptions

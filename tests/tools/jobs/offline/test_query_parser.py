@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tools.jobs.search.criteria import Criteria
 from tools.jobs.offline.query_parser import read_request
+from tools.jobs.search.criteria import Criteria
 
 NOW = datetime(2026, 10, 14, 10, tzinfo=ZoneInfo("Asia/Shanghai"))  # a Wednesday
 

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from tools.conversation import MediaKind
+from tools.reply import Choice
 from tools.text import Json
 
 _COMMAND = re.compile(
@@ -68,6 +69,8 @@ class Outgoing:
     file: Blob | None = None
     is_reply: bool = False  # it answers, in good time, the message that `to` came with
     live: Json | None = None  # a message that showed progress, for this text to finish
+    choices: tuple[Choice, ...] = ()  # on the last part of a text
+    by_label: bool = True  # a choice can be typed as its label, and not only as its `sends`
 
 
 def digest(*parts: object) -> str:

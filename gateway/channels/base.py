@@ -2,16 +2,19 @@
 
 import asyncio
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from gateway import texts
+from gateway.channels.choices import with_line
 from gateway.channels.draft import Draft
 from gateway.channels.port import Port
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
 from tools.conversation import Attachment
+from tools.reply import Choice
 from tools.settings import Settings
 
 if TYPE_CHECKING:
@@ -59,6 +62,7 @@ class Capabilities:
     max_file_bytes: int = 0
     window: Window | None = None
     single_connection: bool = False  # one node at a time may run it, and only that node can send
+    buttons: bool = False  # `send` shows `Outgoing.choices`, so the text need not list them
 
 
 class ChannelSettings(Settings, ABC):
@@ -95,6 +99,14 @@ class Channel(ABC):
 
         Raises RetryLater, WindowClosed or Undeliverable. The outbox owns retries.
         """
+
+    def render_choices(
+        self, markdown: str, choices: Sequence[Choice], *, by_label: bool
+    ) -> list[str]:
+        """`render`, for a text with choices. Without buttons, it ends in a line that lists them."""
+        if self.capabilities.buttons:
+            return self.render(markdown)
+        return self.render(with_line(markdown, choices, by_label=by_label))
 
     def routes(self) -> list["web.RouteDef"]:
         """Public routes, at `port.callback_path`."""

@@ -29,6 +29,13 @@ channel_state = Table(
 )
 
 
+def forget_state(connection: Connection, channel: str, sender: str) -> bool:
+    """Delete what a channel keeps for one person, such as their WeChat token. Was there any?"""
+    theirs = channel_state.c.name.endswith(f"/{sender}", autoescape=True)
+    gone = channel_state.delete().where(channel_state.c.channel == channel, theirs)
+    return bool(connection.execute(gone).rowcount)
+
+
 @dataclass(frozen=True)
 class Port:
     name: str
@@ -75,7 +82,7 @@ class Port:
         return await self.database.read(lambda c: {row.name: row.value for row in c.execute(query)})
 
     async def keep(self, state: Mapping[str, Any]) -> None:
-        """Store values by name. None deletes one."""
+        """Store values by name. None deletes one, as `/forget` does those named `…/SENDER`."""
         await self._write((), state)
 
     def _turn_of(self, messages: Sequence[Incoming]) -> asyncio.Lock:

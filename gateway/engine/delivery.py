@@ -18,9 +18,12 @@ from gateway.engine.outbox import (
     AWAITED_UNTIL,
     Status,
     attempts_with,
+    choices_of,
     delivery_topic,
+    is_on_offer,
     moved_to,
     outbox,
+    parts_left,
     seconds_awaited,
     update,
     wake_delivery,
@@ -162,7 +165,7 @@ class Delivery:
         message = Outgoing(to, f"{row.key}-{row.parts_sent}", is_reply=is_reply)
         if not text:
             return replace(message, file=await self._content(row)), True
-        parts = self.channel.render(text)[row.parts_sent :]
+        parts = parts_left(self.channel, row, text)
         if not parts:
             raise Undeliverable("nothing is left of the text on this channel")
         part, is_last = parts[0], len(parts) == 1
@@ -171,7 +174,9 @@ class Delivery:
         if window and not is_last and sends_left(window, row, purpose) == 1:
             part += texts.MORE_HELD
         live = None if row.parts_sent or row.late else row.live
-        return replace(message, text=part, live=live), is_last
+        offer = choices_of(row) if is_last else ()
+        shown = replace(message, text=part, live=live, choices=offer, by_label=is_on_offer(row))
+        return shown, is_last
 
     async def _content(self, row: Record) -> Blob:
         file = Attachment(**row.file)

@@ -18,6 +18,7 @@ from sqlalchemy import (
     select,
 )
 
+from gateway.channels.base import Channel
 from gateway.messages import Address, digest
 from gateway.people.identity import sessions
 from tools.conversation import Attachment
@@ -46,6 +47,8 @@ outbox = numbered_table(
     Column("created_at", Moment, nullable=False, index=True),
     Column("status", Text, nullable=False),
     Column("reason", Text, nullable=False, default=""),
+    Column("cause", Text),  # of the reason, as a word for code to read
+    Column("secret", Boolean, index=True),  # the text is still to be wiped
     Column("late", Boolean, nullable=False, default=False),  # it was held
     Column("parts_sent", Integer, nullable=False, default=0),
     Column("failures", Integer, nullable=False, default=0),  # in a row
@@ -77,9 +80,14 @@ def post(
     reply_to: Address | None = None,
     live: Json | None = None,
     choices: Sequence[Choice] = (),
+    secret: bool = False,
 ) -> None:
-    """Queue a text and its files. `turn` is the inbox row's id and key."""
-    said = {"text": storable(text), "live": live, "choices": [*map(asdict, choices)] or None}
+    """Queue a text and its files. `turn` is the inbox row's id and key.
+
+    A `secret` text, such as a token, is wiped from the outbox once it has been delivered.
+    """
+    offer = [*map(asdict, choices)] or None
+    said = {"text": storable(text), "live": live, "choices": offer, "secret": secret or None}
     contents: list[Json] = [said] if text.strip() else []
     contents += [{"text": "", "file": asdict(file)} for file in files]
     for place, content in enumerate(contents):
@@ -96,6 +104,21 @@ def post(
         connection.execute(_INSERT, row | content)
     if contents:
         wake_delivery(connection, session.channel, session.id)
+
+
+def choices_of(row: Record) -> tuple[Choice, ...]:
+    return tuple(Choice(**choice) for choice in row.choices or ())
+
+
+def is_on_offer(row: Record) -> bool:
+    """Labels are understood in the session that a message was posted to, and not for long."""
+    return not row.late and all(attempt["channel"] == row.channel for attempt in row.attempts)
+
+
+def parts_left(channel: Channel, row: Record, text: str) -> list[str]:
+    if choices := choices_of(row):
+        return channel.render_choices(text, choices, by_label=is_on_offer(row))[row.parts_sent :]
+    return channel.render(text)[row.parts_sent :]
 
 
 def has_unsent(connection: Connection, session_id: str) -> bool:

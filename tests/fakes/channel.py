@@ -60,5 +60,5 @@ class FakeChannelSettings(ChannelSettings):
 
 
 def fake_channel(name="test", **capabilities):
-    able = Capabilities(**{"max_file_bytes": 20 << 20} | capabilities)
+    able = Capabilities(**{"max_file_bytes": 20 << 20, "buttons": True} | capabilities)
     return FakeChannelSettings(name=name, capabilities=able, wire=Wire())

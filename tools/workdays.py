@@ -1,0 +1,41 @@
+"""Mainland China's working days and public holidays, which are announced a year at a time."""
+
+from datetime import date, timedelta
+from functools import cache
+
+from holidays.countries.china import China
+
+# An RRULE cannot say "on working days". This part, at the end of one, does.
+ON_WORKDAYS = ";X-BYWORKDAY=CN"
+
+
+def is_announced(year: int) -> bool:
+    """In other years only the days fixed by law are known, and not the swapped ones."""
+    return year in _calendar(year).special_public_holidays
+
+
+def is_workday(day: date) -> bool:
+    # A swapped weekend can belong to the next year's New Year.
+    swapped = day in _calendar(day.year + 1).weekend_workdays
+    return swapped or _calendar(day.year).is_working_day(day)
+
+
+def workday_after(day: date, count: int = 1) -> date:
+    """Or before it, with a negative count."""
+    step = timedelta(1 if count > 0 else -1)
+    for _ in range(abs(count)):
+        day += step
+        while not is_workday(day):
+            day += step
+    return day
+
+
+def festival(name: str, year: int) -> date:
+    """The day itself of 春节 or 国庆节."""
+    calendar = _calendar(year)
+    return min(day for day in calendar if name in calendar.get_list(day))
+
+
+@cache
+def _calendar(year: int) -> China:
+    return China(years=year, expand=False, language="zh_CN")

@@ -3,9 +3,9 @@
 from agents.agent import Agent
 from agents.jobs.resources import examples, prompt
 from agents.jobs.responders import briefing_from, plain_answer
+from tools.jobs.advice import tools
 from tools.jobs.last_list import describe_shown
 from tools.jobs.offline.profile import answer_from_profile
-from tools.jobs.profile import tools
 from tools.jobs.profile.describing import describe_profile, describe_resume
 from tools.jobs.tracker.recording import undo
 

@@ -1,1 +1,1 @@
-"""What is known of a job seeker, and what code concludes from it."""
+"""What is known of a job seeker. It lies below the search, which reads it."""

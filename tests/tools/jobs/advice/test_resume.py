@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from tests.tools.jobs.postings import ZONE
 from tests.tools.jobs.resumes import RESUME
+from tools.jobs.advice.gaps import requirements
+from tools.jobs.advice.resume import facts_in
+from tools.jobs.advice.rewriting import inventions
+from tools.jobs.advice.skills import skills_in
+from tools.jobs.advice.tools import MAX_RESUME_CHARS
 from tools.jobs.job import Posting
-from tools.jobs.profile.gaps import requirements
-from tools.jobs.profile.resume import facts_in
-from tools.jobs.profile.rewriting import inventions
-from tools.jobs.profile.skills import skills_in
 from tools.jobs.profile.store import Profile
-from tools.jobs.profile.tools import MAX_RESUME_CHARS
 
 NOW = datetime(2026, 10, 14, tzinfo=ZONE)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tools.jobs.profile.skills import SKILLS, proof_of, skills_in
+from tools.jobs.advice.skills import SKILLS, proof_of, skills_in
 from tools.jobs.search.criteria import SYNONYMS, kind_of
 from tools.jobs.vocabulary import folded
 

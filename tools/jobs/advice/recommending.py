@@ -6,11 +6,11 @@ from datetime import date
 
 from tools.context import ToolContext
 from tools.errors import ToolError
+from tools.jobs.advice import texts
+from tools.jobs.advice.gaps import eligibility
+from tools.jobs.advice.skills import proof_of, skills_in, skills_needed
 from tools.jobs.job import Job
 from tools.jobs.listing import listed
-from tools.jobs.profile import texts
-from tools.jobs.profile.gaps import eligibility
-from tools.jobs.profile.skills import proof_of, skills_in, skills_needed
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.search.criteria import MAX_VALUES, SYNONYMS, Criteria
 from tools.jobs.search.dialogue import MAX_SEEN, TRAIL, Page, Trail, outcome

@@ -1,0 +1,45 @@
+"""What the tools for a profile and a résumé say."""
+
+NOTHING_KNOWN = "资料是空的。"
+NO_RESUME = "还没有简历。发来 PDF 或 Word 文件，或者直接贴文字都行。"
+NO_SUCH_VERSION = "没有这样的版本。"
+
+PASTED = "粘贴的简历"
+READ = "简历已保存，读到的资料如下，有不对的请告诉我：\n{}"
+TOO_LONG = "这份文件超过了 {limit} 字，不像一份简历，没有保存。"
+NOT_A_RESUME = "没有读到教育、项目或实习经历，不像一份简历，没有保存。"
+SCANNED = "这份文件是扫描件，没有可读的文字。请发简历的截图，或能选中文字的 PDF、Word。"
+NEEDS_TRANSCRIPT = "这是一张图片。请把消息里识别出的文字填入 transcript。"
+BAD_YEAR = "毕业年份不对，应当像 2027 这样。"
+NOT_ASKED_TO_ERASE = "用户这条消息没有要求删除。如果确实要删，请他说“删除我的简历”。"
+ERASED = "已删除。发过的文件和聊天记录还在，发 /forget 可以删除全部个人数据。"
+
+TOO_LITTLE_KNOWN = "还不了解你的背景。发来简历，或说说专业、会什么、想做什么。"
+RECOMMENDED = "按你的资料推荐（{}）："
+NO_MORE_FITS = "没有更多适合的岗位了。可以放宽意向，或订阅新岗位。"
+FIT = "匹配 {fit.score} 分｜理由：{fit.reason}｜差距：{fit.gap}"
+SKILLS_MATCH, WISH_MATCHES, QUALIFIES = "你会{}", "是你想要的{}", "符合{}"
+SKILLS_LACKING, TO_CONFIRM = "资料里没有{}", "待确认{}"
+NOT_BARRED = "没有把你挡在外面的条件"
+NO_GAP = "写明的技能你都有"
+NO_SKILLS_STATED = "岗位没写具体技能，无法比较"
+
+VERDICTS = {"met": "[满足]", "missing": "[缺少]", "unknown": "[未知]"}
+DEGREE_AT_LEAST = "{}及以上"
+YEARS_AT_LEAST = "{}年以上经验"
+YEARS_WORKED = "{}年全职经验"
+YOURS = "资料里是{}"
+NOT_ON_RECORD = "资料里没有这一项"
+CANNOT_TELL = "无法从简历直接判断"
+QUOTE = "简历写了“{}”"
+TOLD = "你说过会{}"
+HAS = "有{}；"
+NOT_IN_RESUME = "简历里没有{}"
+NO_RESUME_FOR = "还没有简历，不知道你会不会{}"
+NO_REQUIREMENTS = "这个岗位没有写具体要求，可以打开链接看看，再把要求贴过来。"
+
+INVENTED = (
+    "没有保存：原文的这一部分里没有 {}。请删掉这些或换回原来的说法，再提交一次；"
+    "如果可能属实，先问用户。"
+)
+REWRITE_KEPT = "核对通过，已另存一份，原文没有改动。请把这段文字原样发给用户。"

@@ -7,7 +7,8 @@ from tools.jobs.advice import tools
 from tools.jobs.last_list import describe_shown
 from tools.jobs.offline.profile import answer_from_profile
 from tools.jobs.profile.describing import describe_profile, describe_resume
-from tools.jobs.tracker.recording import undo
+from tools.jobs.toolsets.profile import update_profile
+from tools.undo_log import undo
 
 profile_agent = Agent(
     name="profile",
@@ -16,7 +17,7 @@ profile_agent = Agent(
     instructions=prompt("profile"),
     tools=[
         tools.read_resume,
-        tools.update_profile,
+        update_profile,
         tools.show_resume,
         tools.recommend_jobs,
         tools.compare_with_job,

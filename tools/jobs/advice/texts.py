@@ -43,3 +43,14 @@ INVENTED = (
     "如果可能属实，先问用户。"
 )
 REWRITE_KEPT = "核对通过，已另存一份，原文没有改动。请把这段文字原样发给用户。"
+
+NOTED = "已记住：{}。"
+WAS = "（原来是{}）"
+CLEARED = "清空了{}（原来是{}）"
+SKILLS_ADDED, SKILLS_REMOVED = "技能与证书加上 {}", "技能与证书去掉 {}"
+ADDITION_KEPT = "你补充的这段经历，改简历时可以用"
+UNCHANGED = "资料没有变化。"
+NO_SUCH_FACT = "资料里没有“{}”这一项。可以用：{}"
+OUT_OF_RANGE = "没有改动：{}应当在 {} 到 {} 之间。"
+TOO_MANY = "没有改动：“{}”最多记 {} 个。"
+NAME_TOO_LONG = "最多 {} 个字"

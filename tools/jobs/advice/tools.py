@@ -13,17 +13,15 @@ from tools.jobs.advice.gaps import requirements
 from tools.jobs.advice.recommending import recommend
 from tools.jobs.advice.resume import Section, facts_in, sections, updated
 from tools.jobs.advice.rewriting import inventions
-from tools.jobs.advice.skills import SKILLS, skills_in
-from tools.jobs.job import Degree, Posting
+from tools.jobs.advice.skills import skills_in
+from tools.jobs.job import Posting
 from tools.jobs.last_list import Position, pick_job
 from tools.jobs.normalise import terms
 from tools.jobs.profile.describing import spelled
-from tools.jobs.profile.store import Profile, Profiles
+from tools.jobs.profile.store import Profiles
 from tools.jobs.search.dialogue import Page
-from tools.jobs.search.query_parser import read_request
 from tools.store.files import Files
 from tools.store.recent_files import RecentFiles
-from tools.text import shortened, storable
 
 MAX_RESUME_CHARS = 12_000
 MAX_SKILLS = 80
@@ -52,39 +50,6 @@ async def read_resume(
     facts = replace(facts, skills=_joined(facts.skills, skills_in("\n".join(additions))))
     profile = await profiles.change(lambda known: updated(known, facts))
     return texts.READ.format(spelled(profile))
-
-
-@tool(idempotent=True, writes=True)
-async def update_profile(
-    ctx: ToolContext,
-    year: Annotated[int | None, "毕业年份，如 2027"] = None,
-    degree: Annotated[Degree | None, "最高学历，在读的也算"] = None,
-    school: Name = "",
-    major: Name = "",
-    years_worked: Annotated[int | None, Field(ge=0, le=60), "全职工作年数，实习不算"] = None,
-    add_skills: Annotated[tuple[Name, ...], "技能或证书"] = (),
-    remove_skills: tuple[Name, ...] = (),
-    wishes: Annotated[str, "意向的变化，如“杭州 南京 测开 18k以上 不要外包”“城市不限”"] = "",
-    keep_message: Annotated[bool, "这条消息补充了经历或成果：存下原话，供改写时引用"] = False,
-) -> str:
-    """更正或补充用户的资料。只填用户说了的、有变化的项。"""
-    profiles, request = ctx.mine(Profiles), read_request(wishes, ctx.now())
-    if year and not 1970 <= (year := year + 2000 * (year < 100)) <= ctx.now().year + 10:
-        raise ToolError(texts.BAD_YEAR)
-    if keep_message and ctx.message.text:
-        await profiles.keep("addition", "", shortened(ctx.message.text, MAX_RESUME_CHARS // 6))
-    unwanted = [SKILLS.name(skill).lower() for skill in remove_skills]
-
-    def change(known: Profile) -> Profile:
-        stated = Profile(year, degree, storable(school), storable(major))
-        skills = _joined(known.skills, [SKILLS.name(storable(skill)) for skill in add_skills])
-        return replace(
-            updated(known, stated).wishing(request.applied_to(known.wishes())),
-            years_worked=known.years_worked if years_worked is None else years_worked,
-            skills=tuple(skill for skill in skills if skill.lower() not in unwanted),
-        )
-
-    return spelled(await profiles.change(change)) or texts.NOTHING_KNOWN
 
 
 @tool(idempotent=True, max_chars=MAX_RESUME_CHARS + 4000)

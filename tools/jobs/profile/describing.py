@@ -1,32 +1,54 @@
 """The profile in words, for its owner to confirm and for the model to bear in mind."""
 
+from dataclasses import replace
+
 from tools.context import ToolContext
 from tools.jobs.profile import texts
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.texts import CLASS
 
+SCHOOLING = ("year", "degree", "school", "major")
+WISHES = ("places", "roles", "job_types", "company_types", "min_pay", "excluded")
+_SKILLS_BRIEFED = 6
+
+
+def facts_of(profile: Profile) -> dict[str, str]:
+    """What is known, in words, by the name of its field."""
+    known = ((name, getattr(profile, name)) for name in texts.NAMES)
+    return {name: _worded(name, value) for name, value in known if value or value == 0}
+
 
 def spelled(profile: Profile) -> str:
-    year = CLASS.format(profile.year) if profile.year else ""
-    schooling = [year, profile.degree, profile.school, profile.major]
-    worked = profile.years_worked
-    lines = {
-        texts.EDUCATION: " ".join(filter(None, schooling)),
-        texts.WORKED: "" if worked is None else texts.YEARS.format(worked),
-        texts.SKILLS: "、".join(profile.skills),
-        texts.WISHES: str(wishes) if (wishes := profile.wishes()) else "",
-    }
+    facts = facts_of(profile)
+    for name in facts.keys() & {"min_pay", "excluded"}:  # these mean nothing without their names
+        facts[name] = texts.NAMES[name] + facts[name]
+    schooling = " ".join(facts.pop(name) for name in SCHOOLING if name in facts)
+    wishes = "，".join(facts.pop(name) for name in WISHES if name in facts)
+    others = {texts.NAMES[name]: value for name, value in facts.items()}
+    lines = {texts.EDUCATION: schooling, **others, texts.WISHES: wishes}
     return "\n".join(f"{name}：{value}" for name, value in lines.items() if value)
 
 
 async def describe_profile(ctx: ToolContext) -> str | None:
-    """For a briefing. A group is told nothing."""
+    """One line for a briefing. A group is told nothing."""
     if ctx.session.is_group:
         return None
-    facts = spelled(await ctx.mine(Profiles).get())
+    profile = await ctx.mine(Profiles).get()
+    if profile.skills[_SKILLS_BRIEFED:]:
+        profile = replace(profile, skills=(*profile.skills[:_SKILLS_BRIEFED], "…"))
+    facts = spelled(profile).replace("\n", "；")
     return texts.KNOWN.format(facts) if facts else None
 
 
 async def describe_resume(ctx: ToolContext) -> str:
     original = (await ctx.mine(Profiles).resume()).original
     return texts.HAS_RESUME.format(original.title) if original else texts.NO_RESUME
+
+
+def _worded(name: str, value: str | float | tuple[str, ...]) -> str:
+    if isinstance(value, tuple):
+        return "、".join(value)
+    if name == "min_pay":
+        return texts.PAY.format(float(value) / 1000)
+    forms = {"year": CLASS, "years_worked": texts.YEARS, "service_years": texts.YEARS}
+    return forms.get(name, "{}").format(value)

@@ -17,6 +17,8 @@ from tools.text import storable
 
 # An addition is something that the user told of themselves later, in their own words.
 Kind = Literal["original", "addition", "rewrite"]
+Party = Literal["中共党员", "预备党员", "共青团员", "民主党派", "群众"]
+Gender = Literal["男", "女"]
 
 KEPT_OF_A_KIND = 30
 
@@ -38,7 +40,7 @@ class Profile:
     degree: Degree | None = None
     school: str = ""
     major: str = ""
-    years_worked: int | None = None
+    years_worked: float | None = None
     skills: tuple[str, ...] = ()  # certificates too
     places: tuple[str, ...] = ()
     roles: tuple[str, ...] = ()
@@ -46,8 +48,13 @@ class Profile:
     company_types: tuple[CompanyType, ...] = ()
     min_pay: int | None = None
     excluded: tuple[str, ...] = ()
+    party: Party | None = None
+    service_years: float | None = None  # at the grassroots, as public posts count them
+    gender: Gender | None = None
+    birth_year: int | None = None
+    hometown: str = ""  # 户籍 or 生源
 
-    def experience(self, today: date) -> int | None:
+    def experience(self, today: date) -> float | None:
         """Years of full-time work, of which a student or a new graduate has none."""
         if self.years_worked is None and self.year and self.year >= today.year:
             return 0
@@ -110,14 +117,11 @@ _PROFILE = TypeAdapter(Profile)
 
 class Profiles(Owned):
     async def get(self) -> Profile:
-        return await self.read(_profile)
+        return await self.read(profile_in)
 
     async def change(self, change: Callable[[Profile], Profile]) -> Profile:
         def write(rows: Rows) -> Profile:
-            changed = change(_profile(rows))
-            rows.delete(profiles)
-            facts = _PROFILE.dump_python(changed, mode="json")
-            rows.insert(profiles, facts=facts, updated_at=time.time())
+            put_profile(rows, changed := change(profile_in(rows)))
             return changed
 
         return await self.write(write)
@@ -135,25 +139,30 @@ class Profiles(Owned):
 
     async def keep(self, kind: Kind, title: str, text: str) -> None:
         """Keeping the same text again only makes it the newest."""
-        values = {"kind": kind, "title": storable(title), "text": storable(text)}
-
-        def write(rows: Rows) -> None:
-            alike = resumes.c.kind == kind
-            rows.delete(resumes, alike, resumes.c.text == values["text"])
-            rows.insert(resumes, **values, created_at=time.time())
-            rows.keep_newest(resumes, KEPT_OF_A_KIND, alike)
-
-        await self.write(write)
+        await self.write(lambda rows: keep_version(rows, kind, Version(title, text)))
 
     async def erase(self, *, profile_too: bool) -> None:
         tables = [resumes, profiles] if profile_too else [resumes]
         await self.write(lambda rows: [rows.delete(table) for table in tables])
 
 
-def _profile(rows: Rows) -> Profile:
+def profile_in(rows: Rows) -> Profile:
     """The newest, since linking two accounts can leave a user with two."""
     found = rows.select(profiles, order_by=[profiles.c.updated_at.desc()], limit=1)
     return _PROFILE.validate_python(found[0].facts) if found else Profile()
+
+
+def put_profile(rows: Rows, profile: Profile) -> None:
+    rows.delete(profiles)
+    rows.insert(profiles, facts=_PROFILE.dump_python(profile, mode="json"), updated_at=time.time())
+
+
+def keep_version(rows: Rows, kind: Kind, version: Version) -> None:
+    """Keeping the same text again only makes it the newest."""
+    alike, title, text = resumes.c.kind == kind, storable(version.title), storable(version.text)
+    rows.delete(resumes, alike, resumes.c.text == text)
+    rows.insert(resumes, kind=kind, title=title, text=text, created_at=time.time())
+    rows.keep_newest(resumes, KEPT_OF_A_KIND, alike)
 
 
 def _versions(rows: Rows, kind: Kind, limit: int | None = None) -> list[Version]:

@@ -1,0 +1,72 @@
+"""The types of the facts in a profile. Each takes the usual names of a value, and no sentence."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator
+
+from tools.jobs.advice import texts
+from tools.jobs.job import CompanyType, Degree, JobType
+from tools.jobs.profile.store import Gender, Party
+from tools.jobs.vocabulary import folded
+from tools.text import storable
+
+MAX_NAME_CHARS = 60
+
+DEGREE_NAMES = {
+    "中专": "中职|中技|技校",
+    "大专": "大专生?|专科生?|高职|高职高专|大学专科|associate",
+    "本科": r"(?:大学|职业|高职)?本科生?|学士|专升本|大[一二三四五]|bachelor(?:'?s)?|undergraduate",
+    "硕士": r"硕士(?:研究)?生?|研究生|[专学]硕|研[一二三]|master(?:'?s)?|mba",
+    "博士": r"博士(?:研究)?生?|博[一二三四五]|ph\.?d\.?|doctor(?:ate)?",
+}
+_PARTY_NAMES = {
+    "中共党员": "(?:中共|中国共产党|共产)?(?:正式)?党员|true|cpc|ccp",
+    "预备党员": r"中共预备党员|(?:中共)?党员\(预备\)",
+    "共青团员": "团员|共青团|中国共产主义青年团团员",
+    "群众": "非党员|无党派(?:人士)?|无|false",
+}
+_GENDER_NAMES = {"男": "男[生性士]|male|man|m", "女": "女[生性士]|female|woman|f"}
+_JOB_TYPE_NAMES = {"校招": "[秋春]招|校园招聘|应届", "实习": "实习生", "社招": "社会招聘"}
+_EMPLOYER_NAMES = {
+    "国企": "央企|央国企|国央企",
+    "民企": "私企|民营",
+    "外企": "外资",
+    "事业单位": "事业编",
+    "机关": "公务员",
+}
+_FIGURE = re.compile(r"(\d{1,9}(?:\.\d{1,3})?) ?([k千w万]?)[届年元]?(?:以上)?")
+_UNITS = {"": 1, "k": 1000, "千": 1000, "w": 10_000, "万": 10_000}
+
+
+def _also_called(names: Mapping[str, str]) -> BeforeValidator:
+    def standard(given: object) -> object:
+        word = folded(str(given)).strip()
+        return next((name for name, other in names.items() if re.fullmatch(other, word)), given)
+
+    return BeforeValidator(standard)
+
+
+def _figure(given: object) -> object:
+    """27届, 2年 and 15k are numbers too."""
+    written = _FIGURE.fullmatch(folded(given).strip()) if isinstance(given, str) else None
+    return float(written[1]) * _UNITS[written[2]] if written else given
+
+
+def _name(given: str) -> str:
+    if len(name := " ".join(storable(given).split())) > MAX_NAME_CHARS:
+        raise ValueError(texts.NAME_TOO_LONG.format(MAX_NAME_CHARS))
+    return name
+
+
+# The limits are checked in code, since a schema that stated them would cost bytes in every turn.
+Name = Annotated[str, AfterValidator(_name)]
+Names = tuple[Name, ...]
+Whole = Annotated[int, BeforeValidator(_figure)]
+Number = Annotated[float, BeforeValidator(_figure)]
+AnyDegree = Annotated[Degree, _also_called(DEGREE_NAMES)]
+AnyParty = Annotated[Party, _also_called(_PARTY_NAMES)]
+AnyGender = Annotated[Gender, _also_called(_GENDER_NAMES)]
+JobTypes = tuple[Annotated[JobType, _also_called(_JOB_TYPE_NAMES)], ...]
+CompanyTypes = tuple[Annotated[CompanyType, _also_called(_EMPLOYER_NAMES)], ...]

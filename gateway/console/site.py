@@ -27,7 +27,7 @@ def console_routes(gateway: Gateway) -> list[web.RouteDef]:
 def _sections(gateway: Gateway) -> list[Section]:
     sections = [chat.SECTION, overview.SECTION, turns.SECTION, channels.SECTION]
     if _serves_jobs(gateway):
-        from gateway.console.jobs.section import SECTION
+        from gateway.jobs.console.section import SECTION
 
         sections.append(SECTION)
     return [*sections, users.SECTION]

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from agents.jobs.collect.actions import check_watched_source
-from gateway.console.jobs.stores import configured, own, public
+from gateway.jobs.console.stores import configured, own, public
 from gateway.console.request import Request
 from tools.jobs.collecting.watches import MAX_HOURS, Watches
 

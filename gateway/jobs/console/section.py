@@ -5,8 +5,8 @@ import time
 from aiohttp import web
 from sqlalchemy import select
 
-from gateway.console.jobs import catalogue, imports, sources
-from gateway.console.jobs.stores import public
+from gateway.jobs.console import catalogue, imports, sources
+from gateway.jobs.console.stores import public
 from gateway.console.overview import span_of
 from gateway.console.request import Request, Route, Section
 from tools.jobs.batches import Batches

@@ -5,7 +5,7 @@ from datetime import datetime
 from aiohttp import web
 from sqlalchemy import select
 
-from gateway.console.jobs.stores import public
+from gateway.jobs.console.stores import public
 from gateway.console.request import PAGE_SIZE, Request, not_found
 from tools.errors import ToolError
 from tools.jobs.batches import Batches

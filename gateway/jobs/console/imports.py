@@ -7,8 +7,8 @@ from sqlalchemy import func, select
 
 from agents.jobs.collect.actions import run_collect_task
 from gateway.console.chat_channel import OPERATOR_USER
-from gateway.console.jobs.catalogue import written
-from gateway.console.jobs.stores import configured, own, public
+from gateway.jobs.console.catalogue import written
+from gateway.jobs.console.stores import configured, own, public
 from gateway.console.request import PAGE_SIZE, Refusal, Request, not_found
 from gateway.people.identity import users
 from tools.conversation import Session, User

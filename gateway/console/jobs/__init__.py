@@ -1,1 +1,0 @@
-"""The Jobs pages. Nothing else in the console knows of jobs."""

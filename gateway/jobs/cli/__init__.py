@@ -1,0 +1,1 @@
+"""The subcommands of the job pack, each named `command`."""

@@ -25,14 +25,16 @@ from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.intake import Intake
 from gateway.engine.scheduler import Scheduler
 from gateway.engine.worker import Worker
+from gateway.packs.loading import load_packs
 from gateway.packs.roster import Roster
-from gateway.setup.storage import dispatcher_for, open_database
+from gateway.setup.services import open_services
+from gateway.setup.storage import dispatcher_for
 from gateway.telemetry.metrics import Metrics
 from gateway.telemetry.trace import Tracer
 from gateway.turn import Turns
 from tools.mcp.servers import McpServers
+from tools.pack import Pack
 from tools.services import Services
-from tools.settings import Settings
 from tools.store.database import Database, StoreUnavailable
 from tools.tasks import every, running
 
@@ -45,6 +47,7 @@ class Gateway:
     database: Database
     dispatcher: Dispatcher
     channels: dict[str, Channel]
+    packs: Sequence[Pack]
     roster: Roster
     services: Services
     metrics: Metrics
@@ -98,26 +101,13 @@ class Gateway:
 
 
 @asynccontextmanager
-async def open_services(config: Config, metrics: Metrics | None = None) -> AsyncIterator[Services]:
-    """The database, the models and each section of the configuration, by their classes."""
-    async with open_database(config) as database:
-        metrics = metrics or Metrics()
-        sections = (section for _, section in config if isinstance(section, Settings))
-        services = Services(config, *sections, Models(config.models, [Tracer(metrics), StepLog()]))
-        services[Database] = database
-        try:
-            yield services
-        finally:
-            await services.close()
-
-
-@asynccontextmanager
 async def open_gateway(
     config: Config, agents: Sequence[Agent], served: Sequence[ChannelSettings]
 ) -> AsyncIterator[Gateway]:
     roster, metrics = Roster(agents, BUILT_IN), Metrics()
     roster.check(config.mcp_servers)
-    async with open_services(config, metrics) as services, _http_session() as http:
+    packs = load_packs(config, agents)
+    async with open_services(config, packs, metrics) as services, _http_session() as http:
         database, models = services[Database], services[Models]
         dispatcher = await dispatcher_for(database, [settings.name for settings in served])
         intake = Intake(dispatcher, config.limits)
@@ -137,6 +127,7 @@ async def open_gateway(
             database,
             dispatcher,
             channels,
+            packs,
             roster,
             services,
             metrics,

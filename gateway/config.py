@@ -74,12 +74,14 @@ class ServerSettings(Settings):
 
 
 class SiteLimits(Limits):
-    """For those added here, 0 is no limit."""
+    """For those added here, 0 turns it off."""
 
     messages_per_minute: NonNegativeInt = 20
     messages_per_day: NonNegativeInt = 0
     tokens_per_day: NonNegativeInt = 0
     cost_per_day: NonNegativeFloat = 0  # of the whole site
+    # How long a bare attachment waits for its question. With 0, no messages are taken together.
+    merge_seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 3
 
 
 class Config(Settings):

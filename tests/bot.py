@@ -40,7 +40,7 @@ class Bot:
             "models": {"chat": model.settings, "router": model.settings | {"model": "router"}},
             "channels": [fake_channel()] if channels is None else channels,
         }
-        limits = {"messages_per_minute": 0} | settings.get("limits", {})
+        limits = {"messages_per_minute": 0, "merge_seconds": 0} | settings.get("limits", {})
         self.config = Config.model_validate(defaults | settings | {"limits": limits})
         self._running = AsyncExitStack()
 

@@ -2,11 +2,18 @@
 
 import json
 from collections.abc import Callable, Coroutine
+from contextlib import AbstractAsyncContextManager
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from gateway.config import Config
+    from tools.services import Services
+
+LENT_PACKS = "jobgate.lent_packs"  # in click's `meta`: those that a subcommand adds to the bot's
 
 config_option = click.option(
     "--config",
@@ -42,6 +49,15 @@ def configured(run: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., N
             raise click.ClickException(f"the database is unavailable: {error}") from None
 
     return command
+
+
+def open_services(config: "Config") -> AbstractAsyncContextManager["Services"]:
+    """What `ctx.shared` gives a tool: the `Database`, the models, settings and each `Service`."""
+    from gateway.packs.loading import load_packs
+    from gateway.setup import services
+
+    lent = click.get_current_context().meta.get(LENT_PACKS, [])
+    return services.open_services(config, [*load_packs(config), *lent])
 
 
 def echo_json(value: object) -> None:

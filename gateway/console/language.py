@@ -1,6 +1,7 @@
 """The console's words. Each file in `texts/` gives them as `key = [English, Chinese]`."""
 
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -11,18 +12,21 @@ COOKIE = "jobgate_language"
 
 
 @cache
-def catalogue() -> dict[str, list[str]]:
-    """By `file.key`."""
+def catalogue(*packages: str) -> dict[str, list[str]]:
+    """The console's own and those of these packages, by `file.key`."""
+    folders = (files(package) / "texts" for package in (*packages, __package__))
     return {
         f"{file.name.removesuffix('.toml')}.{key}": spellings
-        for file in (files(__package__) / "texts").iterdir()
+        for folder in folders
+        if folder.is_dir()
+        for file in folder.iterdir()
         if file.name.endswith(".toml")
         for key, spellings in tomllib.loads(file.read_text("utf-8")).items()
     }
 
 
-def translate(language: str, key: str, /, **values: object) -> str:
-    return catalogue()[key][LANGUAGES.index(language)].format(**values)
+def translate(packages: Sequence[str], language: str, key: str, /, **values: object) -> str:
+    return catalogue(*packages)[key][LANGUAGES.index(language)].format(**values)
 
 
 def language_of(request: web.Request) -> str:

@@ -2,12 +2,13 @@
 
 import json
 import math
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any
 
 import segno
-from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from linkify_it import LinkifyIt
 from markdown_it import MarkdownIt
@@ -18,8 +19,9 @@ from tools.text import shortened, storable
 _AS_SPACES = dict.fromkeys(map(ord, "，。、；：！？（）【】《》“”"), " ")
 
 
-def render(template: str, values: dict[str, Any]) -> str:
-    return _environment().get_template(template).render(values)
+def render(packages: Sequence[str], template: str, values: dict[str, Any]) -> str:
+    """The template is the console's own, or of one of `packages`."""
+    return _environment(*packages).get_template(template).render(values)
 
 
 def is_web_link(url: object) -> bool:
@@ -81,9 +83,9 @@ def _qr_code(text: str) -> Markup:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(*packages: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=ChoiceLoader([PackageLoader(package) for package in (__package__, *packages)]),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=lambda value: "" if value is None else value,

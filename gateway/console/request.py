@@ -1,29 +1,37 @@
 """One request to the console, and what a page is made of."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar, cast
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 from aiohttp import web
-from sqlalchemy import Select
+from sqlalchemy import Select, select
 
 from gateway.app import Gateway
+from gateway.console.chat_channel import OPERATOR_USER, open_operator
 from gateway.console.language import catalogue, language_of, translate
 from gateway.messages import Blob, digest
+from gateway.people.identity import users
+from tools.context import OwnedT
+from tools.conversation import Session, User
 from tools.store.database import Database
 from tools.store.files import MAX_FILE_BYTES, safe_name
 from tools.store.owned import Record
 from tools.store.schema import MAX_ID
+from tools.store.timers import Action
 from tools.text import storable
 
 PREFIX = "/console"
 COOKIE = "jobgate_console"
 PAGE_SIZE = 50
+SPANS = (7, 30, 90)
 
+T = TypeVar("T")
 Query = Select[*tuple[Any, ...]]
 Handler = Callable[["Request"], Awaitable[web.StreamResponse]]
 Panel = Callable[["Request"], Awaitable[str]]
@@ -56,9 +64,13 @@ class Route:
 
 @dataclass(frozen=True)
 class Section:
+    """An entry of the menu, which leads to `/console/NAME` and reads as the text `NAME.title`."""
+
     name: str
     routes: Sequence[Route]
     panels: Mapping[str, Panel] = field(default_factory=dict)  # HTML for other sections' pages
+    package: str = ""  # a pack's, with the folders `templates/` and `texts/`
+    icon: str = ""  # an SVG path, within 24 by 24
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,31 @@ class Request:
     @property
     def database(self) -> Database:
         return self.gateway.database
+
+    @property
+    def timezone(self) -> ZoneInfo:
+        return self.gateway.config.timezone
+
+    def shared(self, service: type[T]) -> T:
+        return cast(T, self.gateway.services[service])
+
+    async def mine(self, store: type[OwnedT]) -> OwnedT:
+        """A store bound to the operator, as the user of the console's chat."""
+        session = await self.database.write(open_operator)
+        user = User(session.user_id, session.name, True, self.timezone)
+        return store(self.database, user, Session(session.id))
+
+    def runs(self, action: Action) -> bool:
+        """Whether a configured agent has this action, without which its timers do nothing."""
+        return action.__name__ in self.gateway.roster.actions
+
+    async def operator_id(self) -> str | None:
+        """None until the operator has used the chat, or `mine`."""
+        return await self.database.read(lambda connection: connection.scalar(select(OPERATOR_USER)))
+
+    async def names(self, user_ids: Iterable[str]) -> dict[str, str]:
+        query = select(users.c.id, users.c.name).where(users.c.id.in_(set(user_ids)))
+        return {user.id: user.name for user in await self.rows(query)}
 
     @property
     def csrf(self) -> str:
@@ -98,7 +135,12 @@ class Request:
 
     @property
     def today(self) -> date:
-        return datetime.now(self.gateway.config.timezone).date()
+        return datetime.now(self.timezone).date()
+
+    @property
+    def days(self) -> int:
+        """How far back the Overview looks, and so its panels."""
+        return self.number("days") if self.number("days") in SPANS else SPANS[0]
 
     def paged(self, query: Query) -> Query:
         """With one row more than is shown, which tells whether there is a next page."""
@@ -115,17 +157,17 @@ class Request:
         return blobs
 
     def say(self, key: str, /, **values: object) -> str:
-        return translate(language_of(self.http), key, **values)
+        return translate(self._packages, language_of(self.http), key, **values)
 
     async def html(self, template: str, /, **values: Any) -> str:
         common = {
             "request": self,
-            "t": partial(translate, language := language_of(self.http)),
+            "t": partial(translate, self._packages, language := language_of(self.http)),
             "language": language,
-            "timezone": self.gateway.config.timezone,
+            "timezone": self.timezone,
             "page_size": PAGE_SIZE,
         }
-        return await asyncio.to_thread(_render, f"{template}.html", common | values)
+        return await asyncio.to_thread(_render, self._packages, f"{template}.html", common | values)
 
     async def page(self, template: str, /, status: int = 200, **values: Any) -> web.Response:
         html = await self.html(template, **values)
@@ -142,7 +184,7 @@ class Request:
     @property
     def notice(self) -> str:
         key = self.text("done")
-        known = key.startswith("done.") and key in catalogue()
+        known = key.startswith("done.") and key in catalogue(*self._packages)
         return self.say(key, count=self.number("count")) if known else ""
 
     def link(self, **changes: object) -> str:
@@ -160,9 +202,13 @@ class Request:
             name, value, max_age=seconds, path=PREFIX, secure=secure, httponly=True, samesite="Lax"
         )
 
+    @property
+    def _packages(self) -> list[str]:
+        return [section.package for section in self.sections if section.package]
 
-def _render(template: str, values: dict[str, Any]) -> str:
+
+def _render(packages: Sequence[str], template: str, values: dict[str, Any]) -> str:
     """Jinja is first imported here, off the event loop and out of the start's way."""
     from gateway.console.rendering import render
 
-    return render(template, values)
+    return render(packages, template, values)

@@ -1,14 +1,15 @@
 """The console's sections, put together."""
 
-import sys
 from pathlib import Path
 
 from aiohttp import web
 
 from gateway.app import Gateway
+from gateway.config import ConfigError
 from gateway.console import channels, chat, login, overview, turns, users
 from gateway.console.guard import guarded
 from gateway.console.request import PREFIX, Request, Route, Section, not_found
+from gateway.packs.loading import resolve
 
 STATIC = Path(__file__).with_name("static")
 
@@ -25,19 +26,15 @@ def console_routes(gateway: Gateway) -> list[web.RouteDef]:
 
 
 def _sections(gateway: Gateway) -> list[Section]:
-    sections = [chat.SECTION, overview.SECTION, turns.SECTION, channels.SECTION]
-    if _serves_jobs(gateway):
-        from gateway.jobs.console.section import SECTION
-
-        sections.append(SECTION)
-    return [*sections, users.SECTION]
-
-
-def _serves_jobs(gateway: Gateway) -> bool:
-    """Found out without importing them, for a gateway that has nothing to do with jobs."""
-    package = sys.modules.get("agents.jobs")
-    shipped = [getattr(package, name) for name in package.__all__] if package else []
-    return any(agent in shipped for agent in gateway.roster.agents.values())
+    brought = [resolve(name) for pack in gateway.packs for name in pack.pages]
+    own = [chat.SECTION, overview.SECTION, turns.SECTION, channels.SECTION]
+    sections = [*own, *brought, users.SECTION]
+    for section in brought:
+        if not isinstance(section, Section):
+            raise ConfigError(f"agents: a pack's pages must each be a Section, not {section!r}")
+        if [each.name for each in sections].count(section.name) > 1:
+            raise ConfigError(f"agents: two console sections are named {section.name}; rename one")
+    return sections
 
 
 def _static(file: Path) -> web.RouteDef:

@@ -1,14 +1,11 @@
 """The configured agents, with the commands and actions that they bring."""
 
-import traceback
 from collections.abc import Iterable, Sequence
-from pkgutil import resolve_name
-from types import ModuleType
 from typing import TypeVar
 
 from agents.agent import Agent, Command
 from gateway.config import ConfigError
-from gateway.telemetry.logs import describe
+from gateway.packs.loading import load_agents as load_agents
 from tools.conversation import User
 from tools.mcp.settings import McpServerSettings
 from tools.settings import suggestion
@@ -45,32 +42,6 @@ class Roster:
             return command.admins_only or bool(owner and owner.admins_only)
 
         return {n: c for n, c in self.commands.items() if user.is_admin or not restricted(c)}
-
-
-def load_agents(names: Iterable[str]) -> list[Agent]:
-    """Each name is a module, for all of its agents, or `module:name`."""
-    return list(dict.fromkeys(agent for name in names for agent in _agents_in(name)))
-
-
-def _agents_in(name: str) -> list[Agent]:
-    try:
-        found = resolve_name(name if ":" in name else f"{name}:")
-    except (Exception, SystemExit) as error:
-        raise ConfigError(f"agents: cannot load {name}: {_import_failure(error)}") from None
-    candidates = vars(found).values() if isinstance(found, ModuleType) else [found]
-    agents = [candidate for candidate in candidates if isinstance(candidate, Agent)]
-    if not agents:
-        raise ConfigError(f"agents: {name} is not an Agent and holds none")
-    return agents
-
-
-def _import_failure(error: BaseException) -> str:
-    lines = [line for line in traceback.extract_tb(error.__traceback__) if line.name == "<module>"]
-    if lines:
-        return f"{lines[-1].filename}:{lines[-1].lineno}: {describe(error)}"
-    if isinstance(error, SyntaxError):  # it names its own line
-        return describe(error)
-    return f"{error}; name a module that is installed or lies beside the configuration"
 
 
 def _by_name(what: str, named: Iterable[tuple[str, T]]) -> dict[str, T]:

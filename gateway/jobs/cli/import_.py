@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gateway.cli._options import configured, echo_json, json_option
+from gateway.cli import configured, echo_json, json_option, open_services
 
 if TYPE_CHECKING:
     from gateway.config import Config
@@ -30,18 +30,18 @@ async def command(loaded: "Loaded", source: str, as_json: bool) -> None:
     Reads Excel, CSV, Word, PDF, HTML, Markdown and JSON, and with a model also prose and
     pictures. Importing the same jobs again updates them, and adds none twice.
     """
-    from gateway.setup.storage import open_database
     from tools.documents.document import Unreadable
     from tools.jobs.batches import Batches
     from tools.jobs.catalogue import as_operator
+    from tools.store.database import Database
 
     config = loaded.config
     try:
         extraction = await _read(source, config, datetime.now(config.timezone).date())
     except Unreadable as error:
         raise click.ClickException(f"{source} is {error.cause}: {error}") from None
-    async with open_database(config) as database:
-        batches = as_operator(Batches, database, config.timezone)
+    async with open_services(config) as services:
+        batches = as_operator(Batches, services[Database], config.timezone)
         report = await _save(batches, extraction, _name(source))
     if as_json:
         echo_json(asdict(report))
@@ -70,7 +70,6 @@ async def _collect(
     source: str, document: "Document | None", config: "Config", today: date
 ) -> "Extraction":
     from agents.jobs.collect.collector import Collector, NoJobs
-    from gateway.app import open_services
 
     async with open_services(config) as services:
         collector = Collector.of(services, today)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from gateway.cli._options import configured, echo_json, json_option
+from gateway.cli import configured, echo_json, json_option, open_services
 
 if TYPE_CHECKING:
     from gateway.setup.config_file import Loaded
@@ -26,17 +26,17 @@ async def command(
 
     from pydantic_core import to_jsonable_python
 
-    from gateway.setup.storage import open_database
     from tools.jobs.catalogue import as_operator
     from tools.jobs.listing import summary
     from tools.jobs.search.dialogue import outcome
     from tools.jobs.search.finder import Finder, Found
     from tools.jobs.search.query_parser import read_request
+    from tools.store.database import Database
 
     now = datetime.now(loaded.config.timezone)
     criteria = read_request(" ".join(words), now).criteria
-    async with open_database(loaded.config) as database:
-        finder = as_operator(Finder, database, loaded.config.timezone)
+    async with open_services(loaded.config) as services:
+        finder = as_operator(Finder, services[Database], loaded.config.timezone)
         if everything and (jobs := await finder.everything(criteria)):
             found = Found(jobs, len(jobs))
         else:

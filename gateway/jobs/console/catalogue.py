@@ -5,8 +5,8 @@ from datetime import datetime
 from aiohttp import web
 from sqlalchemy import select
 
+from gateway.console import PAGE_SIZE, Request, not_found
 from gateway.jobs.console.stores import public
-from gateway.console.request import PAGE_SIZE, Request, not_found
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.job import Job
@@ -24,7 +24,7 @@ async def listing(request: Request) -> web.Response:
     """The words are read as the bot reads them, but closed jobs are found too."""
     words, criteria = shortened(request.text("q"), MAX_WORDS_CHARS), None
     if words:
-        criteria = read_request(words, datetime.now(request.gateway.config.timezone)).criteria
+        criteria = read_request(words, datetime.now(request.timezone)).criteria
         finder = public(request, Finder)
         found = await finder.everything(criteria, offset=request.offset, limit=PAGE_SIZE + 1)
     else:

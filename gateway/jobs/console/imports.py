@@ -6,11 +6,9 @@ from aiohttp import web
 from sqlalchemy import func, select
 
 from agents.jobs.collect.actions import run_collect_task
-from gateway.console.chat_channel import OPERATOR_USER
+from gateway.console import PAGE_SIZE, Refusal, Request, not_found
 from gateway.jobs.console.catalogue import written
-from gateway.jobs.console.stores import configured, own, public
-from gateway.console.request import PAGE_SIZE, Refusal, Request, not_found
-from gateway.people.identity import users
+from gateway.jobs.console.stores import configured, public
 from tools.conversation import Session, User
 from tools.jobs.batches import Batches
 from tools.jobs.collecting.tasks import ACTIVE, Source, Tasks, tasks
@@ -20,22 +18,22 @@ from tools.web.download import host_of
 
 FINISHED_SHOWN = 3
 
-_TASKS = (
-    select(*tasks.c["id", "user_id", "name", "state", "done", "total", "result", "rejected"])
-    .add_columns(users.c.name.label("owner"))
-    .outerjoin(users, users.c.id == tasks.c.user_id)
-    .order_by(tasks.c.id.desc())
-)
+_SHOWN = tasks.c["id", "user_id", "name", "state", "done", "total", "result", "rejected"]
+_TASKS = select(*_SHOWN).order_by(tasks.c.id.desc())
 
 
 async def listing(request: Request) -> web.Response:
     """Everybody's running tasks, but the results only of the operator's own."""
-    is_active, is_own = tasks.c.state.in_(ACTIVE), tasks.c.user_id == OPERATOR_USER
+    is_active, is_own = tasks.c.state.in_(ACTIVE), tasks.c.user_id == await request.operator_id()
     running = await request.rows(_TASKS.where(is_active).limit(PAGE_SIZE))
     finished = await request.rows(_TASKS.where(~is_active, is_own).limit(FINISHED_SHOWN))
     recent = await public(request, Batches).recent(request.offset + PAGE_SIZE + 1)
     return await request.page(
-        "jobs/imports", running=running, finished=finished, batches=recent[request.offset :]
+        "jobs/imports",
+        running=running,
+        finished=finished,
+        names=await request.names(task.user_id for task in [*running, *finished]),
+        batches=recent[request.offset :],
     )
 
 
@@ -45,17 +43,17 @@ async def start(request: Request) -> web.Response:
         host_of(url)
         sources.append(Source(url, url))
     for upload in await request.uploads():
-        file = await (await own(request, Files)).save(upload.name, upload.content)
+        file = await (await request.mine(Files)).save(upload.name, upload.content)
         sources.append(Source(file.name, file_id=file.id))
     if not sources:
         raise Refusal(400, "imports.nothing_given")
-    await (await own(request, Tasks)).start(sources, action, secrets.token_hex())
+    await (await request.mine(Tasks)).start(sources, action, secrets.token_hex())
     return request.redirect("/jobs/imports")
 
 
 async def cancel(request: Request) -> web.Response:
     for task in await request.rows(_TASKS.where(tasks.c.id == request.number("task"))):
-        owner = User(task.user_id, "", False, request.gateway.config.timezone)
+        owner = User(task.user_id, "", False, request.timezone)
         await Tasks(request.database, owner, Session("")).cancel(task.id)
     return request.redirect("/jobs/imports")
 

@@ -5,10 +5,9 @@ import time
 from aiohttp import web
 from sqlalchemy import select
 
+from gateway.console import Request, Route, Section
 from gateway.jobs.console import catalogue, imports, sources
 from gateway.jobs.console.stores import public
-from gateway.console.overview import span_of
-from gateway.console.request import Request, Route, Section
 from tools.jobs.batches import Batches
 from tools.jobs.sample import load_sample
 from tools.jobs.search.misses import commonest_misses
@@ -26,7 +25,7 @@ async def add_sample(request: Request) -> web.Response:
 
 
 async def missed_searches(request: Request) -> str:
-    since = time.time() - span_of(request) * 86400
+    since = time.time() - request.days * 86400
     misses = await request.database.read(lambda connection: commonest_misses(connection, since))
     return await request.html("jobs/misses", misses=misses)
 
@@ -52,4 +51,6 @@ SECTION = Section(
         Route("POST", "/jobs/{job}/delete", catalogue.delete),
     ],
     {"chat": offer_sample, "overview": missed_searches},
+    package=__package__,
+    icon="M3 8h18v11H3zM9 8V5h6v3M3 13h18",
 )

@@ -3,8 +3,8 @@
 from aiohttp import web
 
 from agents.jobs.collect.actions import check_watched_source
-from gateway.jobs.console.stores import configured, own, public
-from gateway.console.request import Request
+from gateway.console import Request
+from gateway.jobs.console.stores import configured, public
 from tools.jobs.collecting.watches import MAX_HOURS, Watches
 
 
@@ -16,7 +16,7 @@ async def listing(request: Request) -> web.Response:
 
 
 async def add(request: Request) -> web.Response:
-    action, watches = configured(request, check_watched_source), await own(request, Watches)
+    action, watches = configured(request, check_watched_source), await request.mine(Watches)
     publish = request.text("publish") == "1"
     await watches.add(request.text("url"), request.number("hours"), action, publish=publish)
     return request.redirect("/jobs/sources", "done.checking")

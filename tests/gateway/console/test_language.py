@@ -7,6 +7,7 @@ import pytest
 from jinja2 import Environment, nodes
 
 import gateway.console
+import gateway.jobs.console
 from gateway.channels.health import State as HealthState
 from gateway.console import health, overview, turn_search, verdicts
 from gateway.console.language import catalogue
@@ -16,8 +17,12 @@ from tools.jobs.collecting.tasks import State as TaskState
 from tools.jobs.job import Status as JobStatus
 from tools.jobs.normalise.posting import FIELDS
 
-FOLDER = Path(gateway.console.__file__).parent
-TEMPLATES = sorted(FOLDER.rglob("*.html"))
+FOLDERS = [Path(package.__file__).parent for package in (gateway.console, gateway.jobs.console)]
+TEMPLATES, TEXTS, CODE = (
+    [file for folder in FOLDERS for file in folder.rglob(f"*.{kind}")]
+    for kind in ("html", "toml", "py")
+)
+CATALOGUE = catalogue("gateway.jobs.console")
 CHINESE = re.compile("[\u4e00-\u9fff]")
 PUT_TOGETHER = {
     "advice.": verdicts.TONES,
@@ -39,19 +44,19 @@ PUT_TOGETHER = {
 
 
 def test_the_texts_are_exactly_those_that_are_used():
-    files = "|".join(file.stem for file in (FOLDER / "texts").iterdir())
-    source = "".join(file.read_text() for file in [*TEMPLATES, *FOLDER.rglob("*.py")])
+    files = "|".join(file.stem for file in TEXTS)
+    source = "".join(file.read_text() for file in [*TEMPLATES, *CODE])
     named = set(re.findall(rf"""["']((?:{files})\.(?!html)\w*)["']""", source))
     endings = {start + end for start, ends in PUT_TOGETHER.items() for end in ends}
 
-    assert named - {"done.", *PUT_TOGETHER} | endings == catalogue().keys()
+    assert named - {"done.", *PUT_TOGETHER} | endings == CATALOGUE.keys()
     assert {*get_args(Outcome)} - {"answered"} <= verdicts.TONES.keys()
     assert {*get_args(HealthState)} == health.TONES.keys()
 
 
 def test_each_text_is_in_both_languages_with_the_same_blanks():
     not_of_their_language = {"common.tag", "common.other_language", "done.sample"}
-    for key, (english, chinese) in catalogue().items():
+    for key, (english, chinese) in CATALOGUE.items():
         blanks = [{part[1] for part in Formatter().parse(t)} - {None} for t in (english, chinese)]
         assert blanks[0] == blanks[1], key
         if key not in not_of_their_language:

@@ -1,0 +1,75 @@
+"""From the names under `agents` to the agents and packs that they stand for."""
+
+import traceback
+from collections.abc import Iterable, Iterator
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+from agents.agent import Agent
+from gateway.config import Config, ConfigError
+from gateway.telemetry.logs import describe
+from tools.pack import Pack, packs_over
+
+
+def load_agents(names: Iterable[str]) -> list[Agent]:
+    """Each name is a module, for all of its agents, or `module:name`."""
+    agents = list(dict.fromkeys(agent for name in names for agent in _agents_in(name)))
+    if not agents:
+        raise ConfigError("agents: none of these modules holds an Agent; add one that does")
+    return agents
+
+
+def load_packs(config: Config, agents: Iterable[Agent] | None = None) -> list[Pack]:
+    """Those over the configured modules, and over any code that the agents run.
+
+    `agents` take the place of the default ones.
+    """
+    named = config.agents if agents is None or "agents" in config.model_fields_set else []
+    agents = load_agents(named) if agents is None else agents
+    modules = [name.partition(":")[0] for name in named]
+    parts = [*(each for name in named for each in _held_by(name)), *_code_of(agents)]
+    modules += [getattr(part, "__module__", None) or "" for part in parts]
+    found = (pack for module in dict.fromkeys(modules) for pack in packs_over(module))
+    packs = list(dict.fromkeys(found))
+    for pack in packs:
+        if [each.name for each in packs].count(pack.name) > 1:
+            raise ConfigError(f"agents: two packs are named {pack.name}; rename one")
+        for module in pack.tables:
+            resolve(module)
+    return packs
+
+
+def resolve(name: str) -> Any:
+    """What `module` or `module:name` stands for."""
+    try:
+        return resolve_name(name if ":" in name else f"{name}:")
+    except (Exception, SystemExit) as error:
+        raise ConfigError(f"agents: cannot load {name}: {_import_failure(error)}") from None
+
+
+def _agents_in(name: str) -> list[Agent]:
+    held = _held_by(name)
+    if not any(isinstance(each, Agent | Pack) for each in held):
+        raise ConfigError(f"agents: {name} is not an Agent and holds none")
+    return [each for each in held if isinstance(each, Agent)]
+
+
+def _held_by(name: str) -> list[object]:
+    found = resolve(name)
+    return list(vars(found).values()) if isinstance(found, ModuleType) else [found]
+
+
+def _code_of(agents: Iterable[Agent]) -> Iterator[object]:
+    for agent in agents:
+        yield from (*agent.tools, *agent.actions, *agent.middleware, agent.briefing, agent.offline)
+        yield from (command.run for command in agent.commands)
+
+
+def _import_failure(error: BaseException) -> str:
+    lines = [line for line in traceback.extract_tb(error.__traceback__) if line.name == "<module>"]
+    if lines:
+        return f"{lines[-1].filename}:{lines[-1].lineno}: {describe(error)}"
+    if isinstance(error, SyntaxError):  # it names its own line
+        return describe(error)
+    return f"{error}; name a module that is installed or lies beside the configuration"

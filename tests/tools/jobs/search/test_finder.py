@@ -10,9 +10,9 @@ from tests.tools.jobs.postings import in_days, job, publish
 from tools.jobs.batches import Batches
 from tools.jobs.importing.report import Extraction
 from tools.jobs.job import Posting
-from tools.jobs.search.criteria import Criteria
-from tools.jobs.search.finder import Finder
-from tools.jobs.search.labels import top_pay
+from tools.jobs.finding.criteria import Criteria
+from tools.jobs.finding.finder import Finder
+from tools.jobs.finding.labels import top_pay
 from tools.jobs.search.query_parser import read_request
 from tools.jobs.tables import job_text
 from tools.store.text_index import any_of, having

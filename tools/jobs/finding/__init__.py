@@ -1,0 +1,1 @@
+"""Finding jobs in the catalogue: what is asked for, what is indexed, and which come first."""

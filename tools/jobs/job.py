@@ -1,7 +1,7 @@
 """A job, as a source states it and as the catalogue holds it."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Literal, get_args
 
 Period = Literal["hour", "day", "month", "year"]
@@ -9,6 +9,21 @@ Degree = Literal["不限", "初中", "中专", "高中", "大专", "本科", "�
 JobType = Literal["校招", "实习", "社招"]
 CompanyType = Literal["国企", "民企", "外企", "合资", "事业单位", "机关"]
 Status = Literal["open", "closed", "draft"]
+Track = Literal["国考", "省考", "事业编", "选调", "教师"]
+Answer = Literal["yes", "no", "check"]
+Fact = Literal[
+    "degree",
+    "major",
+    "year",
+    "party",
+    "service_years",
+    "years_worked",
+    "gender",
+    "birth_year",
+    "hometown",
+    "certificates",
+    "other",  # a condition that code could not read
+]
 
 DEGREES: tuple[Degree, ...] = get_args(Degree)  # lowest first
 _IN_A_MONTH: dict[Period, float] = {"hour": 174, "day": 21.75, "month": 1, "year": 1 / 12}
@@ -27,6 +42,31 @@ class Salary:
         """Both ends for a month of full-time work, so that any two salaries compare."""
         low, high = (end and round(end * _IN_A_MONTH[self.per]) for end in (self.min, self.max))
         return low, high
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """One condition of a post, as the values of one fact that fail it, meet it or may meet it."""
+
+    fact: Fact
+    quote: str  # the post's own words
+    refuses: tuple[str, ...] = ()
+    accepts: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    otherwise: Answer = "check"  # for any other value
+    degrees: tuple[Degree, ...] = ()  # whom it concerns, if not everybody
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Who may apply, and what else a position table says of a post."""
+
+    requirements: tuple[Requirement, ...] = ()
+    headcount: int | None = None
+    tracks: tuple[Track, ...] = ()
+    majors: str = ""  # as written
+    office: str = ""  # the part of the employer that hires
+    duty: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,3 +108,7 @@ class Job(Posting):
     source: str  # a file's name or a page's address
     batch: int  # the import that created it
     listed_at: float  # when it could first be found
+    conditions: Conditions = Conditions()
+
+    def listed_on(self) -> date:
+        return datetime.fromtimestamp(self.listed_at, UTC).date()

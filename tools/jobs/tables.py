@@ -1,7 +1,7 @@
 """How jobs are stored. A row with no `user_id` is everybody's."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from sqlalchemy import (
@@ -17,6 +17,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
+from tools.jobs.eligibility.reader import conditions_of
 from tools.jobs.job import Job, Posting, Salary
 from tools.store.owned import Record
 from tools.store.schema import Moment, numbered_table
@@ -109,7 +110,8 @@ def job_of(row: Record) -> Job:
     stored = row._mapping
     values = {name: stored[name] for name in _KEPT}
     values.update(salary=row.salary and Salary(**row.salary), links=tuple(row.links))
-    return Job(**values, private=row.user_id is not None)
+    job = Job(**values, private=row.user_id is not None)
+    return replace(job, conditions=conditions_of(job, job.source, job.listed_on()))
 
 
 def columns_of(posting: Posting) -> dict[str, Any]:

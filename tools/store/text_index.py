@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from sqlalchemy import (
@@ -23,8 +24,11 @@ from sqlalchemy import (
     text,
 )
 
+Zone = Literal["subject", "heading", "anywhere"]
+
 _WORD = re.compile(r"([\u3400-\u9fff]+)|([a-z]+(?:\+\+|#)?|[0-9]+)")
-_IN_HEADING = "_"
+_MIXED = re.compile(r"(?<![a-z0-9])(?:[0-9]{1,2}[a-z]|[a-z][0-9])(?![a-z0-9])")  # 4k, h5
+_MARKS = {"subject": "#", "heading": "_", "anywhere": ""}  # before a term that stands there
 _LABEL = "__"  # alone, it is on every row
 
 _CREATE = {
@@ -52,6 +56,7 @@ _OPERATORS = {
 }
 _TERM = {"sqlite": ('"{}"', '"{}"*'), "postgresql": ("'{}'", "'{}':*")}  # whole, and as a prefix
 _MAX_TERM_CHARS = 40
+_MAX_LABEL_CHARS = 80
 # A row, if at least 15 of the newest 1,000 match.
 _COMMON = (
     "SELECT 1 FROM (SELECT terms FROM {index} ORDER BY rowid DESC LIMIT 1000) AS newest "
@@ -64,6 +69,7 @@ class Entry:
     heading: str
     body: str
     labels: Sequence[str] = ()
+    subject: str = ""  # what the row is about, which may be told apart from who it is from
 
 
 @dataclass(frozen=True)
@@ -79,24 +85,25 @@ class _Group:
 
 
 Match = _Term | _Group
-_EVERY_ROW, _NO_ROW = _Term(_LABEL), _Term(_IN_HEADING)
+_EVERY_ROW, _NO_ROW = _Term(_LABEL), _Term("_")
 
 
 def terms(words: str) -> list[str]:
     """Each pair of neighbouring Chinese characters, and each Latin word or number, once."""
     found: list[str] = []
-    for chinese, latin in _WORD.findall(unicodedata.normalize("NFKC", words).lower()):
+    plain = unicodedata.normalize("NFKC", words).lower()
+    for chinese, latin in _WORD.findall(plain):
         if len(chinese) > 1:
             found += map(str.__add__, chinese, chinese[1:])
         else:
             found.append(chinese or latin[:_MAX_TERM_CHARS])
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found + _MIXED.findall(plain)))
 
 
-def having(words: str, *, heading: bool = False) -> Match:
-    """Rows that hold all of `words`, anywhere or in their heading."""
+def having(words: str, zone: Zone = "anywhere") -> Match:
+    """Rows that hold all of `words` in that zone."""
     wanted = [
-        _Term(_IN_HEADING * heading + term, is_prefix=len(term) == 1 and not term.isascii())
+        _Term(_MARKS[zone] + term, is_prefix=len(term) == 1 and not term.isascii())
         for term in terms(words)
     ]
     return all_of(wanted) if wanted else _NO_ROW
@@ -169,13 +176,15 @@ class TextIndex:
 
 
 def _stored(entry: Entry) -> str:
-    marked = [_IN_HEADING + term for term in terms(entry.heading)]
-    labels = map(_label, entry.labels)
-    return " ".join([_LABEL, *labels, *marked, *terms(f"{entry.heading} {entry.body}")])
+    whole = f"{entry.subject} {entry.heading} {entry.body}"
+    zones = {"subject": entry.subject, "heading": entry.heading, "anywhere": whole}
+    marked = (_MARKS[zone] + term for zone, words in zones.items() for term in terms(words))
+    return " ".join([_LABEL, *dict.fromkeys(map(_label, entry.labels)), *marked])
 
 
+@lru_cache(maxsize=8192)
 def _label(name: str) -> str:
-    return _LABEL + re.sub(r"\W", "_", name.lower())[:_MAX_TERM_CHARS]
+    return _LABEL + re.sub(r"\W", "_", name.lower())[:_MAX_LABEL_CHARS]
 
 
 def _spelled(match: Match, dialect: str) -> str:

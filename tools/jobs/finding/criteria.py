@@ -5,12 +5,14 @@ from dataclasses import dataclass, fields, replace
 from datetime import date
 from typing import Any, Literal, Self
 
-from tools.jobs.job import CompanyType, Degree, JobType
+from pydantic import model_validator
+
+from tools.jobs.finding import texts
+from tools.jobs.job import CompanyType, Degree, JobType, Track
 from tools.jobs.normalise.places import provinces
-from tools.jobs.search import texts
 from tools.jobs.vocabulary import Vocabulary, folded
 
-Order = Literal["pay", "deadline"]
+Order = Literal["pay", "deadline", "headcount"]
 Keyword = tuple[str, ...]  # any one of them will do
 
 SYNONYMS = Vocabulary(__package__, "synonyms.txt")
@@ -31,15 +33,28 @@ class Criteria:
     keywords: tuple[Keyword, ...] = ()
     job_types: tuple[JobType, ...] = ()
     year: int | None = None
+    years: tuple[int, ...] = ()  # of graduation; a job for any of them matches
     degree: Degree | None = None  # the seeker's, so jobs that ask for less match too
     min_pay: int | None = None  # yuan a month
+    max_pay: int | None = None
     company_types: tuple[CompanyType, ...] = ()
+    tracks: tuple[Track, ...] = ()  # any of the examinations; 教师 narrows them
+    any_major: bool = False
+    unrestricted: bool = False  # 三不限
     closing_by: date | None = None
     listed_after: float | None = None
     referral: bool = False
-    entry_level: bool = False  # it asks for no years of work
+    entry_level: bool = False  # it asks for no years of work or service
     excluded: tuple[str, ...] = ()  # words, cities, job types and company types
     order: Order | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_stored(cls, stored: Any) -> Any:
+        """The first release stored a single `year`."""
+        if isinstance(stored, dict) and stored.get("year"):
+            return stored | {"year": None, "years": [stored["year"]]}
+        return stored
 
     def __bool__(self) -> bool:
         return bool(self.stated())
@@ -60,7 +75,7 @@ class Criteria:
         """Allowing `other` too, wherever it is not allowed yet."""
         wider: dict[str, Any] = {
             name: tuple(dict.fromkeys(values + getattr(other, name)))[:MAX_VALUES]
-            for name in ("places", "job_types", "company_types")
+            for name in ("places", "job_types", "company_types", "tracks", "years")
             if (values := getattr(self, name))
         }
         excluded = tuple(word for word in self.excluded if not is_among(word, other.names()))
@@ -76,7 +91,7 @@ class Criteria:
         """Neither asking for these nor excluding them."""
         kept: dict[str, Any] = {
             name: tuple(value for value in getattr(self, name) if not is_among(value, words))
-            for name in ("places", "job_types", "company_types", "excluded")
+            for name in ("places", "job_types", "company_types", "tracks", "excluded")
         }
         keywords = (tuple(w for w in each if not is_among(w, words)) for each in self.keywords)
         return replace(self, **kept, keywords=tuple(filter(None, keywords)))
@@ -86,7 +101,7 @@ class Criteria:
 
     def names(self) -> list[str]:
         """Whatever it asks for that could be excluded instead."""
-        return [*self.places, *self.job_types, *self.company_types, *self.words()]
+        return [*self.places, *self.job_types, *self.company_types, *self.tracks, *self.words()]
 
     def cities(self) -> list[str]:
         return [city for place in self.places for city in cities_of(place)]

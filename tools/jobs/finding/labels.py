@@ -4,11 +4,20 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping
 from datetime import date
+from typing import get_args
 
-from tools.jobs.job import DEGREES, Posting
+from tools.jobs.eligibility.reader import conditions_of
+from tools.jobs.finding import barring
+from tools.jobs.job import DEGREES, Conditions, Posting, Track
 from tools.store.text_index import Entry
 
 UNSTATED = "unstated"
+FLAGS = ("referral", "entry_level", "any_major", "unrestricted")  # named as in Criteria
+# Words that people search by, though few posts of that kind contain them.
+KINDS = {track: f"track:{track}" for track in get_args(Track)} | {
+    "不限专业": "any_major",
+    "三不限": "unrestricted",
+}
 # Unlike a role, these are worth excluding wherever in a posting they are mentioned.
 WORKING_TERMS = (
     "外包",
@@ -25,11 +34,14 @@ WORKING_TERMS = (
 )
 
 _DENIED = re.compile(rf"(?:非|不是|不用|无需|没有|拒绝|[不无免])(?:{'|'.join(WORKING_TERMS)})")
+_RESTRICTIONS = ("year", "party", "service_years", "years_worked", "hometown")
 _PAY_BANDS = [thousands * 1000 for thousands in (4, 6, 8, 10, 15, 20, 25, 30, 40, 50, 70, 100)]
 
 
 def searchable(postings: Mapping[int, Posting]) -> dict[int, Entry]:
-    return {job_id: _entry(job) for job_id, job in postings.items()}
+    return {
+        job_id: entry_of(job, conditions_of(job, "", date.max)) for job_id, job in postings.items()
+    }
 
 
 def paying(monthly: int) -> str:
@@ -53,11 +65,26 @@ def years_required(experience: str) -> int:
     return int(years[1]) if years else 0
 
 
-def _entry(job: Posting) -> Entry:
-    heading = f"{job.company} {job.title} {job.industry}"
+def entry_of(job: Posting, conditions: Conditions) -> Entry:
+    subject = f"{job.title} {conditions.majors} {conditions.duty}"
+    heading = f"{job.company} {conditions.office} {job.title} {job.industry}"
     body = " ".join([*job.cities, job.location, job.code or "", job.description])
+    labels = [*_labels(job), *_openness(conditions), *barring.labels_of(conditions)]
     # A job that says 非外包 must not be dropped by 不要外包.
-    return Entry(_DENIED.sub(" ", heading), _DENIED.sub(" ", body), list(_labels(job)))
+    subject, heading, body = (_DENIED.sub(" ", text) for text in (subject, heading, body))
+    return Entry(heading, body, labels, subject)
+
+
+def _openness(conditions: Conditions) -> Iterator[str]:
+    yield from (f"track:{track}" for track in conditions.tracks)
+    facts = {requirement.fact for requirement in conditions.requirements}
+    if facts.isdisjoint(("years_worked", "service_years")):
+        yield "entry_level"
+    if conditions.majors and "major" not in facts:
+        yield "any_major"
+        refused = {value for each in conditions.requirements for value in each.refuses}
+        if facts.isdisjoint(_RESTRICTIONS) and refused.isdisjoint(("本科", "硕士")):
+            yield "unrestricted"
 
 
 def _labels(job: Posting) -> Iterator[str]:
@@ -83,8 +110,6 @@ def _labels(job: Posting) -> Iterator[str]:
         yield from (paying(floor) for floor in (0, *_PAY_BANDS) if floor <= pay)
     if job.deadline:
         yield f"closes:{_week(job.deadline)}"
-    if not years_required(job.experience):
-        yield "entry_level"
     if job.referral_code:
         yield "referral"
 

@@ -8,11 +8,11 @@ from sqlalchemy import select
 from bench.jobs import fill, generated_postings
 from tests.tools.jobs.postings import in_days, job, publish
 from tools.jobs.batches import Batches
-from tools.jobs.importing.report import Extraction
-from tools.jobs.job import Posting
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Finder
 from tools.jobs.finding.labels import top_pay
+from tools.jobs.importing.report import Extraction
+from tools.jobs.job import Posting
 from tools.jobs.search.query_parser import read_request
 from tools.jobs.tables import job_text
 from tools.store.text_index import any_of, having

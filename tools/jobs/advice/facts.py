@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator
 
 from tools.jobs.advice import texts
+from tools.jobs.eligibility.student import Gender, Party
 from tools.jobs.job import CompanyType, Degree, JobType
-from tools.jobs.profile.store import Gender, Party
 from tools.jobs.vocabulary import folded
 from tools.text import storable
 
@@ -23,7 +23,7 @@ DEGREE_NAMES = {
 }
 _PARTY_NAMES = {
     "中共党员": "(?:中共|中国共产党|共产)?(?:正式)?党员|true|cpc|ccp",
-    "预备党员": r"中共预备党员|(?:中共)?党员\(预备\)",
+    "中共预备党员": r"预备党员|(?:中共)?党员\(预备\)",
     "共青团员": "团员|共青团|中国共产主义青年团团员",
     "群众": "非党员|无党派(?:人士)?|无|false",
 }

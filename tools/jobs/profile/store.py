@@ -2,23 +2,22 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, Column, Text
 
+from tools.jobs.eligibility.student import Gender, Party, Student
+from tools.jobs.finding.criteria import MAX_VALUES, Criteria, is_among
 from tools.jobs.job import CompanyType, Degree, JobType
-from tools.jobs.search.criteria import MAX_VALUES, Criteria, is_among
 from tools.store.owned import Owned, Rows
 from tools.store.schema import Moment, owned_table
 from tools.text import storable
 
 # An addition is something that the user told of themselves later, in their own words.
 Kind = Literal["original", "addition", "rewrite"]
-Party = Literal["中共党员", "预备党员", "共青团员", "民主党派", "群众"]
-Gender = Literal["男", "女"]
 
 KEPT_OF_A_KIND = 30
 
@@ -59,6 +58,11 @@ class Profile:
         if self.years_worked is None and self.year and self.year >= today.year:
             return 0
         return self.years_worked
+
+    def student(self, today: date) -> Student:
+        """The facts that a post's conditions are judged by."""
+        own: dict[str, Any] = {"years_worked": self.experience(today), "certificates": self.skills}
+        return Student(**{f.name: (vars(self) | own)[f.name] for f in fields(Student)})
 
     def standing_criteria(self) -> Criteria:
         """What holds for each of their searches, unless it says otherwise."""

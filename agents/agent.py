@@ -1,5 +1,6 @@
 """An agent is data. The controller runs it."""
 
+import logging
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -7,11 +8,16 @@ from dataclasses import dataclass, field
 from agents.limits import Limits
 from agents.middleware import Middleware
 from tools.context import ToolContext
-from tools.errors import DefinitionError
+from tools.conversation import User
+from tools.errors import DefinitionError, ToolError
+from tools.reply import Reply, as_reply
+from tools.store.database import Interruption
 from tools.store.timers import Action
 from tools.tool import VALID_NAME, Tool, collect_tools
 
-Responder = Callable[[ToolContext], Awaitable[str | None]]
+Responder = Callable[[ToolContext], Awaitable[Reply | str | None]]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -23,9 +29,10 @@ class Command:
 
     name: str
     help: str
-    run: Callable[[ToolContext, str], Awaitable[str]]
+    run: Callable[[ToolContext, str], Awaitable[Reply | str]]
     argument: str = ""  # how `/help` spells it
     admins_only: bool = False
+    listed: bool = True  # in `/help`; False for one that only choices send
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_-]*", self.name):
@@ -69,3 +76,19 @@ class Agent:
         if not isinstance(self.limits, Limits):
             raise DefinitionError(f"write the limits of agent {self.name} as Limits(steps=5)")
         object.__setattr__(self, "toolbox", collect_tools(self.tools))
+
+    def tools_for(self, user: User) -> list[Tool]:
+        return [tool for tool in self.toolbox if user.is_admin or not tool.options.admins_only]
+
+
+async def ask(responder: Responder | None, ctx: ToolContext) -> Reply:
+    """A turn can do without its briefing or its offline answer."""
+    try:
+        return as_reply(await responder(ctx) if responder else None)
+    except ToolError:
+        return Reply("")
+    except Interruption:
+        raise
+    except Exception:
+        log.exception("%r failed", responder)
+        return Reply("")

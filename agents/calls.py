@@ -4,8 +4,8 @@ import asyncio
 import hashlib
 import json
 import logging
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from pydantic_core import to_jsonable_python
 
@@ -15,7 +15,8 @@ from agents.limits import Limits
 from agents.models.wire import ToolCall
 from tools.backoff import back_off
 from tools.context import ToolContext
-from tools.errors import ToolError, TransientError
+from tools.errors import ToolError, TransientError, Unconfirmed
+from tools.reply import Reply
 from tools.result import ToolResult
 from tools.signature import Arguments
 from tools.store.database import Interruption
@@ -34,6 +35,17 @@ class Caller:
     limits: Limits
     journal: Journal
     save: Callable[[], Awaitable[None]]
+    before_change: Callable[[], None] = lambda: None
+
+    def having_agreed(self, questions: Sequence[str]) -> "Caller":
+        """A yes is good for one run, so not even an idempotent tool is retried or resumed."""
+        if not questions:
+            return self
+        once = {
+            name: replace(tool, options=replace(tool.options, idempotent=False))
+            for name, tool in self.tools.items()
+        }
+        return replace(self, ctx=replace(self.ctx, _agreed=questions), tools=once)
 
     async def call(self, call: ToolCall) -> ToolResult:
         try:
@@ -42,7 +54,7 @@ class Caller:
         except ToolError as error:
             return ToolResult.failure(str(error))
         result = await self._execute(tool, arguments)
-        if tool.options.writes and result.success:
+        if tool.options.writes and result.success and not result.question:
             self.journal.spent.count_write(fingerprint)
         return result
 
@@ -73,6 +85,8 @@ class Caller:
         if refusal := self.journal.spent.admit(tool, fingerprint, self.limits):
             raise ToolError(refusal)
         self.journal.started[call.id] = fingerprint
+        if tool.options.writes or not tool.options.idempotent:
+            self.before_change()
         if not tool.options.idempotent:
             await self.save()
         return fingerprint
@@ -113,9 +127,25 @@ class Caller:
             raise
         except ToolError as error:
             return ToolResult.failure(str(error))
+        except Unconfirmed as asked:
+            return ToolResult.asking(asked.question)
         except BaseException:  # `sys.exit` in a tool must not stop the gateway
             log.exception("tool %s failed", tool.name)
             return ToolResult.failure(texts.TOOL_CRASHED)
+
+
+def for_the_user(result: ToolResult) -> ToolResult:
+    """With a reply, whatever became of the call."""
+    if result.reply or result.question:
+        return result
+    told = result.told()
+    if result.success:
+        text = told or texts.DONE
+    elif texts.OUTCOME_UNKNOWN in told:
+        text = texts.UNSURE
+    else:
+        text = texts.NOT_DONE.format(cause=texts.CRASHED if told == texts.TOOL_CRASHED else told)
+    return replace(result, reply=Reply(text))
 
 
 def _fingerprint(tool: Tool, arguments: Arguments) -> str:

@@ -1,4 +1,4 @@
-"""The ReAct loop: ask the model, run the tools that it calls, and repeat until it answers.
+"""The ReAct loop: ask the model, run the tools that it calls, and repeat until there is an answer.
 
 Whatever the model or a tool does, a run ends within its limits, with something to tell the user
 and a journal that is a valid history.
@@ -7,25 +7,30 @@ and a journal that is a valid history.
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 
 from agents import texts
-from agents.agent import Agent, Responder
-from agents.calls import Caller
+from agents.agent import Agent
+from agents.answer import Answer
+from agents.calls import Caller, for_the_user
 from agents.chaining import chained
-from agents.history import Journal
+from agents.fallback import without_model
+from agents.hand_over import hand_over_tools
+from agents.history import Journal, StoredCall
 from agents.limits import Limits
 from agents.middleware import Middleware
 from agents.models.client import Models
 from agents.models.wire import ModelError, ModelReply, ModelRequest, ToolCall, Watcher
+from agents.prompt import definition, opening
 from tools.context import ToolContext
-from tools.errors import ToolError
+from tools.errors import ToolError, Unconfirmed
+from tools.reply import Reply, as_reply
 from tools.result import ToolResult
 from tools.store.database import Interruption
-from tools.text import Json, spelled_date
-from tools.tool import Tool, collect_tools
+from tools.text import Json
+from tools.tool import Tool
 
 log = logging.getLogger(__name__)
 
@@ -36,20 +41,22 @@ async def _keep_nowhere() -> None:
 
 @dataclass(frozen=True)
 class Run:
-    agent: Agent
+    agent: Agent  # the first
     ctx: ToolContext
     journal: Journal
     history: Sequence[Json] = ()
     save: Callable[[], Awaitable[None]] = _keep_nowhere  # makes the journal durable
     watcher: Watcher | None = None
-    tools: Sequence[object] | None = None  # in place of the agent's, for this run
+    agents: Mapping[str, Agent] = field(default_factory=dict)  # all that are open to the user
+    may_hand_over: bool = True
+    before_change: Callable[[], None] = lambda: None  # told before what cannot simply be dropped
 
+    def agent_named(self, name: str) -> Agent:
+        return self.agent if name == self.agent.name else self.agents[name]
 
-@dataclass(frozen=True)
-class Answer:
-    text: str
-    problem: str = ""  # why this is not the model's own answer
-    remember: bool = True  # False if the turn must stay out of later requests
+    @property
+    def current(self) -> Agent:
+        return self.agent_named([self.agent.name, *self.journal.taken_over_by][-1])
 
 
 @dataclass(frozen=True)
@@ -61,62 +68,68 @@ class Controller:
     overlay: Callable[[str, Sequence[Tool]], Sequence[Tool]] = lambda _, local: local
 
     async def run(self, run: Run) -> Answer:
-        limits = self.limits.overridden_by(run.agent.limits)
+        seconds = self._limits(run.agent).turn_timeout
         try:
-            async with asyncio.timeout(limits.turn_timeout):
-                if text := await self._loop(run, limits):
-                    return Answer(text)
-            answer = Answer(texts.GAVE_UP, "the model gave no answer within the limits")
+            async with asyncio.timeout(seconds):
+                await self._carry_out_confirmed(run)
+                while await self._loop(run):
+                    if not run.journal.pass_on():
+                        return _ended(run.journal)
+            return _ended(run.journal, texts.GAVE_UP, "the model gave no answer within the limits")
         except TimeoutError:
-            answer = Answer(texts.TURN_TIMED_OUT, f"not done in {limits.turn_timeout:g} s")
+            return _ended(run.journal, texts.TURN_TIMED_OUT, f"not done in {seconds:g} s")
         except ModelError as error:
-            answer = await _without_model(run, error)
-        run.journal.close(answer.text)
-        return answer
+            return await _without_model(run, error)
 
-    async def call_once(self, agent: Agent, ctx: ToolContext, call: ToolCall) -> ToolResult:
+    async def call_once(
+        self, agent: Agent, ctx: ToolContext, call: ToolCall, agreed: Sequence[str] = ()
+    ) -> ToolResult:
         """A call that comes from no model of ours, under the same checks and middleware."""
-        limits, tools = self.limits.overridden_by(agent.limits), _by_name(agent.toolbox)
-        caller = Caller(ctx, tools, limits, Journal.begin(""), _keep_nowhere)
-        return await self._perform(agent, caller, call)
+        tools = {tool.name: tool for tool in agent.tools_for(ctx.user)}
+        caller = Caller(ctx, tools, self._limits(agent), Journal.begin(""), _keep_nowhere)
+        return await self._perform(agent, caller.having_agreed(agreed), call)
 
-    async def _loop(self, run: Run, limits: Limits) -> str | None:
-        """The answer, or None. Acting comes first, since a resumed run may have calls open."""
-        journal, spent = run.journal, run.journal.spent
-        own = run.agent.toolbox if run.tools is None else collect_tools(run.tools)
-        opening = await _opening(run)
-
-        def tools() -> dict[str, Tool]:
-            return _by_name(self.overlay(run.agent.name, own))
-
+    async def _loop(self, run: Run) -> bool:
+        """Whether the current agent did its part. A resumed run may have calls open."""
+        agent, journal, spent = run.current, run.journal, run.journal.spent
+        limits, start = self._limits(agent), None
         while True:
             if journal.open_calls():
-                await self._act(run, Caller(run.ctx, tools(), limits, journal, run.save))
+                await self._act(run)
+            if journal.is_answered():
+                return True
             if spent.exhausted(limits):
-                return None
+                return False
+            start = start or await opening(agent, run.ctx, run.history, journal.messages[0])
             last = spent.must_answer(limits)
-            messages = [*opening, *journal.messages[1:]]
+            messages = [*start, *journal.messages[1:]]
             if last and spent.steps:
                 messages.append({"role": "user", "content": texts.ANSWER_NOW})
-            reply = await self._think(run, messages, {} if last else tools())
+            reply = await self._think(run, messages, {} if last else self._tools(run, agent))
             spent.count_step(reply.usage.total)
-            if reply.calls and not last:
-                journal.add_reply(reply)
+            said = reply.text.replace(texts.NOTHING_TO_ADD, "").strip()
+            if (reply.calls and last) or not (reply.calls or said or journal.has_shown()):
+                return False
+            journal.add_reply(reply)
+            if reply.calls:
                 await run.save()
-            elif reply.calls or not reply.text.strip():
-                return None
-            else:
-                journal.add_reply(reply)
-                return reply.text + (texts.CUT_OFF if reply.cut_off else "")
 
     async def _think(self, run: Run, messages: list[Json], tools: Mapping[str, Tool]) -> ModelReply:
-        ask = chained((layer.model_call for layer in run.agent.middleware), self.models.complete)
-        definitions = [tool.definition for tool in tools.values()]
-        return await ask(ModelRequest(messages, definitions, watcher=run.watcher))
+        layers = (layer.model_call for layer in run.current.middleware)
+        request = ModelRequest(
+            messages,
+            [definition(tool) for tool in tools.values()],
+            watcher=run.watcher,
+            may_be_empty=run.journal.has_shown(),
+        )
+        return await chained(layers, self.models.complete)(request)
 
-    async def _act(self, run: Run, caller: Caller) -> None:
+    async def _act(self, run: Run) -> None:
+        agent, caller = run.current, self._caller(run, run.current)
+
         async def answer(call: ToolCall) -> None:
-            run.journal.add_result(call, await self._perform(run.agent, caller, call))
+            result = await self._perform(agent, caller, call)
+            run.journal.add_result(StoredCall(agent.name, call), result)
             await run.save()
 
         for batch in _batches(run.journal.open_calls(), caller.tools):
@@ -127,6 +140,16 @@ class Controller:
             except* Interruption as interruptions:
                 raise interruptions.exceptions[0] from None
 
+    async def _carry_out_confirmed(self, run: Run) -> None:
+        """Run the calls that the user has said yes to. No model is there to tell of them."""
+        for stored in run.journal.confirmed:
+            if stored.call in run.journal.open_calls():
+                agent = run.agent_named(stored.agent)
+                caller = self._caller(run, agent).having_agreed(stored.questions)
+                result = await self._perform(agent, caller, stored.call)
+                run.journal.add_result(stored, for_the_user(result))
+                await run.save()
+
     async def _perform(self, agent: Agent, caller: Caller, call: ToolCall) -> ToolResult:
         layers = (
             partial(each.tool_call, caller.ctx) for each in (*self.middleware, *agent.middleware)
@@ -135,15 +158,28 @@ class Controller:
             return await chained(layers, caller.call)(call)
         except ToolError as error:
             return ToolResult.failure(str(error))
+        except Unconfirmed as asked:
+            return ToolResult.asking(asked.question)
         except Interruption:
             raise
         except Exception:
             log.exception("middleware failed on tool %s", call.name)
             return ToolResult.failure(texts.TOOL_CRASHED)
 
+    def _caller(self, run: Run, agent: Agent) -> Caller:
+        tools, limits = self._tools(run, agent), self._limits(agent)
+        return Caller(run.ctx, tools, limits, run.journal, run.save, run.before_change)
 
-def _by_name(tools: Sequence[Tool]) -> dict[str, Tool]:
-    return {tool.name: tool for tool in tools}
+    def _tools(self, run: Run, agent: Agent) -> dict[str, Tool]:
+        """An agent's own `hand_over` wins."""
+        tools = {t.name: t for t in self.overlay(agent.name, agent.tools_for(run.ctx.user))}
+        others = [each for each in run.agents.values() if each is not run.agent]
+        for added in hand_over_tools(run.journal, others if run.may_hand_over else ()):
+            tools.setdefault(added.name, added)
+        return tools
+
+    def _limits(self, agent: Agent) -> Limits:
+        return self.limits.overridden_by(agent.limits)
 
 
 def _batches(calls: list[ToolCall], tools: Mapping[str, Tool]) -> Iterator[list[ToolCall]]:
@@ -157,34 +193,17 @@ def _batches(calls: list[ToolCall], tools: Mapping[str, Tool]) -> Iterator[list[
         yield from [[call] for call in batch] if alone else [batch]
 
 
-async def _opening(run: Run) -> list[Json]:
-    """What changes from turn to turn comes last, so that providers can cache all before it."""
-    now = run.ctx.now()
-    facts = [texts.CLOCK.format(now=now, spelled=spelled_date(now))]
-    if briefing := await _ask(run.agent.briefing, run.ctx):
-        facts.append(briefing)
-    context = "\n".join(["<context>", *facts, "</context>"])
-    system = f"{run.agent.instructions}\n\n{texts.RULES}".strip()
-    question = {"role": "user", "content": f"{run.journal.messages[0]['content']}\n\n{context}"}
-    return [{"role": "system", "content": system}, *run.history, question]
+def _ended(journal: Journal, last: Reply | str = "", problem: str = "") -> Answer:
+    answer = Answer.of(journal, as_reply(last), problem)
+    journal.close(as_reply(last).text)
+    return answer
 
 
 async def _without_model(run: Run, error: ModelError) -> Answer:
     notice, problem = texts.MODEL_FAILURES[error.kind], f"model: {error}"
     if error.kind == "moderation":
-        return Answer(notice, problem, remember=False)
-    found = await _ask(run.agent.offline, run.ctx)
-    return Answer(f"{found}\n\n{notice}" if found else notice, problem)
-
-
-async def _ask(responder: Responder | None, ctx: ToolContext) -> str | None:
-    """A turn can do without its briefing or its offline answer."""
-    try:
-        return await responder(ctx) if responder else None
-    except ToolError:
-        return None
-    except Interruption:
-        raise
-    except Exception:
-        log.exception("%r failed", responder)
-        return None
+        return replace(_ended(run.journal, notice, problem), remember=False)
+    if run.journal.has_shown():  # part of the message is done, and must not be done again
+        return _ended(run.journal, texts.REST_NOT_DONE + notice, problem)
+    run.before_change()
+    return _ended(run.journal, await without_model(run.current, run.ctx, error.kind), problem)

@@ -17,6 +17,15 @@ EMPTY = "我在。直接说想做什么，或发 /help 看看我会什么。"
 NO_AGENT = "现在没有你可以使用的助手，请联系管理员。"
 PUSHED = "（系统：定时或后台任务有了结果）"
 
+# Choices and questions
+CHOOSE = "请选择："
+YES, NO = "确认", "取消"
+CANCELLED = "已取消，什么都没有改动。"
+NO_QUESTION = (
+    "这个确认已经失效，或者不是问你的，所以这次什么都没有做。"
+    "它只能回答一次，过了 10 分钟或聊了别的就作废；需要的话请重新说一遍。"
+)
+
 # Attachments
 MARKERS = {"image": "[图片]", "file": "[文件] {name}", "audio": "[语音]", "video": "[视频]"}
 QUOTE = "[引用] {text}"
@@ -56,6 +65,7 @@ CURRENT_AUTO = "当前自动选择助手。"
 CURRENT_LAST = "上一条由 {name} 回答。"
 RESET = "已清空这段对话的上下文。保存过的数据都还在。"
 STOP = "已停止。停止前已经完成的操作不会撤销。"
+NOTHING_TO_STOP = "现在没有正在处理的消息，所以没有停止什么。"
 TIMEZONE = "你的时区是 {zone}，现在是 {now}。要修改，发 /timezone Europe/London 这样的名字。"
 BAD_TIMEZONE = "不认识时区 {zone}。请写 Asia/Shanghai、Europe/London 这样的名字。"
 
@@ -87,10 +97,8 @@ UNKNOWN_TOOL = "没有这个工具。可用的工具：{names}。"
 EXPORT_NAME = "我的数据.zip"
 EXPORTED = "这是你的全部数据。"
 EXPORT_TOO_BIG = "你的数据太多，一个文件装不下。请联系管理员导出。"
-FORGET_CONFIRM = (
-    "这会删除你的全部数据，包括文件、提醒和聊天记录，不能恢复。可以先发 /export 留一份。\n\n"
-    "确定的话，请在 {minutes} 分钟内发送：\n\n/forget {code}"
-)
+FORGET_QUESTION = "删除你的全部数据？包括文件、提醒和聊天记录，不能恢复。可以先发 /export 留一份。"
+FORGET_CODE = "也可以在 {minutes} 分钟内发送：/forget {code}"
 FORGET_BAD_CODE = "确认码不对或已过期，没有删除任何数据。发 /forget 重新获取。"
 FORGOTTEN = "已删除你的全部数据，之后不会再有任何推送。只留下了账号标识和用量计数，用于权限和额度。"
 

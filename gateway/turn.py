@@ -1,43 +1,42 @@
-"""A turn: access, then a command, or the router and the agent that it picks."""
+"""A turn: access, then a yes or a command, or the router and the agent that it picks."""
 
 import asyncio
-import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
+from functools import partial
 
 from pydantic import BaseModel
+from sqlalchemy import Connection
 
 from agents.agent import Agent
 from agents.controller import Controller, Run
-from agents.history import Journal
-from agents.models.wire import Watcher
+from agents.history import Journal, StoredCall
+from agents.models.wire import ToolCall
 from agents.router import Router
+from agents.texts import UNSURE
 from gateway import texts
 from gateway.channels.base import Channel
-from gateway.channels.draft import Draft
+from gateway.commands.conversation import unknown_command
 from gateway.config import Config
-from gateway.engine import attachments, inbox, outbox
-from gateway.engine.worker import Result, Turn
+from gateway.engine import attachments, inbox
+from gateway.engine.claimed import Result, Turn
+from gateway.engine.confirmation import CANCEL, CONFIRM, Question
+from gateway.engine.progress import showing
 from gateway.messages import Address, as_command
 from gateway.packs.roster import Roster
 from gateway.people.access import accept_invitation
-from gateway.people.identity import handle_of
-from gateway.telemetry.logs import describe
+from gateway.people.identity import handle_of, update_session
 from tools.context import ToolContext
 from tools.conversation import Attachment, ChannelInfo, Message, Session
-from tools.errors import ToolError
+from tools.errors import ToolError, Unconfirmed
+from tools.reply import Reply, as_reply
 from tools.services import Services
 from tools.store.database import Database
-from tools.tasks import running
-from tools.text import Json, shortened
+from tools.text import Json
 
 COMMAND_SECONDS = 60
-PROGRESS_GRACE_SECONDS = 10  # for a card that is being opened as the answer completes
-
-log = logging.getLogger(__name__)
+_COMMAND_BEGUN = {"confirmed": "command"}  # the journal of a command that runs after a yes
 
 
 class Progress(BaseModel):
@@ -45,8 +44,9 @@ class Progress(BaseModel):
 
     agent: str
     spoken: str
-    notices: tuple[str, ...]
+    notices: tuple[str, ...] = ()
     journal: Journal
+    about: Message | None = None  # after a yes, the message that led to the question
     attached: list[Attachment] = []
 
 
@@ -71,16 +71,25 @@ class Turns:
 
     async def _answer(self, turn: Turn, address: Address) -> Result:
         name, argument = as_command(turn.row.payload["text"]) or ("", "")
-        # A second identity gets in by its code, and whoever has lost access still owns their data.
-        open_to_all = (name == "link" and argument) or name in ("export", "forget")
-        if not (turn.standing.admitted or open_to_all):
+        asked = Question.open_in(turn.session, argument, turn.row.received_at)
+        if asked and name == CANCEL:
+            return Result("answered", texts.CANCELLED)
+        confirmed = asked if name == CONFIRM else None
+        if not (turn.standing.admitted or _is_open_to_all(name, argument, confirmed)):
             return await self._turn_away(turn, address)
-        fetched = await attachments.fetch(turn.store, self.channels[address.channel], turn.row)
+        if turn.claim.row.journal == _COMMAND_BEGUN:
+            return Result("failed", UNSURE, problem="a confirmed command was interrupted")
+        if confirmed:
+            return await self._carry_out(turn, confirmed)
+        fetching = attachments.fetch_all(turn.store, self.channels[address.channel], turn.rows)
+        fetched = await turn.chat.stopper.unless_stopped(fetching)
+        if fetched is None:
+            return Result("stopped")
         ctx = self._context(turn, Message(turn.row.key, fetched.text, fetched.files, fetched.quote))
-        if name:
-            return await self._obey(ctx, name, argument)
         if progress := self._resumable(turn):
             return await self._converse(turn, ctx, progress)
+        if name:
+            return await self._obey(turn, ctx, StoredCall("", ToolCall("", name, argument)))
         return await self._begin(turn, ctx, fetched)
 
     async def _turn_away(self, turn: Turn, address: Address) -> Result:
@@ -92,35 +101,72 @@ class Turns:
             return Result("answered", texts.WELCOME)
         return Result("refused", texts.NEEDS_INVITATION, problem="not invited")
 
-    async def _obey(self, ctx: ToolContext, name: str, argument: str) -> Result:
+    async def _carry_out(self, turn: Turn, question: Question) -> Result:
+        """One write takes the question and notes it in the journal, so no yes is used twice."""
+        ctx = self._context(turn, replace(question.message, id=turn.row.key))
+        if command := question.command:
+            await self._take_question(turn, _COMMAND_BEGUN)
+            return await self._obey(turn, ctx, command)
+        if not {call.agent for call in question.calls} <= self.roster.agents_for(ctx.user).keys():
+            return Result("answered", texts.NO_QUESTION)
+        progress = Progress(
+            agent=question.calls[-1].agent,
+            spoken=ctx.message.text,
+            journal=Journal.confirming(question.calls),
+            about=ctx.message,
+        )
+        await self._take_question(turn, progress.model_dump(mode="json"))
+        return await self._converse(turn, ctx, progress)
+
+    async def _take_question(self, turn: Turn, journal: Json) -> None:
+        def take(connection: Connection) -> None:
+            turn.claim.advance(connection, journal=journal)
+            update_session(connection, turn.session.id, question=None)
+
+        await self.database.write(take)
+
+    async def _obey(self, turn: Turn, ctx: ToolContext, command: StoredCall) -> Result:
+        name, argument = command.call.name, command.call.arguments
         commands = self.roster.commands_for(ctx.user)
         if name not in commands:
-            return Result("answered", _unknown_command(name, commands))
-        async with asyncio.timeout(COMMAND_SECONDS):
-            text = await _said_by(commands[name].run(ctx, argument))
+            return Result("answered", unknown_command(name, commands))
+        work = _said_by(
+            partial(commands[name].run, replace(ctx, _agreed=command.questions), argument)
+        )
+        question = None
+        try:
+            async with asyncio.timeout(COMMAND_SECONDS):
+                reply = await turn.chat.stopper.unless_stopped(work)
+        except Unconfirmed as asked:
+            reply = Reply(f"{asked.question}\n\n{asked.postscript}".strip())
+            question = Question.new(ctx.user.id, ctx.message, [command.asking(asked.question)])
+        if reply is None:
+            return Result("stopped")
+        result = Result("answered", reply.text, choices=reply.choices, question=question)
         if owner := self.roster.owners.get(name):  # a follow-up may refer to what it showed
-            exchange = _exchange(ctx.message.text, text)
-            return Result("answered", text, owner.name, remembered=exchange)
-        return Result("answered", text)
+            exchange = _exchange(ctx.message.text, reply.text)
+            return replace(result, agent=owner.name, remembered=exchange)
+        return result
 
     def _resumable(self, turn: Turn) -> Progress | None:
-        """What an earlier attempt stored, if its agent is still there for this user."""
-        if not turn.row.journal:
+        """What an earlier attempt stored, if its agents are still there for this user."""
+        if not turn.claim.row.journal:
             return None
-        progress = Progress.model_validate(turn.row.journal)
-        return progress if progress.agent in self.roster.agents_for(turn.standing.user) else None
+        progress = Progress.model_validate(turn.claim.row.journal)
+        needed = {progress.agent, *progress.journal.agents()}
+        return progress if needed <= self.roster.agents_for(turn.standing.user).keys() else None
 
     async def _begin(self, turn: Turn, ctx: ToolContext, fetched: attachments.Fetched) -> Result:
-        question = await turn.chat.stopper.unless_stopped(attachments.put_into_words(ctx, fetched))
-        if question is None:
+        words = await turn.chat.stopper.unless_stopped(attachments.put_into_words(ctx, fetched))
+        if words is None:
             return Result("stopped")
-        if not question.for_model:
-            return Result("answered", "\n\n".join(question.notices) or texts.EMPTY)
-        if not (agent := await self._choose(turn, question.for_router)):
+        if not words.for_model:
+            return Result("answered", "\n\n".join(words.notices) or texts.EMPTY)
+        if not (agent := await self._choose(turn, words.for_router)):
             return Result("refused", texts.NO_AGENT, problem="no agent is open to the user")
-        journal = Journal.begin(question.for_model)
+        journal = Journal.begin(words.for_model)
         progress = Progress(
-            agent=agent.name, spoken=question.spoken, notices=question.notices, journal=journal
+            agent=agent.name, spoken=words.spoken, notices=words.notices, journal=journal
         )
         return await self._converse(turn, ctx, progress)
 
@@ -138,8 +184,8 @@ class Turns:
         return route.agent
 
     async def _converse(self, turn: Turn, ctx: ToolContext, progress: Progress) -> Result:
-        agent, journal = self.roster.agents[progress.agent], progress.journal
-        ctx = replace(ctx, message=replace(ctx.message, text=progress.spoken))
+        agents, journal = self.roster.agents_for(ctx.user), progress.journal
+        ctx = replace(ctx, message=progress.about or replace(ctx.message, text=progress.spoken))
         turn.chat.attached = progress.attached  # one list, so that attached files are stored too
 
         async def save() -> None:
@@ -149,46 +195,26 @@ class Turns:
             }
             await self.database.write(lambda connection: turn.claim.advance(connection, **stored))
 
-        async with self._showing(turn) as watcher:
-            run = Run(agent, ctx, journal, turn.history.messages, save, watcher)
+        async with showing(turn, self.channels[turn.row.channel], self.database) as watcher:
+            run = Run(
+                *(agents[progress.agent], ctx, journal, turn.history.messages, save, watcher),
+                agents=agents,
+                may_hand_over=turn.session.pinned_agent not in agents,
+                before_change=turn.chat.stopper.no_restart,
+            )
             answer = await turn.chat.stopper.unless_stopped(self.controller.run(run))
         if answer is None:
             journal.close(texts.STOPPED)
-            return Result("stopped", agent=agent.name, remembered=journal.messages)
+            return Result("stopped", agent=run.current.name, remembered=journal.messages)
         return Result(
             "failed" if answer.problem else "answered",
             "\n\n".join([*progress.notices, answer.text]),
-            agent=agent.name,
+            agent=run.current.name,
             problem=answer.problem,
             remembered=journal.messages if answer.remember else [],
+            choices=answer.choices,
+            question=Question.new(ctx.user.id, ctx.message, answer.asked) if answer.asked else None,
         )
-
-    @asynccontextmanager
-    async def _showing(self, turn: Turn) -> AsyncIterator[Watcher | None]:
-        """Let the channel show that an answer is coming, or the answer as it is written."""
-        channel, address = self.channels[turn.row.channel], turn.reply_to
-        if not (address and (channel.capabilities.streaming or channel.capabilities.typing)):
-            yield None
-            return
-
-        async def store(live: Json) -> None:
-            turn.live = live
-            await self.database.write(lambda connection: turn.claim.save(connection, live=live))
-
-        async def is_next() -> bool:
-            return not await self.database.read(lambda c: outbox.has_unsent(c, turn.session.id))
-
-        async def show() -> None:
-            try:
-                await channel.show_progress(address, draft)
-            except Exception as error:
-                log.warning("progress could not be shown: %s", describe(error))
-
-        draft = Draft(turn.live, store, is_next)
-        async with running(show()) as showing:
-            yield draft.watch if channel.capabilities.streaming else None
-            draft.end()
-            await asyncio.wait([showing], timeout=PROGRESS_GRACE_SECONDS)
 
     async def _act(self, turn: Turn) -> Result:
         """Run the action that a timer names, and push what it returns."""
@@ -199,8 +225,9 @@ class Turns:
             problem = f"no configured agent has the action {name}"
             return Result("failed", texts.ACTION_FAILED, problem=problem)
         ctx = self._context(turn, Message(turn.row.key, ""))
-        text = await _said_by(self.roster.actions[name](ctx, **arguments))
-        return Result("answered", text, remembered=_exchange(texts.PUSHED, text))
+        reply = await _said_by(partial(self.roster.actions[name], ctx, **arguments))
+        exchange = _exchange(texts.PUSHED, reply.text)
+        return Result("answered", reply.text, remembered=exchange, choices=reply.choices)
 
     async def _download_early(self, turn: Turn) -> Result:
         """Fetch the files of a message that waits for its turn, before their links expire."""
@@ -218,17 +245,18 @@ class Turns:
         )
 
 
-def _unknown_command(name: str, known: Iterable[str]) -> str:
-    close = get_close_matches(name, known, 1)
-    guess = texts.GUESS.format(name=close[0]) if close else ""
-    return texts.UNKNOWN_COMMAND.format(name=shortened(name, 40), guess=guess)
+def _is_open_to_all(name: str, argument: str, confirmed: Question | None) -> bool:
+    """A second identity gets in by its code, and whoever has lost access still owns their data."""
+    if confirmed and confirmed.command:
+        name = confirmed.command.call.name
+    return name in ("export", "forget") or (name == "link" and bool(argument))
 
 
-async def _said_by(work: Awaitable[str | None]) -> str:
+async def _said_by(work: Callable[[], Awaitable[Reply | str | None]]) -> Reply:
     try:
-        return await work or ""
+        return as_reply(await work())
     except ToolError as error:
-        return str(error)
+        return Reply(str(error))
 
 
 def _exchange(asked: str, said: str) -> list[Json]:

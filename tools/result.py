@@ -1,22 +1,33 @@
 """A tool's outcome as the model receives it: valid JSON of a bounded size."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
 
 from pydantic_core import to_jsonable_python
 
-from tools.text import compact_json, shortened
+from tools.reply import Reply
+from tools.text import Json, compact_json, shortened, storable
 
 MAX_ERROR_CHARS = 2000
+MAX_NOTE_CHARS = 4000
 _MAX_DEPTH = 32
 _PLACES_NAMED = 10
+_ASKED = "还没有执行。系统正在请用户确认，用户同意后会自动执行；不要再调用，也不要再问。"
 
 
 @dataclass(frozen=True)
 class ToolResult:
     success: bool
     content: str
+    reply: Reply | None = None  # for the user
+    question: str = ""  # the call did nothing, and waits for a yes to this
+
+    @classmethod
+    def asking(cls, question: str) -> Self:
+        body = {"success": False, "error": _ASKED, "question": question}
+        return cls(True, compact_json(body), question=question)
 
     @classmethod
     def failure(cls, error: str) -> Self:
@@ -29,11 +40,28 @@ class ToolResult:
 
         What was left out is counted under "omitted", so that `data` keeps its shape.
         """
-        data = to_jsonable_python(value, inf_nan_mode="null", bytes_mode="base64")
-        cut = _Cut(items=max_items, chars=max_chars, keys=max_chars)
+        reply = replace(value, text=storable(value.text)) if isinstance(value, Reply) else None
+        data = reply.text if reply else value
+        data = to_jsonable_python(data, inf_nan_mode="null", bytes_mode="base64")
+        cut = _Cut(items=max_items, chars=max_chars, keys=max_chars, beside=_beside(reply))
         while len(content := cut.apply(data)) > max_chars and cut.tighten():
             pass
-        return cls(True, content)
+        return cls(True, content, reply)
+
+    def told(self) -> str:
+        """The error, or the data if it is a text. Middleware may have put anything in `content`."""
+        try:
+            told = json.loads(self.content)["data" if self.success else "error"]
+        except (ValueError, TypeError, KeyError):
+            return ""
+        return told if isinstance(told, str) else ""
+
+
+def _beside(reply: Reply | None) -> Json:
+    if reply is None:
+        return {}
+    note = {"note": shortened(reply.note, MAX_NOTE_CHARS)} if reply.note else {}
+    return {"shown": True, **note} if reply.text else note
 
 
 @dataclass
@@ -41,10 +69,11 @@ class _Cut:
     items: int
     chars: int
     keys: int
+    beside: Json
 
     def apply(self, data: Any) -> str:
         self._omitted: dict[str, str] = {}
-        body = {"success": True, "data": self._trim(data, "data", 0)}
+        body = {"success": True, "data": self._trim(data, "data", 0), **self.beside}
         if self._omitted:
             # A shortened text shows; a shortened list does not, so lists are named first.
             places = sorted(self._omitted.items(), key=lambda each: each[1].endswith("characters"))

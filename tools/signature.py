@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -14,6 +15,7 @@ from pydantic_core import ErrorDetails, core_schema
 
 from tools.context import ToolContext
 from tools.errors import DefinitionError, ToolError
+from tools.reply import Reply
 
 Arguments = dict[str, Any]
 
@@ -38,6 +40,7 @@ class Signature:
             self.schema = self._model.model_json_schema(schema_generator=_BriefSchema)
         except (NameError, TypeError, PydanticUserError) as error:
             raise DefinitionError(f"tool {function.__name__}: {error}") from error
+        self.returns_reply = _names_reply(function)
         del self.schema["title"]
         self._required = self.schema.get("required", ())
 
@@ -102,8 +105,22 @@ def _hints(function: Callable[..., Any], parameters: Iterable[inspect.Parameter]
     for name, annotation in written.items():
         if annotation is inspect.Parameter.empty:
             raise TypeError(f"parameter {name} needs a type annotation")
-    names = {"ToolContext": ToolContext} | getattr(inspect.unwrap(function), "__globals__", {})
+    names = _names_in(function)
     return get_type_hints(SimpleNamespace(__annotations__=written), names, include_extras=True)
+
+
+def _names_reply(function: Callable[..., Any]) -> bool:
+    """Whether its return type is, or includes, `Reply`."""
+    written = SimpleNamespace(__annotations__={"it": inspect.signature(function).return_annotation})
+    try:
+        hint = get_type_hints(written, _names_in(function))["it"]
+    except (NameError, TypeError):  # of types that were imported for type checking only
+        return bool(re.search(r"\bReply\b", str(written.__annotations__["it"])))
+    return Reply in _options(hint)
+
+
+def _names_in(function: Callable[..., Any]) -> dict[str, Any]:
+    return {"ToolContext": ToolContext, **getattr(inspect.unwrap(function), "__globals__", {})}
 
 
 def _options(hint: Any) -> tuple[Any, ...]:

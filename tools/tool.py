@@ -27,6 +27,7 @@ class Options:
     max_calls: int | None = None
     max_items: int = 10
     max_chars: int = 8000
+    admins_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Tool:
     parse: Callable[[Arguments], Arguments]  # raises ToolError, saying what to fix
     invoke: Callable[[ToolContext, Arguments], Awaitable[object]]
     options: Options
+    replies: bool = False  # it is declared to return a `Reply`
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -55,6 +57,7 @@ def tool(
     max_calls: int | None = ...,
     max_items: int = ...,
     max_chars: int = ...,
+    admins_only: bool = ...,
 ) -> Callable[[F], F]: ...
 def tool(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]:
     """Mark a function or a method as a tool. It stays callable as it was.
@@ -63,6 +66,7 @@ def tool(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]:
     writes: it changes something, so it runs alone. By default, whatever is not idempotent does.
     timeout, max_calls: its own seconds per call and calls per turn.
     max_items, max_chars: where the lists in its result, and the whole result, are cut.
+    admins_only: nobody else is offered it, or can call it.
     """
     if options.get("writes") is None:
         options["writes"] = not options.get("idempotent")
@@ -130,4 +134,5 @@ def _tool_of(function: Callable[..., Any]) -> Tool:
         parse=signature.parse,
         invoke=invoke,
         options=getattr(function, _MARK),
+        replies=signature.returns_reply,
     )

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from functools import cache
 
-from holidays.countries.china import China
+from holidays import HolidayBase, country_holidays
 
 # An RRULE cannot say "on working days". This part, at the end of one, does.
 ON_WORKDAYS = ";X-BYWORKDAY=CN"
@@ -37,5 +37,5 @@ def festival(name: str, year: int) -> date:
 
 
 @cache
-def _calendar(year: int) -> China:
-    return China(years=year, expand=False, language="zh_CN")
+def _calendar(year: int) -> HolidayBase:
+    return country_holidays("CN", years=year, expand=False, language="zh_CN")

@@ -31,8 +31,11 @@ POLL_SECONDS = 0.02
 
 
 async def chat(config: Config, user: str) -> None:
-    """Whoever has the terminal has the database too, so access and rate are not checked."""
-    unlimited = config.limits.model_copy(update={"messages_per_minute": 0})
+    """Whoever has the terminal has the database too, so access and rate are not checked.
+
+    Each line is answered before the next is read, so there is nothing to wait for or to merge.
+    """
+    unlimited = config.limits.model_copy(update={"messages_per_minute": 0, "merge_seconds": 0})
     config = config.model_copy(update={"access": "open", "limits": unlimited})
     if config.logs.level == "info":
         logging.getLogger("gateway").setLevel(logging.WARNING)

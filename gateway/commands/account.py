@@ -12,6 +12,8 @@ from gateway.engine.intake import Intake
 from gateway.people import access, codes, mcp_tokens
 from gateway.people.identity import handle_of, handles_of, session_of, update_user
 from tools.context import ToolContext
+from tools.errors import Unconfirmed
+from tools.store import timers
 from tools.store.files import MAX_FILE_BYTES, Files
 from tools.store.owned import Rows
 from tools.text import shortened, spelled_date
@@ -32,15 +34,17 @@ async def whoami(ctx: ToolContext, _: str) -> str:
 
 
 async def timezone(ctx: ToolContext, wanted: str) -> str:
+    def change(rows: Rows) -> None:
+        update_user(rows.connection, rows.user_id, timezone=zone.key)
+        timers.follow_the_clock(rows, ctx.user.timezone, zone)
+
     zone = ctx.user.timezone
     if wanted:
         known = {name.lower(): name for name in await asyncio.to_thread(available_timezones)}
         if not (name := known.get(wanted.lower().replace(" ", "_"))):
             return texts.BAD_TIMEZONE.format(zone=shortened(wanted, 40))
         zone = ZoneInfo(name)
-        await ctx.mine(Conversation).write(
-            lambda rows: update_user(rows.connection, rows.user_id, timezone=zone.key)
-        )
+        await ctx.mine(Conversation).write(change)
     return texts.TIMEZONE.format(zone=zone, now=spelled_date(datetime.now(zone)))
 
 
@@ -104,18 +108,24 @@ async def export(ctx: ToolContext, _: str) -> str:
 
 
 async def forget(ctx: ToolContext, code: str) -> str:
-    def ask(rows: Rows) -> str:
-        fresh = _new_code(rows, "forget", CONFIRMATION_CHARS)
-        return texts.FORGET_CONFIRM.format(code=fresh, minutes=CODE_MINUTES)
+    """The code that comes with the question is as good as a yes."""
 
     def carry_out(rows: Rows) -> str:
-        confirmation = codes.look_up(rows.connection, "forget", code)
-        if confirmation is None or confirmation.user_id != rows.user_id:
+        typed = codes.look_up(rows.connection, "forget", code)
+        if code and not (typed and typed.user_id == rows.user_id):
             return texts.FORGET_BAD_CODE
         personal_data.forget(rows.connection, rows.user_id, ctx.session.id)
         return texts.FORGOTTEN
 
-    return await ctx.mine(Account).write(carry_out if code else ask)
+    account = ctx.mine(Account)
+    try:
+        if not code:
+            ctx.confirm(texts.FORGET_QUESTION)
+    except Unconfirmed as asked:
+        fresh = await account.write(lambda rows: _new_code(rows, "forget", CONFIRMATION_CHARS))
+        asked.postscript = texts.FORGET_CODE.format(code=fresh, minutes=CODE_MINUTES)
+        raise
+    return await account.write(carry_out)
 
 
 async def invite(ctx: ToolContext, count: str) -> str:

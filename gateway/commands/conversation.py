@@ -1,7 +1,13 @@
 """Commands about the conversation: help, which agent answers, and starting over."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from sqlalchemy import select
+
 from gateway import texts
 from gateway.commands.stores import Conversation
+from gateway.engine.inbox import inbox
 from gateway.packs.roster import Roster
 from gateway.people.identity import session_of, update_session
 from gateway.people.transcript import transcript
@@ -17,6 +23,7 @@ async def show_help(ctx: ToolContext, _: str) -> str:
     commands = (
         f"- {f'/{name} {command.argument}'.strip()}：{command.help}"
         for name, command in roster.commands_for(ctx.user).items()
+        if command.listed
     )
     return texts.HELP.format(agents="\n".join(agents), commands="\n".join(commands))
 
@@ -63,4 +70,22 @@ async def reset(ctx: ToolContext, _: str) -> str:
 
 async def stop(ctx: ToolContext, _: str) -> str:
     """The intake has stopped the turns before this one; it only remains to say so."""
-    return texts.STOP
+
+    def stopped_any(rows: Rows) -> bool:
+        asked_at = select(inbox.c.received_at).filter_by(key=ctx.message.id).correlate(None)
+        since = inbox.c.finished_at >= asked_at.scalar_subquery()
+        here = inbox.c.session_id == ctx.session.id
+        return rows.first(inbox, here, since, inbox.c.outcome == "stopped") is not None
+
+    return texts.STOP if await ctx.mine(Conversation).read(stopped_any) else texts.NOTHING_TO_STOP
+
+
+async def no_question(ctx: ToolContext, _: str) -> str:
+    """A yes or a no to an open question never gets here."""
+    return texts.NO_QUESTION
+
+
+def unknown_command(name: str, known: Iterable[str]) -> str:
+    close = get_close_matches(name, known, 1)
+    guess = texts.GUESS.format(name=close[0]) if close else ""
+    return texts.UNKNOWN_COMMAND.format(name=shortened(name, 40), guess=guess)

@@ -104,7 +104,8 @@ class Request:
 
     async def operator_id(self) -> str | None:
         """None until the operator has used the chat, or `mine`."""
-        return await self.database.read(lambda connection: connection.scalar(select(OPERATOR_USER)))
+        found: str | None = await self.database.read(lambda c: c.scalar(select(OPERATOR_USER)))
+        return found
 
     async def names(self, user_ids: Iterable[str]) -> dict[str, str]:
         query = select(users.c.id, users.c.name).where(users.c.id.in_(set(user_ids)))

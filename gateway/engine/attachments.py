@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
@@ -13,8 +14,9 @@ from agents.models.client import Models
 from agents.models.wire import ModelError
 from gateway import texts
 from gateway.channels.base import Channel, RetryLater, Unreadable, refuse_over
+from gateway.engine.bursts import MAX_ATTACHMENTS, MAX_TEXT_CHARS
 from gateway.engine.inbox import inbox
-from gateway.engine.intake import INCOMING, MAX_ATTACHMENTS, MAX_TEXT_CHARS
+from gateway.engine.intake import INCOMING
 from gateway.messages import Blob, Incoming, Media
 from gateway.telemetry.logs import describe
 from gateway.telemetry.trace import Trace, current_trace
@@ -44,7 +46,7 @@ class Fetched:
 
 
 @dataclass(frozen=True)
-class Question:
+class Words:
     for_model: str
     for_router: str
     spoken: str  # the user's own words, typed or said
@@ -82,7 +84,18 @@ async def fetch(store: Transactions, channel: Channel, row: Record) -> Fetched:
     return await store.write(keep)
 
 
-async def put_into_words(ctx: ToolContext, fetched: Fetched) -> Question:
+async def fetch_all(store: Transactions, channel: Channel, rows: Sequence[Record]) -> Fetched:
+    """Messages that are taken together, as one."""
+    each = [await fetch(store, channel, row) for row in rows]
+    return Fetched(
+        "\n".join(part.text for part in each if part.text),
+        "\n".join(dict.fromkeys(part.quote for part in each if part.quote)),
+        tuple(file for part in each for file in part.files),
+        tuple(notice for part in each for notice in part.notices),
+    )
+
+
+async def put_into_words(ctx: ToolContext, fetched: Fetched) -> Words:
     """The chat model reads only text, so other models read the pictures and hear the voice."""
     spoken, for_model, for_router, notices = [fetched.text], [], [], list(fetched.notices)
     for file in fetched.files:
@@ -100,7 +113,7 @@ async def put_into_words(ctx: ToolContext, fetched: Fetched) -> Question:
     words = "\n".join(filter(None, spoken)).strip()
     if fetched.quote:
         for_model.insert(0, texts.QUOTE.format(text=shortened(fetched.quote, MAX_QUOTE_CHARS)))
-    return Question(
+    return Words(
         for_model="\n\n".join([*for_model, words]).strip(),
         for_router="\n".join([*for_router, words or fetched.quote]).strip(),
         spoken=words,

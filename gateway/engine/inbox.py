@@ -1,7 +1,7 @@
 """The inbox: each message and each fired timer, from before its acknowledgement to its trace."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,6 +20,7 @@ from sqlalchemy import (
     text,
 )
 
+from gateway.engine.bursts import MAX_MESSAGES
 from tools.store.database import Interruption
 from tools.store.owned import Record
 from tools.store.schema import Moment, insert_if_new, numbered_table
@@ -59,7 +60,8 @@ inbox = numbered_table(
 )
 
 _IN_LANE = inbox.c.lane == bindparam("in_lane")
-_OLDEST = select(inbox).where(_IN_LANE).order_by(inbox.c.id).limit(1).with_for_update()
+_FRONT = select(inbox).where(_IN_LANE).order_by(inbox.c.id).limit(MAX_MESSAGES)
+_LOCKED_FRONT = _FRONT.with_for_update()
 _WAITING = select(inbox.c.id).where(_IN_LANE).order_by(inbox.c.id).limit(1)
 _IS_CLAIMED = (
     inbox.c.id == bindparam("claimed"),
@@ -127,12 +129,15 @@ def add(
     return added
 
 
-def next_in(connection: Connection, lane: str) -> Record | None:
-    return connection.execute(_OLDEST, {"in_lane": lane}).first()
+def front_of(connection: Connection, lane: str, *, lock: bool = False) -> Sequence[Record]:
+    """The lane's oldest rows: as many as a turn can take."""
+    return connection.execute(_LOCKED_FRONT if lock else _FRONT, {"in_lane": lane}).all()
 
 
-def claim(connection: Connection, row: Record, runner: str, *, alone: bool) -> Claim:
-    """Take a row that `next_in` gave. One that another process left claimed has seen a crash.
+def claim(
+    connection: Connection, row: Record, runner: str, *, alone: bool, **values: object
+) -> Claim:
+    """Take a lane's oldest row. One that another process left claimed has seen a crash.
 
     A crash counts against all that ran at the time. So the last chance is only started `alone`,
     apart from the other suspects, and the innocent are not parked with the guilty.
@@ -141,8 +146,13 @@ def claim(connection: Connection, row: Record, runner: str, *, alone: bool) -> C
     taken = Claim(row, row.attempt + 1, crashes)
     starts = alone or not taken.is_last_chance
     raised = {"attempt": taken.attempt, "crashes": crashes, "runner": runner if starts else None}
-    Claim(row, row.attempt, crashes).save(connection, **raised)
+    Claim(row, row.attempt, crashes).save(connection, **raised, **values)
     return taken
+
+
+def finish_with(connection: Connection, row: Record, outcome: Outcome, **values: object) -> None:
+    """End a row that was taken together with the claimed one."""
+    connection.execute(inbox.update().filter_by(id=row.id), finished(outcome) | values)
 
 
 def release(connection: Connection, runner: str) -> None:

@@ -8,7 +8,9 @@ from sqlalchemy import Connection
 
 from gateway import texts
 from gateway.config import SiteLimits
-from gateway.engine import inbox, outbox
+from gateway.engine import bursts, choices, inbox, outbox
+from gateway.engine.bursts import MAX_ATTACHMENTS as MAX_ATTACHMENTS
+from gateway.engine.bursts import MAX_TEXT_CHARS as MAX_TEXT_CHARS
 from gateway.engine.dispatcher import Dispatcher
 from gateway.messages import Address, Incoming, as_command
 from gateway.people import rate
@@ -16,9 +18,6 @@ from gateway.people.identity import open_session, update_session, update_user
 from tools.store.database import publish
 from tools.store.owned import Record
 from tools.text import storable
-
-MAX_TEXT_CHARS = 20_000
-MAX_ATTACHMENTS = 10
 
 INCOMING = TypeAdapter(Incoming)
 
@@ -37,6 +36,7 @@ class Intake:
     def receive(self, connection: Connection, message: Incoming) -> None:
         address = message.address
         session = open_session(connection, address, message.sender_name, message.aliases)
+        message = choices.as_tap(message, session)
         key = message_key(address.channel, message.id)
         stops = (as_command(message.text) or [""])[0] == "stop"
         refusal = _too_large(message) or self._too_fast(session)
@@ -62,11 +62,18 @@ class Intake:
     ) -> None:
         rate.count_message(connection, session, self.limits.messages_per_minute)
         self.dispatcher.enqueue(connection, session.id)
-        if message.media and inbox.oldest_in(connection, session.id) != added:
+        if session.choices and not message.tapped:
+            update_session(connection, session.id, choices=None)
+        lane = inbox.front_of(connection, session.id)
+        if lane[0].id == added:
+            return
+        if self.limits.merge_seconds and bursts.first_of(lane)[-1].id == added:
+            publish(connection, burst_topic(session.id), str(added))
+        if message.media:
             # Its turn must wait, and some platforms' download links last only minutes.
-            lane = f"download:{added}"
-            inbox.add(connection, session, lane, "download", lane=lane, payload={"of": added})
-            self.dispatcher.enqueue(connection, lane)
+            key = f"download:{added}"
+            inbox.add(connection, session, key, "download", lane=key, payload={"of": added})
+            self.dispatcher.enqueue(connection, key)
 
     def _too_fast(self, session: Record) -> _Refusal | None:
         limit = self.limits.messages_per_minute
@@ -90,6 +97,10 @@ def message_key(channel: str, message_id: str) -> str:
 
 def stop_topic(lane: str) -> str:
     return f"stop:{lane}"
+
+
+def burst_topic(lane: str) -> str:
+    return f"burst:{lane}"
 
 
 def _stop_earlier(connection: Connection, lane: str, before: int) -> None:

@@ -1,64 +1,23 @@
-"""The conversation as a turn's tools may act on it, and the ways to cut a turn short."""
+"""The conversation as a turn's tools may act on it."""
 
 import asyncio
 import math
-from collections.abc import Coroutine, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 from gateway.channels import WEB
 from gateway.channels.base import Channel
 from gateway.engine.inbox import has_earlier
+from gateway.engine.stopper import Stopper
 from gateway.engine.windows import open_until
 from gateway.people.identity import direct_sessions
 from tools.conversation import Attachment, User
-from tools.store.database import T, Transactions
+from tools.store.database import Transactions
 from tools.store.owned import Record
 
 ANSWERED_POLL_SECONDS = 0.1
-
-
-class Stopper:
-    """Cuts a turn short, for `/stop` or to move it out of a group."""
-
-    def __init__(self) -> None:
-        self.stopped = False
-        self._scope: asyncio.Timeout | None = None
-        self._turn_id = math.inf
-        self._stop_id = 0
-
-    def attach(self, turn_id: int, *, stopped: bool) -> None:
-        self._turn_id = turn_id
-        self.stopped = stopped or turn_id < self._stop_id
-
-    def stop_before(self, stop_id: str) -> None:
-        """A `/stop` ends only what came before it, and may be heard before the turn is known."""
-        self._stop_id = int(stop_id)
-        if self._turn_id < self._stop_id:
-            self.stop()
-
-    def stop(self) -> None:
-        if self._scope and not self.stopped:
-            self._scope.reschedule(0)
-        self.stopped = True
-
-    async def unless_stopped(self, work: Coroutine[Any, Any, T]) -> T | None:
-        """None if the turn is stopped before the work ends, or before it begins."""
-        if self.stopped:
-            work.close()
-            return None
-        scope = asyncio.timeout(None)
-        try:
-            async with scope as self._scope:
-                return await work
-        except TimeoutError:
-            if not scope.expired():
-                raise
-            return None
-        finally:
-            self._scope = None
 
 
 @dataclass

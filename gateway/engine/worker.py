@@ -4,7 +4,8 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -13,11 +14,13 @@ from sqlalchemy import Connection
 from gateway import texts
 from gateway.channels.base import Channel
 from gateway.config import Config
-from gateway.engine import inbox, outbox
+from gateway.engine import bursts, choices, inbox, outbox
+from gateway.engine.claimed import MOVED, Result, Turn
 from gateway.engine.dispatcher import Dispatcher
-from gateway.engine.inbox import MAX_CRASHES, Claim, Outcome, Superseded
-from gateway.engine.intake import stop_topic
-from gateway.engine.turn_chat import Stopper, TurnChat
+from gateway.engine.inbox import MAX_CRASHES, Superseded
+from gateway.engine.intake import burst_topic, stop_topic
+from gateway.engine.stopper import Restart, Stopper
+from gateway.engine.turn_chat import TurnChat
 from gateway.messages import Address
 from gateway.people import identity
 from gateway.people.access import Standing, standing_of
@@ -25,52 +28,13 @@ from gateway.people.transcript import History
 from gateway.people.usage import quota_reached, record_usage
 from gateway.telemetry.logs import describe, turn_id
 from gateway.telemetry.metrics import Metrics
-from gateway.telemetry.trace import Trace, current_trace
+from gateway.telemetry.trace import Trace, current_trace, merged_into
 from tools.store.database import Database, Guarded, Interruption
 from tools.store.notes import copy_notes
 from tools.store.owned import Record, Rows
 from tools.text import Json
 
-_MOVED = "/direct"
-
 log = logging.getLogger(__name__)
-
-
-@dataclass
-class Turn:
-    """All that the handling of one inbox row starts from."""
-
-    claim: Claim
-    session: Record
-    standing: Standing
-    history: History
-    trace: Trace
-    chat: TurnChat
-    store: Guarded
-    live: Json | None  # the platform's message that shows its progress
-
-    @property
-    def row(self) -> Record:
-        return self.claim.row
-
-    @property
-    def address(self) -> Address | None:
-        """Where the message came from. A timer comes from nowhere."""
-        return Address(**self.row.payload["address"]) if self.row.kind == "message" else None
-
-    @property
-    def reply_to(self) -> Address | None:
-        """What was moved out of a group has no message in the direct chat to reply to."""
-        return None if self.row.key.endswith(_MOVED) else self.address
-
-
-@dataclass(frozen=True)
-class Result:
-    outcome: Outcome
-    text: str = ""
-    agent: str = ""
-    problem: str = ""  # for the operator
-    remembered: list[Json] = field(default_factory=list)  # for the session's history
 
 
 @dataclass(frozen=True)
@@ -85,51 +49,79 @@ class Worker:
     _suspects: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def step(self, lane: str) -> bool:
-        """Handle the lane's oldest row, and say whether it has more."""
-        stopper = Stopper()
-        with self.database.listening(stop_topic(lane), stopper.stop_before):
-            begin = partial(self._begin, lane, stopper)
-            turn = await self.database.write(partial(begin, alone=False))
-            if turn is None or not turn.claim.is_last_chance:
-                return await self._work(turn)
-            async with self._suspects:
-                return await self._work(await self.database.write(partial(begin, alone=True)))
+        """Handle the lane's oldest row with those that belong to it. Say whether there are more."""
+        stopper, restarts = Stopper(), 0
+        with (
+            self.database.listening(stop_topic(lane), stopper.stop_before),
+            self.database.listening(burst_topic(lane), stopper.restart_with),
+        ):
+            turn = await self.database.write(partial(self._begin, lane, stopper))
+            if turn and turn.claim.is_last_chance:
+                async with self._suspects:
+                    begin = partial(self._begin, lane, stopper, alone=True)
+                    turn = await self.database.write(begin)
+                    return await self._work(turn, may_restart=False) if turn else False
+            while turn:
+                try:
+                    return await self._work(turn, may_restart=restarts < bursts.MAX_RESTARTS)
+                except Restart:
+                    restarts += not bursts.is_bare(turn.rows)  # those are only waiting
+                    turn = await self.database.write(partial(self._begin_again, lane, turn))
+            return False
 
     async def release(self) -> None:
         await self.database.write(lambda connection: inbox.release(connection, self.name))
 
     def _begin(
-        self, lane: str, stopper: Stopper, connection: Connection, *, alone: bool
+        self, lane: str, stopper: Stopper, connection: Connection, *, alone: bool = False
     ) -> Turn | None:
-        row = inbox.next_in(connection, lane)
-        if row is None or row.channel not in self.channels:
+        front = inbox.front_of(connection, lane, lock=True)
+        if not front or (first := front[0]).channel not in self.channels:
             return None
-        claim = inbox.claim(connection, row, self.name, alone=alone)
-        session = identity.session_of(connection, claim.row.session_id)
+        session = identity.session_of(connection, first.session_id)
         standing = standing_of(connection, self.config, session)
-        quota = quota_reached(connection, self.config, session.user_id)
+        if first.through or first.journal or first.live:  # an earlier attempt has settled it
+            rows: Sequence[Record] = [row for row in front if row.id <= (first.through or first.id)]
+        else:
+            rows = bursts.first_of(front) if self._merges(first, standing) else [first]
+        claim = inbox.claim(connection, first, self.name, alone=alone, through=rows[-1].id)
         return Turn(
             claim,
+            rows,
             session,
             standing,
             History.of(connection, session),
-            Trace.resumed(claim.row.trace or [], quota),
-            TurnChat(
-                self.database, self.channels, standing.user, session.channel, stopper, claim.row
+            Trace.resumed(
+                first.trace or [], quota_reached(connection, self.config, session.user_id)
             ),
+            TurnChat(self.database, self.channels, standing.user, session.channel, stopper, first),
             Guarded(self.database, claim.check),
-            claim.row.live,
+            first.live,
         )
 
-    async def _work(self, turn: Turn | None) -> bool:
-        if turn is None:
-            return False
+    def _begin_again(self, lane: str, turn: Turn, connection: Connection) -> Turn | None:
+        """What the dropped attempt spent stays in the trace."""
+        with suppress(Superseded):
+            turn.claim.save(connection, through=None, journal=None, trace=turn.trace.steps)
+            return self._begin(lane, turn.chat.stopper, connection)
+        return None
+
+    def _merges(self, row: Record, standing: Standing) -> bool:
+        """An invitation code must stand alone."""
+        return bool(self.config.limits.merge_seconds) and standing.admitted and bursts.is_plain(row)
+
+    async def _work(self, turn: Turn, *, may_restart: bool) -> bool:
+        first = turn.claim.row
         turn_id.set(turn.row.id)
         current_trace.set(turn.trace)
-        turn.chat.stopper.attach(turn.row.id, stopped=turn.row.stop)
+        may_restart &= self._merges(first, turn.standing) and not (first.journal or first.live)
+        turn.chat.stopper.attach(turn.row.id, stopped=first.stop, may_restart=may_restart)
         try:
             try:
+                if may_restart:
+                    await self._wait_for_words(turn)
                 result = await self._result(turn)
+                turn.chat.stopper.no_restart()
                 more = await self.database.write(partial(self._finish, turn, result))
             except Interruption:
                 raise
@@ -143,6 +135,12 @@ class Worker:
         self._report(turn, result)
         return more
 
+    async def _wait_for_words(self, turn: Turn) -> None:
+        if bursts.is_bare(turn.rows):
+            waited = max(0, time.time() - turn.row.received_at)
+            pause = asyncio.sleep(self.config.limits.merge_seconds - waited)
+            await turn.chat.stopper.unless_stopped(pause)
+
     async def _result(self, turn: Turn) -> Result:
         if turn.claim.strikes >= MAX_CRASHES:
             apology = _apology(turn, texts.PARKED)
@@ -153,16 +151,12 @@ class Worker:
 
     def _finish(self, turn: Turn, result: Result, connection: Connection) -> bool:
         row, session = turn.row, turn.session
-        record = {"agent": result.agent or None, "problem": result.problem or None}
-        turn.claim.finish(connection, result.outcome, trace=turn.trace.steps, **record)
+        _close_rows(connection, turn, result)
         if result.remembered:
             turn.history.add(connection, result.remembered)
         if result.agent and result.agent != session.last_agent:
             identity.update_session(connection, session.id, last_agent=result.agent)
-        files = [] if result.outcome == "moved" else turn.chat.attached
-        text = result.text or (texts.STOPPED if turn.live else "")  # an open card must be closed
-        cause = row.id, row.key
-        outbox.post(connection, session, cause, text, files, reply_to=turn.reply_to, live=turn.live)
+        _post(connection, turn, result)
         if result.outcome == "moved":
             self._forward(connection, turn)
         for place, alert in enumerate(turn.chat.alerts):
@@ -181,14 +175,14 @@ class Worker:
         return inbox.oldest_in(connection, row.lane) is not None
 
     def _forward(self, connection: Connection, turn: Turn) -> None:
-        """Put a group's message into its sender's direct chat, with what "the second one" means."""
-        row = inbox.find(connection, turn.row.id)
+        """Put a group's messages into the sender's direct chat, with what "the second" means."""
         in_group = Address(**turn.session.address)
-        direct = identity.open_session(connection, self.channels[row.channel].direct(in_group))
+        direct = identity.open_session(connection, self.channels[turn.row.channel].direct(in_group))
         copy_notes(Rows(connection, direct.user_id), turn.session.id, direct.id)
-        payload = row.payload | {"address": direct.address}
-        lane = {"lane": direct.id, "payload": payload, "fetched": row.fetched}
-        inbox.add(connection, direct, row.key + _MOVED, row.kind, **lane)
+        for row in (inbox.find(connection, each.id) for each in turn.rows):
+            payload = row.payload | {"address": direct.address}
+            lane = {"lane": direct.id, "payload": payload, "fetched": row.fetched}
+            inbox.add(connection, direct, row.key + MOVED, row.kind, **lane)
         self.dispatcher.enqueue(connection, direct.id)
 
     def _report(self, turn: Turn, result: Result) -> None:
@@ -200,6 +194,35 @@ class Worker:
             "%s %s: channel=%s agent=%s tokens=%d seconds=%.2f",
             *(row.kind, result.outcome, row.channel, result.agent, turn.trace.usage.total, seconds),
         )
+
+
+def _close_rows(connection: Connection, turn: Turn, result: Result) -> None:
+    """The last row has the trace, and each earlier one a step that points to it."""
+    record = {"agent": result.agent or None, "problem": result.problem or None}
+    for row in turn.rows:
+        trace = turn.trace.steps if row is turn.row else merged_into(turn.row.id, row.received_at)
+        if row is turn.claim.row:
+            turn.claim.finish(connection, result.outcome, trace=trace, **record)
+        else:
+            inbox.finish_with(connection, row, result.outcome, trace=trace, **record)
+
+
+def _post(connection: Connection, turn: Turn, result: Result) -> None:
+    """Queue the answer. A message's answer ends any earlier question, and a push leaves it open."""
+    row, session, question = turn.row, turn.session, result.question
+    if turn.address and (question or session.question):
+        stored = question and question.model_dump(mode="json")
+        identity.update_session(connection, session.id, question=stored)
+    shown = choices.to_show([*(question.choices if question else ()), *result.choices])
+    if not turn.address:
+        choices.add(connection, session.id, shown)
+    elif shown or session.choices:
+        choices.renew(connection, session, shown, after_tap=bool(row.payload.get("tapped")))
+    files = [] if result.outcome == "moved" else turn.chat.attached
+    text = result.text or (texts.CHOOSE if shown else "")
+    text = text or (texts.STOPPED if turn.live else "")  # an open card must be closed
+    where: Json = {"reply_to": turn.reply_to, "live": turn.live}
+    outbox.post(connection, session, (row.id, row.key), text, files, choices=shown, **where)
 
 
 def _apology(turn: Turn, for_a_message: str) -> str:

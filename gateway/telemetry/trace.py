@@ -18,7 +18,7 @@ MAX_DETAIL_CHARS = 1000
 
 @dataclass
 class Trace:
-    """Each step has `kind` (route, model or tool), `at`, `seconds`, `name`, `ok` and `detail`."""
+    """A step has `kind` (route, model, tool, merged), `at`, `seconds`, `name`, `ok`, `detail`."""
 
     steps: list[Json] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
@@ -40,6 +40,13 @@ class Trace:
             step = {"kind": kind, "at": began, "seconds": round(time.time() - began, 3)}
             detail = shortened(detail, MAX_DETAIL_CHARS)
             self.steps.append({**step, "name": name, "ok": ok, "detail": detail, **more})
+
+
+def merged_into(turn_id: int, received_at: float) -> list[Json]:
+    """The trace of a message that a later one's turn has answered."""
+    trace = Trace()
+    trace.add("merged", str(turn_id), received_at, True, "")
+    return trace.steps
 
 
 current_trace: ContextVar[Trace | None] = ContextVar("current_trace", default=None)
@@ -74,7 +81,9 @@ class Tracer(Middleware):
         self.metrics.tool_calls.labels("ok" if result.success else "failed").inc()
         if trace := current_trace.get():
             name, arguments = shortened(call.name, 64), shortened(call.arguments, MAX_DETAIL_CHARS)
-            trace.add("tool", name, began, result.success, result.content, arguments=arguments)
+            shown = "question" if result.question else "reply" if result.reply else ""
+            more = {"arguments": arguments} | ({"shown": shown} if shown else {})
+            trace.add("tool", name, began, result.success, result.content, **more)
         return result
 
     def _count(self, trace: Trace, request: ModelRequest, usage: Usage, result: str) -> None:

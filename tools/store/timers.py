@@ -63,6 +63,15 @@ def cancel(rows: Rows, *timer_ids: int) -> None:
     rows.delete(timers, timers.c.id.in_(timer_ids))
 
 
+def follow_the_clock(rows: Rows, old: ZoneInfo, new: ZoneInfo) -> None:
+    """What repeats at eight on the user's clock goes on at eight on their new one."""
+    now = datetime.now(new)
+    for timer in rows.select(timers, timers.c.repeat.is_not(None), timers.c.timezone == old.key):
+        due = datetime.fromtimestamp(timer.due_at, old).replace(tzinfo=new)
+        due = due if due > now else next_occurrence(timer.repeat, due, now) or due
+        rows.update(timers, timers.c.id == timer.id, due_at=due.timestamp(), timezone=new.key)
+
+
 def next_occurrence(repeat: str, start: datetime, after: datetime) -> datetime | None:
     """The first time after `after` that the rule gives, on the wall clock of `start`."""
     following: datetime | None = rrulestr(repeat, dtstart=start).after(after)

@@ -105,7 +105,7 @@ class UndoableRows(Rows):
 
     def note_final(self, name: str, undone_by: Choice | None = None) -> None:
         """Note a change made past the log, so that 撤销 does not take an earlier one for it."""
-        self._note(_FINAL, 0, undone_by and asdict(undone_by), name)
+        self._note(_FINAL, 0, asdict(undone_by) if undone_by else None, name)
 
     def local(self, moment: float) -> datetime:
         return datetime.fromtimestamp(moment, self.now.tzinfo)

@@ -166,7 +166,7 @@ async def test_a_turn_that_was_taken_over_can_write_nothing(make_bot, model):
     await inside.wait()
 
     def take_over(connection):
-        row = inbox_module.next_in(connection, lin.address.session_id)
+        row = inbox_module.front_of(connection, lin.address.session_id)[0]
         inbox_module.claim(connection, row, "another node", alone=False)
         bot.gateway.dispatcher.enqueue(connection, lin.address.session_id)
 

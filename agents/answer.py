@@ -1,0 +1,55 @@
+"""What a run tells the user: the model's words, each reply in order, and then the questions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from agents import texts
+from agents.history import Journal, StoredCall, then_of
+from tools.reply import Choice, Reply
+from tools.text import shortened
+
+MAX_THEN_CHARS = 100
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    problem: str = ""  # why the run did not end as its model meant it to
+    remember: bool = True  # False if the turn must stay out of later requests
+    choices: Sequence[Choice] = ()
+    asked: Sequence[StoredCall] = ()  # their questions end the text
+
+    @classmethod
+    def of(cls, journal: Journal, last: Reply, problem: str) -> "Answer":
+        """`last` is what the controller has to add. What was done is told all the same."""
+        replies, asked = [*_current(journal), last], journal.in_order(journal.questions)
+        questions = dict.fromkeys(map(_question, asked))
+        parts = [
+            *_words(journal),
+            texts.CUT_OFF * journal.cut_off,
+            *(reply.text for reply in replies),
+            *questions,
+        ]
+        choices = {choice.label: choice for reply in replies for choice in reply.choices}
+        text = "\n\n".join(part for part in parts if part.strip())
+        return cls(text, problem, choices=[*choices.values()], asked=asked)
+
+
+def _words(journal: Journal) -> Iterator[str]:
+    """Words beside a call may claim success, so they are kept only where that came true."""
+    for text, calls in journal.steps():
+        replied = all(call.id in journal.replies for call in calls)
+        promised = any(then_of(call) for call in calls)
+        if replied and not (promised and journal.failed):
+            yield text.replace(texts.NOTHING_TO_ADD, "")
+
+
+def _current(journal: Journal) -> list[Reply]:
+    replies = journal.in_order(journal.replies)
+    latest = {reply.key: reply for reply in replies}
+    return [reply for reply in replies if not reply.key or latest[reply.key] is reply]
+
+
+def _question(stored: StoredCall) -> str:
+    then = shortened(" ".join(then_of(stored.call).split()), MAX_THEN_CHARS)
+    return stored.questions[-1] + (texts.AFTER_A_YES.format(then=then) if then else "")

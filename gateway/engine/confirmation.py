@@ -1,0 +1,52 @@
+"""The question that a session's next message may say yes to, and the calls that wait for it."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import BaseModel
+
+from agents.history import StoredCall
+from gateway import texts
+from tools.conversation import Message
+from tools.reply import Choice
+from tools.store.owned import Record
+
+CONFIRM, CANCEL = "confirm", "cancel"  # the commands that its two buttons send
+MINUTES = 10
+
+
+class Question(BaseModel):
+    code: str  # by which its buttons name it
+    user_id: str
+    asked_at: float
+    message: Message  # that led to it
+    calls: Sequence[StoredCall]  # of a command, one with no agent
+
+    @classmethod
+    def new(cls, user_id: str, message: Message, calls: Sequence[StoredCall]) -> Self:
+        code, now = secrets.token_hex(4), time.time()
+        return cls(code=code, user_id=user_id, asked_at=now, message=message, calls=calls)
+
+    @classmethod
+    def open_in(cls, session: Record, code: str, answered_at: float) -> Self | None:
+        """The session's question, if `code` names it in time and its user is still the same."""
+        if not session.question:
+            return None
+        asked = cls.model_validate(session.question)
+        is_fresh = answered_at - asked.asked_at <= MINUTES * 60
+        return (
+            asked if is_fresh and (asked.code, asked.user_id) == (code, session.user_id) else None
+        )
+
+    @property
+    def command(self) -> StoredCall | None:
+        return None if self.calls[0].agent else self.calls[0]
+
+    @property
+    def choices(self) -> list[Choice]:
+        return [
+            Choice(texts.YES, f"/{CONFIRM} {self.code}"),
+            Choice(texts.NO, f"/{CANCEL} {self.code}"),
+        ]

@@ -26,6 +26,7 @@ Fact = Literal[
 ]
 
 DEGREES: tuple[Degree, ...] = get_args(Degree)  # lowest first
+SCOPED_FACTS: tuple[Fact, ...] = ("major", "birth_year")  # may bar some degrees and not others
 _IN_A_MONTH: dict[Period, float] = {"hour": 174, "day": 21.75, "month": 1, "year": 1 / 12}
 
 
@@ -55,6 +56,7 @@ class Requirement:
     doubts: tuple[str, ...] = ()
     otherwise: Answer = "check"  # for any other value
     degrees: tuple[Degree, ...] = ()  # whom it concerns, if not everybody
+    firm: bool = True  # if not, there may be exceptions, and it bars nobody
 
 
 @dataclass(frozen=True)

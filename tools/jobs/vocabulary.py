@@ -12,6 +12,11 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).lower()
 
 
+def squeezed(text: str) -> str:
+    """Folded, and without spaces or line breaks."""
+    return "".join(folded(text).split())
+
+
 class _Line(NamedTuple):
     words: tuple[str, ...]
     section: str = ""

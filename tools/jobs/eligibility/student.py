@@ -1,10 +1,13 @@
 """What is known of an applicant, in the terms that requirements are written in."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from tools.jobs.eligibility import certificates, hometowns, majors
 from tools.jobs.job import Degree, Fact
+from tools.jobs.vocabulary import squeezed
 
 Party = Literal["中共党员", "中共预备党员", "共青团员", "民主党派", "群众"]
 Gender = Literal["男", "女"]
@@ -35,10 +38,48 @@ class Traits:
     can_bar: bool = True  # not if code may have misunderstood her
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def traits(student: Student, fact: Fact) -> Traits | None:
     """None if the fact is unknown."""
+    match fact:
+        case "major" if student.major:
+            names = majors.names_of(student.major, student.degree)
+            return Traits(*names) if names else _misunderstood(student.major)
+        case "hometown" if student.hometown:
+            return _hometown(student.hometown)
+        case "birth_year" if student.birth_year:
+            return Traits(frozenset([str(student.birth_year), _decade(student.birth_year)]))
+        case "years_worked" if student.years_worked is not None:
+            return Traits(
+                frozenset([str(int(max(student.years_worked, student.service_years or 0)))])
+            )
+        case "certificates":
+            return Traits(certificates.held(student.certificates))
     value = getattr(student, fact, None)
-    if value in (None, "", ()):
+    if value in (None, "", "不限"):
         return None
     return Traits(frozenset([str(int(value)) if isinstance(value, float) else str(value)]))
+
+
+def born_before(year: int) -> tuple[str, ...]:
+    """Whole decades where possible, since each value is a label in the index."""
+    start = year // 10 * 10
+    return (*map(_decade, range(1940, start, 10)), *map(str, range(start, year)))
+
+
+def _decade(year: int) -> str:
+    return f"{max(year, 1940) // 10}x"
+
+
+def _hometown(written: str) -> Traits:
+    """Her 户籍 and her 生源 may differ, and she may have named both."""
+    addresses = re.split(r"[、,/;或和]|户籍|户口|生源地?|[在是为:]", squeezed(written[:100]))
+    places = [place for address in addresses for place in hometowns.places_in(address)[0]]
+    if not places:
+        return _misunderstood(written)
+    sure = frozenset(each for place in places for each in hometowns.around(place))
+    return Traits(sure, frozenset(city for place in places for city in hometowns.inside(place)))
+
+
+def _misunderstood(written: str) -> Traits:
+    return Traits(frozenset([squeezed(written).removesuffix("专业")]), can_bar=False)

@@ -61,19 +61,24 @@ def concerns(requirement: Requirement, student: Student) -> bool:
 def _reason(student: Student, requirement: Requirement) -> Reason:
     fact, known = requirement.fact, traits(student, requirement.fact)
     if known is None:
-        return Reason(fact, "check", requirement.quote, fact not in ("other", "certificates"))
+        return Reason(fact, "check", requirement.quote, fact != "other")
     if requirement.degrees and not student.degree:
         return Reason(fact, "check", requirement.quote)
     answer = _answer(known, requirement)
-    return Reason(fact, answer if known.can_bar or answer != "no" else "check", requirement.quote)
+    if answer == "no" and not (known.can_bar and requirement.firm):
+        answer = "check"
+    return Reason(fact, answer, requirement.quote)
 
 
 def _answer(known: Traits, requirement: Requirement) -> Answer:
-    """`finding.labels` asks the index the same question, and must agree on every `no`."""
+    """`finding.barring` asks the index the same question, and must agree on every `no`."""
     if not known.sure.isdisjoint(requirement.refuses):
         return "no"
     if not known.sure.isdisjoint(requirement.accepts):
         return "yes" if known.near.isdisjoint(requirement.refuses) else "check"
     if not (known.sure | known.near).isdisjoint(requirement.accepts + requirement.doubts):
         return "check"
+    if requirement.otherwise == "yes" and requirement.refuses:
+        is_clear = known.can_bar and known.near.isdisjoint(requirement.refuses)
+        return "yes" if is_clear else "check"
     return requirement.otherwise

@@ -50,6 +50,7 @@ class Agent:
     actions: the functions that its timers name.
     briefing: facts to put before the model in each turn, such as what the user said earlier.
     offline: its answer when there is no model, or the model is down.
+    welcome: what follows a new user's first answer. Of several agents, the first that has one.
     """
 
     name: str
@@ -64,6 +65,7 @@ class Agent:
     briefing: Responder | None = None
     offline: Responder | None = None
     admins_only: bool = False
+    welcome: Reply | None = None
     toolbox: tuple[Tool, ...] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from agents import texts
 from agents.history import Journal, StoredCall, then_of
@@ -10,17 +11,20 @@ from tools.text import shortened
 
 MAX_THEN_CHARS = 100
 
+Setback = Literal["gave_up", "quota", "no_model", "model_failed"]
+
 
 @dataclass(frozen=True)
 class Answer:
     text: str
     problem: str = ""  # why the run did not end as its model meant it to
+    cause: Setback | None = None
     remember: bool = True  # False if the turn must stay out of later requests
     choices: Sequence[Choice] = ()
     asked: Sequence[StoredCall] = ()  # their questions end the text
 
     @classmethod
-    def of(cls, journal: Journal, last: Reply, problem: str) -> "Answer":
+    def of(cls, journal: Journal, last: Reply) -> "Answer":
         """`last` is what the controller has to add. What was done is told all the same."""
         replies, asked = [*_current(journal), last], journal.in_order(journal.questions)
         questions = dict.fromkeys(map(_question, asked))
@@ -32,7 +36,7 @@ class Answer:
         ]
         choices = {choice.label: choice for reply in replies for choice in reply.choices}
         text = "\n\n".join(part for part in parts if part.strip())
-        return cls(text, problem, choices=[*choices.values()], asked=asked)
+        return cls(text, choices=[*choices.values()], asked=asked)
 
 
 def _words(journal: Journal) -> Iterator[str]:

@@ -13,7 +13,7 @@ from itertools import groupby
 
 from agents import texts
 from agents.agent import Agent
-from agents.answer import Answer
+from agents.answer import Answer, Setback
 from agents.calls import Caller, for_the_user
 from agents.chaining import chained
 from agents.fallback import without_model
@@ -31,6 +31,8 @@ from tools.result import ToolResult
 from tools.store.database import Interruption
 from tools.text import Json
 from tools.tool import Tool
+
+_CAUSES: dict[str, Setback] = {"quota": "quota", "unset": "no_model"}
 
 log = logging.getLogger(__name__)
 
@@ -75,11 +77,13 @@ class Controller:
                 while await self._loop(run):
                     if not run.journal.pass_on():
                         return _ended(run.journal)
-            return _ended(run.journal, texts.GAVE_UP, "the model gave no answer within the limits")
+            words, problem = texts.GAVE_UP, "the model gave no answer within the limits"
         except TimeoutError:
-            return _ended(run.journal, texts.TURN_TIMED_OUT, f"not done in {seconds:g} s")
+            words, problem = texts.TURN_TIMED_OUT, f"not done in {seconds:g} s"
         except ModelError as error:
-            return await _without_model(run, error)
+            cause = _CAUSES.get(error.kind, "model_failed")
+            return replace(await _without_model(run, error), problem=f"model: {error}", cause=cause)
+        return replace(_ended(run.journal, words), problem=problem, cause="gave_up")
 
     async def call_once(
         self, agent: Agent, ctx: ToolContext, call: ToolCall, agreed: Sequence[str] = ()
@@ -193,17 +197,17 @@ def _batches(calls: list[ToolCall], tools: Mapping[str, Tool]) -> Iterator[list[
         yield from [[call] for call in batch] if alone else [batch]
 
 
-def _ended(journal: Journal, last: Reply | str = "", problem: str = "") -> Answer:
-    answer = Answer.of(journal, as_reply(last), problem)
+def _ended(journal: Journal, last: Reply | str = "") -> Answer:
+    answer = Answer.of(journal, as_reply(last))
     journal.close(as_reply(last).text)
     return answer
 
 
 async def _without_model(run: Run, error: ModelError) -> Answer:
-    notice, problem = texts.MODEL_FAILURES[error.kind], f"model: {error}"
+    notice = texts.MODEL_FAILURES[error.kind]
     if error.kind == "moderation":
-        return replace(_ended(run.journal, notice, problem), remember=False)
+        return replace(_ended(run.journal, notice), remember=False)
     if run.journal.has_shown():  # part of the message is done, and must not be done again
-        return _ended(run.journal, texts.REST_NOT_DONE + notice, problem)
+        return _ended(run.journal, texts.REST_NOT_DONE + notice)
     run.before_change()
-    return _ended(run.journal, await without_model(run.current, run.ctx, error.kind), problem)
+    return _ended(run.journal, await without_model(run.current, run.ctx, error.kind))

@@ -15,7 +15,7 @@ REPLY_RULES = """
 - 有 then 参数的工具，结果由系统直接发给用户（shown），随即结束本轮，你不能再调用或说话。\
 所以互不依赖的几件事要在同一步一起调用；还有事要看到结果才能办或才能回答，必须填 then。
 - 不要复述 shown 的内容，也不要在调用旁预告或声称结果。没有要补充的就不写。"""
-THEN = "看到结果后还要替用户办或回答的事；不填则本轮结束"
+THEN = "看到结果后还要办或回答的事；不填则结束"
 NOTHING_TO_ADD = "（本轮结束）"  # closes a turn in the history, and is never shown
 SAID_YES = "确认"
 CLOCK = "现在是 {now:%Y}年{spelled}，时区 {now.tzinfo}。"

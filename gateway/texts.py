@@ -33,6 +33,7 @@ UNSUPPORTED = "我还看不了这种消息（{kind}）。请发文字、图片�
 TOO_BIG = "文件超过了 {megabytes} MB 的上限"
 NO_DOWNLOADS = "这个渠道不支持附件"
 DOWNLOAD_FAILED = "下载失败，请再发一次"
+NOT_STORED = "服务器没能存下它，请稍后再发，或联系管理员"
 NOT_RECEIVED = "没能收到{name}：{cause}。"
 NOT_LOOKED_UP = "没能读到引用或转发的内容，请把它直接发给我。"
 NO_VISION = "我现在看不了图片（还没有配置识图模型）。请把内容用文字或文件发给我。"
@@ -92,7 +93,13 @@ TOKEN = (
 )
 TOKEN_REVOKED = "你的令牌已作废。"
 TOKEN_USAGE = "发 /token 生成新令牌，发 /token revoke 作废它。"
+
+# Over /mcp
 UNKNOWN_TOOL = "没有这个工具。可用的工具：{names}。"
+CHAT_ONLY = "这件事只能在聊天里办。"
+ASK_THE_USER = "还没有执行。请把 question 原样问用户；用户同意后，调用 {tool}(code)。"
+CONFIRM_CALL = "用户对某次调用返回的 question 明确同意后，执行那次调用。不要替用户同意。"
+BAD_CONFIRMATION = "这个 code 无效、用过或已过期，没有执行任何操作。请重新调用原来的工具。"
 
 EXPORT_NAME = "我的数据.zip"
 EXPORTED = "这是你的全部数据。"

@@ -21,7 +21,7 @@ from gateway.commands.conversation import unknown_command
 from gateway.config import Config
 from gateway.engine import attachments, inbox
 from gateway.engine.claimed import Result, Turn
-from gateway.engine.confirmation import CANCEL, CONFIRM, Question
+from gateway.engine.confirmation import CONFIRM, Question, as_answer
 from gateway.engine.progress import showing
 from gateway.messages import Address, as_command
 from gateway.packs.roster import Roster
@@ -30,12 +30,13 @@ from gateway.people.identity import handle_of, update_session
 from tools.context import ToolContext
 from tools.conversation import Attachment, ChannelInfo, Message, Session
 from tools.errors import ToolError, Unconfirmed
-from tools.reply import Reply, as_reply
+from tools.reply import Reply, Secret, as_reply
 from tools.services import Services
 from tools.store.database import Database
 from tools.text import Json
 
 COMMAND_SECONDS = 60
+_A_PICTURE = Attachment(0, "picture.png", "image", 100_000)
 _COMMAND_BEGUN = {"confirmed": "command"}  # the journal of a command that runs after a yes
 
 
@@ -66,21 +67,21 @@ class Turns:
         elif (address := turn.address) is None:
             result = await self._act(turn)
         else:
-            result = await self._answer(turn, address)
+            result = self._with_welcome(turn, await self._answer(turn, address))
         return Result("moved", texts.MOVED) if turn.chat.moved else result
 
     async def _answer(self, turn: Turn, address: Address) -> Result:
         name, argument = as_command(turn.row.payload["text"]) or ("", "")
-        asked = Question.open_in(turn.session, argument, turn.row.received_at)
-        if asked and name == CANCEL:
-            return Result("answered", texts.CANCELLED)
-        confirmed = asked if name == CONFIRM else None
-        if not (turn.standing.admitted or _is_open_to_all(name, argument, confirmed)):
+        said, code = as_answer(turn.row.payload["text"])
+        asked = Question.open_in(turn.session, code, turn.row.received_at)
+        if said and not turn.claim.row.journal and not (asked and said == CONFIRM):
+            return Result("answered", texts.CANCELLED if asked else texts.NO_QUESTION)
+        if not (turn.standing.admitted or _is_open_to_all(name, argument, asked)):
             return await self._turn_away(turn, address)
         if turn.claim.row.journal == _COMMAND_BEGUN:
             return Result("failed", UNSURE, problem="a confirmed command was interrupted")
-        if confirmed:
-            return await self._carry_out(turn, confirmed)
+        if asked:
+            return await self._carry_out(turn, asked)
         fetching = attachments.fetch_all(turn.store, self.channels[address.channel], turn.rows)
         fetched = await turn.chat.stopper.unless_stopped(fetching)
         if fetched is None:
@@ -88,18 +89,20 @@ class Turns:
         ctx = self._context(turn, Message(turn.row.key, fetched.text, fetched.files, fetched.quote))
         if progress := self._resumable(turn):
             return await self._converse(turn, ctx, progress)
+        if said:
+            return Result("failed", UNSURE, problem="the agent of a confirmed call has gone")
         if name:
-            return await self._obey(turn, ctx, StoredCall("", ToolCall("", name, argument)))
+            return await self._obey(turn, ctx, _as_call(name, argument))
         return await self._begin(turn, ctx, fetched)
 
     async def _turn_away(self, turn: Turn, address: Address) -> Result:
         if self.config.access == "allowlist":
             notice = texts.NOT_LISTED.format(handle=handle_of(address.channel, address.sender))
-            return Result("refused", notice, problem="not on the allowlist")
+            return Result("refused", notice, problem="not on the allowlist", cause="no_access")
         user_id, code = turn.session.user_id, turn.row.payload["text"]
         if await turn.store.write(lambda c: accept_invitation(c, user_id, code)):
             return Result("answered", texts.WELCOME)
-        return Result("refused", texts.NEEDS_INVITATION, problem="not invited")
+        return Result("refused", texts.NEEDS_INVITATION, problem="not invited", cause="no_access")
 
     async def _carry_out(self, turn: Turn, question: Question) -> Result:
         """One write takes the question and notes it in the journal, so no yes is used twice."""
@@ -143,6 +146,8 @@ class Turns:
         if reply is None:
             return Result("stopped")
         result = Result("answered", reply.text, choices=reply.choices, question=question)
+        if isinstance(reply, Secret):
+            return replace(result, secret=True)
         if owner := self.roster.owners.get(name):  # a follow-up may refer to what it showed
             exchange = _exchange(ctx.message.text, reply.text)
             return replace(result, agent=owner.name, remembered=exchange)
@@ -162,6 +167,10 @@ class Turns:
             return Result("stopped")
         if not words.for_model:
             return Result("answered", "\n\n".join(words.notices) or texts.EMPTY)
+        if turn.session.held_by in self.roster.commands_for(ctx.user):
+            turn.chat.stopper.no_restart()
+            ctx = replace(ctx, message=replace(ctx.message, text=words.spoken))
+            return await self._obey(turn, ctx, _as_call(turn.session.held_by, words.spoken))
         if not (agent := await self._choose(turn, words.for_router)):
             return Result("refused", texts.NO_AGENT, problem="no agent is open to the user")
         journal = Journal.begin(words.for_model)
@@ -211,16 +220,28 @@ class Turns:
             "\n\n".join([*progress.notices, answer.text]),
             agent=run.current.name,
             problem=answer.problem,
+            cause=answer.cause,
             remembered=journal.messages if answer.remember else [],
             choices=answer.choices,
             question=Question.new(ctx.user.id, ctx.message, answer.asked) if answer.asked else None,
         )
 
+    def _with_welcome(self, turn: Turn, result: Result) -> Result:
+        """It follows the first answer of an agent in a direct chat, unless that one asks."""
+        is_due = turn.session.is_new and not turn.session.is_group
+        if not (is_due and result.agent and result.text) or result.question:
+            return result
+        agents = self.roster.agents_for(turn.standing.user).values()
+        if not (welcome := next((agent.welcome for agent in agents if agent.welcome), None)):
+            return result
+        text, choices = f"{result.text}\n\n{welcome.text}", [*result.choices, *welcome.choices]
+        return replace(result, text=text, choices=choices, welcomes=True)
+
     async def _act(self, turn: Turn) -> Result:
         """Run the action that a timer names, and push what it returns."""
         name, arguments = turn.row.payload["action"], turn.row.payload["with"]
         if not turn.standing.admitted:
-            return Result("refused", problem="the user has no access")
+            return Result("refused", problem="the user has no access", cause="no_access")
         if name not in self.roster.actions:
             problem = f"no configured agent has the action {name}"
             return Result("failed", texts.ACTION_FAILED, problem=problem)
@@ -238,10 +259,11 @@ class Turns:
 
     def _context(self, turn: Turn, message: Message) -> ToolContext:
         session = turn.session
-        channel = ChannelInfo(session.channel, self.channels[session.channel].port.type)
+        channel = self.channels[session.channel]
+        info = ChannelInfo(session.channel, channel.port.type, channel.takes(_A_PICTURE))
         here = Session(session.id, session.is_group)
         return ToolContext(
-            turn.standing.user, here, channel, message, turn.chat, turn.store, self.services
+            turn.standing.user, here, info, message, turn.chat, turn.store, self.services
         )
 
 
@@ -250,6 +272,10 @@ def _is_open_to_all(name: str, argument: str, confirmed: Question | None) -> boo
     if confirmed and confirmed.command:
         name = confirmed.command.call.name
     return name in ("export", "forget") or (name == "link" and bool(argument))
+
+
+def _as_call(command: str, argument: str) -> StoredCall:
+    return StoredCall("", ToolCall("", command, argument))
 
 
 async def _said_by(work: Callable[[], Awaitable[Reply | str | None]]) -> Reply:

@@ -31,6 +31,9 @@ class Chat(Protocol):
     def alert_admins(self, text: str) -> None:
         """Push this to every admin's direct chat when the turn ends."""
 
+    async def hold(self, command: str | None) -> None:
+        """Give this chat's plain messages to a command as its argument, until None or `/reset`."""
+
     async def answered(self) -> None:
         """Wait until this session's earlier messages have their answers, so that a push follows."""
 

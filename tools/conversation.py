@@ -25,6 +25,7 @@ class Session:
 class ChannelInfo:
     name: str
     type: str
+    shows_images: bool = False
 
 
 @dataclass(frozen=True)

@@ -47,5 +47,9 @@ class Reply:
     data: object = field(default=None, kw_only=True)
 
 
+class Secret(Reply):
+    """A command's reply with a token in it, of which no copy is kept once it is delivered."""
+
+
 def as_reply(said: "Reply | str | None") -> Reply:
     return said if isinstance(said, Reply) else Reply(said or "")

@@ -3,7 +3,6 @@
 from agents.agent import Command
 from gateway import texts
 from gateway.commands import account, conversation
-from gateway.engine.confirmation import CANCEL, CONFIRM
 
 _RUN = {
     "help": conversation.show_help,
@@ -23,9 +22,6 @@ _RUN = {
 }
 
 BUILT_IN = [
-    *(
-        Command(name, meaning, _RUN[name], argument, admins_only=name == "invite")
-        for name, (argument, meaning) in texts.COMMANDS.items()
-    ),
-    *(Command(name, "", conversation.no_question, listed=False) for name in (CONFIRM, CANCEL)),
+    Command(name, meaning, _RUN[name], argument, admins_only=name == "invite")
+    for name, (argument, meaning) in texts.COMMANDS.items()
 ]

@@ -13,6 +13,7 @@ from gateway.people import access, codes, mcp_tokens
 from gateway.people.identity import handle_of, handles_of, session_of, update_user
 from tools.context import ToolContext
 from tools.errors import Unconfirmed
+from tools.reply import Reply, Secret
 from tools.store import timers
 from tools.store.files import MAX_FILE_BYTES, Files
 from tools.store.owned import Rows
@@ -48,12 +49,12 @@ async def timezone(ctx: ToolContext, wanted: str) -> str:
     return texts.TIMEZONE.format(zone=zone, now=spelled_date(datetime.now(zone)))
 
 
-async def link(ctx: ToolContext, code: str) -> str:
-    def offer(rows: Rows) -> str:
+async def link(ctx: ToolContext, code: str) -> Reply | str:
+    def offer(rows: Rows) -> Reply | str:
         fresh = _new_code(rows, "link", codes.TYPED, data=ctx.channel.name)
-        return texts.LINK_CODE.format(code=fresh, minutes=CODE_MINUTES)
+        return Secret(texts.LINK_CODE.format(code=fresh, minutes=CODE_MINUTES))
 
-    def take(rows: Rows) -> str:
+    def take(rows: Rows) -> Reply | str:
         offered = codes.look_up(rows.connection, "link", code, lock=True)
         if offered is None:
             return texts.LINK_DIRECT_ONLY if ctx.session.is_group else texts.LINK_BAD_CODE
@@ -83,13 +84,14 @@ async def unlink(ctx: ToolContext, named: str) -> str:
     return texts.UNLINKED.format(channel=channel) if parted else texts.NOT_LINKED
 
 
-async def token(ctx: ToolContext, argument: str) -> str:
-    def renew(rows: Rows) -> str:
+async def token(ctx: ToolContext, argument: str) -> Reply | str:
+    def renew(rows: Rows) -> Reply | str:
         codes.revoke(rows, mcp_tokens.TOKEN)
         if argument:
             return texts.TOKEN_REVOKED
         fresh = codes.issue(rows, mcp_tokens.TOKEN, seconds=None, data=ctx.session.id)
-        return texts.TOKEN.format(url=ctx.shared(Config).server.url + mcp_tokens.PATH, token=fresh)
+        url = ctx.shared(Config).server.url + mcp_tokens.PATH
+        return Secret(texts.TOKEN.format(url=url, token=fresh))
 
     if argument.lower() not in ("", "revoke"):
         return texts.TOKEN_USAGE
@@ -128,12 +130,12 @@ async def forget(ctx: ToolContext, code: str) -> str:
     return await account.write(carry_out)
 
 
-async def invite(ctx: ToolContext, count: str) -> str:
+async def invite(ctx: ToolContext, count: str) -> Reply | str:
     uses = int(count) if count.isdecimal() and len(count) < 9 else 0 if count else 1
     if not 1 <= uses <= access.MAX_INVITED:
         return texts.BAD_USES.format(most=access.MAX_INVITED)
     code = await ctx.mine(Account).write(lambda rows: access.invite(rows, uses))
-    return texts.INVITATION.format(code=code, days=access.INVITATION_DAYS, uses=uses)
+    return Secret(texts.INVITATION.format(code=code, days=access.INVITATION_DAYS, uses=uses))
 
 
 def _new_code(rows: Rows, purpose: str, length: int, data: object = None) -> str:

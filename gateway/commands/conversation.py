@@ -61,7 +61,7 @@ async def current_agent(ctx: ToolContext, _: str) -> str:
 async def reset(ctx: ToolContext, _: str) -> str:
     def clear(rows: Rows) -> None:
         rows.delete(transcript, transcript.c.session_id == ctx.session.id)
-        update_session(rows.connection, ctx.session.id, last_agent=None)
+        update_session(rows.connection, ctx.session.id, last_agent=None, held_by=None)
 
     await ctx.mine(Conversation).write(clear)
     await ctx.mine(Notes).clear()
@@ -78,11 +78,6 @@ async def stop(ctx: ToolContext, _: str) -> str:
         return rows.first(inbox, here, since, inbox.c.outcome == "stopped") is not None
 
     return texts.STOP if await ctx.mine(Conversation).read(stopped_any) else texts.NOTHING_TO_STOP
-
-
-async def no_question(ctx: ToolContext, _: str) -> str:
-    """A yes or a no to an open question never gets here."""
-    return texts.NO_QUESTION
 
 
 def unknown_command(name: str, known: Iterable[str]) -> str:

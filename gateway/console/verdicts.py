@@ -16,20 +16,6 @@ TONES: dict[str, Tone] = {
     **dict.fromkeys(("blocked", "no_access", "too_fast", "too_large"), "warn"),
     **dict.fromkeys(("undeliverable", "model_failed", "gave_up", "failed", "parked"), "bad"),
 }
-_BY_START_OF_PROBLEM = {
-    "the user is blocked": "blocked",
-    "the user has no access": "no_access",
-    "not on the allowlist": "no_access",
-    "not invited": "no_access",
-    "over limits.messages_per_minute": "too_fast",
-    "too long": "too_large",
-    "too many attachments": "too_large",
-    "model: over limits.": "quota",
-    "model: models.chat is not configured": "no_model",
-    "model: ": "model_failed",
-    "the model gave no answer": "gave_up",
-    "not done in": "gave_up",
-}
 
 
 @dataclass(frozen=True)
@@ -51,9 +37,7 @@ def of_turn(turn: Record, replies: Sequence[Record]) -> Verdict:
         return of_delivery(unsent)
     if turn.outcome == "answered":
         return Verdict("delivered" if own else "silent")
-    problem = turn.problem or ""
-    known = (key for start, key in _BY_START_OF_PROBLEM.items() if problem.startswith(start))
-    return Verdict(next(known, turn.outcome), problem)
+    return Verdict(turn.cause or turn.outcome, turn.problem or "")
 
 
 def of_delivery(reply: Record) -> Verdict:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, select
@@ -24,7 +25,7 @@ from tools.backoff import back_off
 from tools.context import ToolContext
 from tools.conversation import Attachment
 from tools.errors import ToolError
-from tools.store.database import Transactions
+from tools.store.database import StoreUnavailable, Transactions
 from tools.store.files import MAX_FILE_BYTES, Files, add_file, safe_name
 from tools.store.owned import Record, Rows
 from tools.text import shortened
@@ -66,22 +67,31 @@ async def fetch(store: Transactions, channel: Channel, row: Record) -> Fetched:
         return Fetched(message.text, message.quote, notices=tuple(notices))
     message = await _completed(channel, message, notices)
     blobs = [await _download(channel, media, notices) for media in message.media[:MAX_ATTACHMENTS]]
+    text = shortened(message.text, MAX_TEXT_CHARS)
+    fetched, had = Fetched(text, message.quote, notices=tuple(notices)), [*filter(None, blobs)]
+    try:
+        return await store.write(partial(_keep, row.id, fetched, had))
+    except StoreUnavailable:  # if the files were the cause, trying them again would fail everyone
+        lost = (_not_received(blob, texts.NOT_STORED) for blob in had)
+        fetched = replace(fetched, notices=(*notices, *lost))
+        return await store.write(partial(_keep, row.id, fetched, []))
 
-    def keep(connection: Connection) -> Fetched:
-        query = select(inbox.c.fetched, inbox.c.user_id).filter_by(id=row.id).with_for_update()
-        stored, user_id = connection.execute(query).one()
-        if stored:
-            return _FETCHED.validate_python(stored)
-        rows = Rows(connection, user_id)
-        files = [add_file(rows, row.session_id, b.name, b.content, b.kind) for b in blobs if b]
-        text = shortened(message.text, MAX_TEXT_CHARS)
-        fetched = Fetched(text, message.quote, tuple(files), tuple(notices))
-        connection.execute(
-            inbox.update().filter_by(id=row.id), {"fetched": _FETCHED.dump_python(fetched)}
-        )
-        return fetched
 
-    return await store.write(keep)
+def _keep(row_id: int, fetched: Fetched, blobs: list[Blob], connection: Connection) -> Fetched:
+    query = select(inbox.c.fetched, inbox.c.user_id, inbox.c.session_id).filter_by(id=row_id)
+    stored, user_id, session_id = connection.execute(query.with_for_update()).one()
+    if stored:
+        return _FETCHED.validate_python(stored)
+    rows, files, notices = Rows(connection, user_id), [], list(fetched.notices)
+    for blob in blobs:
+        try:
+            files.append(add_file(rows, session_id, blob.name, blob.content, blob.kind))
+        except ToolError as error:
+            notices.append(_not_received(blob, str(error)))
+    fetched = replace(fetched, files=tuple(files), notices=tuple(notices))
+    kept = {"fetched": _FETCHED.dump_python(fetched)}
+    connection.execute(inbox.update().filter_by(id=row_id), kept)
+    return fetched
 
 
 async def fetch_all(store: Transactions, channel: Channel, rows: Sequence[Record]) -> Fetched:
@@ -173,6 +183,10 @@ async def _download(channel: Channel, media: Media, notices: list[str]) -> Blob 
             await asyncio.sleep(back_off(attempt))
         else:
             return blob
-    name = texts.MARKERS[media.kind].format(name=safe_name(media.name))
-    notices.append(texts.NOT_RECEIVED.format(name=name, cause=cause))
+    notices.append(_not_received(media, cause))
     return None
+
+
+def _not_received(file: Media | Blob, cause: str) -> str:
+    name = texts.MARKERS[file.kind].format(name=safe_name(file.name))
+    return texts.NOT_RECEIVED.format(name=name, cause=cause)

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from gateway.engine.confirmation import CANCEL, CONFIRM
-from gateway.messages import Incoming, as_command
+from gateway.engine.confirmation import CANCEL, CONFIRM, as_answer
+from gateway.messages import Incoming
 from gateway.people.identity import session_of, update_session
 from tools.reply import MAX_SENDS_CHARS, Choice
 from tools.store.owned import Record
@@ -51,7 +51,7 @@ def renew(
 ) -> None:
     """An answer's choices replace those before it, but a tap on a list leaves the rest of it."""
     earlier = (session.choices or {}) if after_tap and shown else {}
-    kept = {word: sends for word, sends in earlier.items() if _command_in(sends) not in _WORDS}
+    kept = {word: sends for word, sends in earlier.items() if not any(as_answer(sends))}
     _offer(connection, session.id, kept, shown)
 
 
@@ -64,15 +64,11 @@ def add(connection: Connection, session_id: str, shown: Sequence[Choice]) -> Non
 def _offer(
     connection: Connection, session_id: str, earlier: dict[str, str], shown: Sequence[Choice]
 ) -> None:
-    words = {word: c.sends for c in shown for word in _WORDS.get(_command_in(c.sends), ())}
+    words = {word: c.sends for c in shown for word in _WORDS.get(as_answer(c.sends)[0], ())}
     fresh = words | {_as_typed(choice.label): choice.sends for choice in shown}
     older = [(word, sends) for word, sends in earlier.items() if word not in fresh]
     offered = dict([*older, *fresh.items()][-MAX_ON_OFFER:])
     update_session(connection, session_id, choices=offered or None)
-
-
-def _command_in(sends: str) -> str:
-    return (as_command(sends) or [""])[0]
 
 
 def _as_typed(label: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gateway.engine.confirmation import Question
-from gateway.engine.inbox import Claim, Outcome
+from gateway.engine.inbox import Cause, Claim, Outcome
 from gateway.engine.turn_chat import TurnChat
 from gateway.messages import Address
 from gateway.people.access import Standing
@@ -53,6 +53,9 @@ class Result:
     text: str = ""
     agent: str = ""
     problem: str = ""  # for the operator
+    cause: Cause | None = None
     remembered: list[Json] = field(default_factory=list)  # for the session's history
     choices: Sequence[Choice] = ()
     question: Question | None = None  # that the text ends with
+    secret: bool = False  # the text holds a token
+    welcomes: bool = False  # the text ends with a new user's welcome

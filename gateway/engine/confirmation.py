@@ -1,5 +1,6 @@
 """The question that a session's next message may say yes to, and the calls that wait for it."""
 
+import re
 import secrets
 import time
 from collections.abc import Sequence
@@ -13,8 +14,17 @@ from tools.conversation import Message
 from tools.reply import Choice
 from tools.store.owned import Record
 
-CONFIRM, CANCEL = "confirm", "cancel"  # the commands that its two buttons send
+CONFIRM, CANCEL = "confirm", "cancel"
 MINUTES = 10
+
+# What its two buttons send. With any other argument, these names are free for an agent's commands.
+_ANSWER = re.compile(rf"/({CONFIRM}|{CANCEL}) (q[0-9a-f]{{8}})")
+
+
+def as_answer(text: str) -> tuple[str, str]:
+    """CONFIRM or CANCEL, and the question's code. Both are empty for any other text."""
+    found = _ANSWER.fullmatch(text.strip())
+    return (found[1], found[2]) if found else ("", "")
 
 
 class Question(BaseModel):
@@ -26,7 +36,7 @@ class Question(BaseModel):
 
     @classmethod
     def new(cls, user_id: str, message: Message, calls: Sequence[StoredCall]) -> Self:
-        code, now = secrets.token_hex(4), time.time()
+        code, now = f"q{secrets.token_hex(4)}", time.time()
         return cls(code=code, user_id=user_id, asked_at=now, message=message, calls=calls)
 
     @classmethod

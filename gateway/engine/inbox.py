@@ -20,6 +20,7 @@ from sqlalchemy import (
     text,
 )
 
+from agents.answer import Setback
 from gateway.engine.bursts import MAX_MESSAGES
 from tools.store.database import Interruption
 from tools.store.owned import Record
@@ -27,6 +28,7 @@ from tools.store.schema import Moment, insert_if_new, numbered_table
 
 Kind = Literal["message", "action", "download"]
 Outcome = Literal["answered", "failed", "stopped", "moved", "refused", "parked"]
+Cause = Literal["blocked", "no_access", "too_fast", "too_large"] | Setback
 MAX_CRASHES = 3
 
 _UNFINISHED = text("lane IS NOT NULL")
@@ -55,6 +57,7 @@ inbox = numbered_table(
     Column("trace", JSON(none_as_null=True)),
     Column("outcome", Text),
     Column("problem", Text),
+    Column("cause", Text),  # of the problem, as a word for code to read
     Column("finished_at", Moment),
     Index(None, "lane", "id", sqlite_where=_UNFINISHED, postgresql_where=_UNFINISHED),
 )
@@ -174,6 +177,14 @@ def oldest_in(connection: Connection, lane: str) -> int | None:
 def has_earlier(connection: Connection, row: Record) -> bool:
     """Whether a message that the row's session sent before it is still unanswered."""
     return bool((oldest_in(connection, row.session_id) or row.id) < row.id)
+
+
+def count_actions_begun(connection: Connection, seconds: float) -> int:
+    """Those of the last `seconds` that are unfinished."""
+    now = time.time()
+    recent = inbox.c.received_at.between(now - seconds, now + seconds)
+    query = select(func.count()).where(_UNFINISHED, inbox.c.kind == "action", recent)
+    return connection.execute(query).scalar_one()
 
 
 def unfinished_lanes(connection: Connection, channels: Collection[str]) -> list[str]:

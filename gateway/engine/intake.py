@@ -24,6 +24,7 @@ INCOMING = TypeAdapter(Incoming)
 
 @dataclass(frozen=True)
 class _Refusal:
+    cause: inbox.Cause
     problem: str  # for the operator
     notice: str  # for the sender, if they have not just had it
 
@@ -41,7 +42,10 @@ class Intake:
         stops = (as_command(message.text) or [""])[0] == "stop"
         refusal = _too_large(message) or self._too_fast(session)
         if refusal:
-            values = inbox.finished("refused") | {"problem": refusal.problem}
+            values = inbox.finished("refused") | {
+                "problem": refusal.problem,
+                "cause": refusal.cause,
+            }
         else:
             payload = INCOMING.dump_python(message, exclude={"sender_name", "aliases"})
             values = {"lane": session.id, "payload": payload}
@@ -81,7 +85,7 @@ class Intake:
             return None
         warned = session.warned_at > time.time() - rate.WINDOW_SECONDS
         notice = "" if warned else texts.TOO_FAST.format(limit=limit)
-        return _Refusal("over limits.messages_per_minute", notice)
+        return _Refusal("too_fast", "over limits.messages_per_minute", notice)
 
 
 def reopen_window(connection: Connection, session: Record, address: Address) -> None:
@@ -112,7 +116,9 @@ def _stop_earlier(connection: Connection, lane: str, before: int) -> None:
 
 def _too_large(message: Incoming) -> _Refusal | None:
     if len(message.text) > MAX_TEXT_CHARS:
-        return _Refusal("too long", texts.TOO_LONG.format(limit=MAX_TEXT_CHARS))
+        return _Refusal("too_large", "too long", texts.TOO_LONG.format(limit=MAX_TEXT_CHARS))
     if len(message.media) > MAX_ATTACHMENTS:
-        return _Refusal("too many attachments", texts.TOO_MANY.format(limit=MAX_ATTACHMENTS))
+        return _Refusal(
+            "too_large", "too many attachments", texts.TOO_MANY.format(limit=MAX_ATTACHMENTS)
+        )
     return None

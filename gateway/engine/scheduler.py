@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -20,7 +21,12 @@ from tools.store.timers import TOPIC, next_occurrence, timers
 from tools.tasks import log_setback, set_within
 
 POLL_SECONDS = 1.0
-BATCH = 200
+AT_ONCE = 8  # actions that have just begun. The rest wait here, where they hold up no live turn
+FRESH_SECONDS = 1.0  # after which an action is taken to be waiting for something, and not counted
+PACE_SECONDS = 0.01
+LEAP_SECONDS = 7 * 86400  # a clock that leaps so far is believed only once it has stayed there
+SETTLE_SECONDS = 10
+LATE_SECONDS = 300
 
 log = logging.getLogger(__name__)
 
@@ -33,36 +39,69 @@ class Scheduler:
 
     async def run(self) -> None:
         changed = asyncio.Event()
+        known = math.inf  # what the clock read while the scheduler was down is unknown
         with self.database.listening(TOPIC, lambda _: changed.set()):
             while True:
                 changed.clear()
                 try:
+                    if _offset() > known + LEAP_SECONDS:
+                        await asyncio.sleep(SETTLE_SECONDS)
+                    if _offset() < known - LATE_SECONDS:
+                        await self.database.write(_take_back_skips)
+                    known = _offset()
                     await self.fire_due()
                 except Exception as error:
                     log_setback(error)
                 await set_within(changed, POLL_SECONDS)
 
     async def fire_due(self) -> None:
-        while due := await self.database.read(self._due):
+        """It ends early if the clock is set meanwhile, which is for `run` to judge."""
+        offset = _offset()
+        while abs(_offset() - offset) < LATE_SECONDS:
+            if (due := await self.database.read(self._due)) is None:
+                return
             await asyncio.gather(*(self.database.write(partial(self._fire, each)) for each in due))
+            if not due:
+                await asyncio.sleep(PACE_SECONDS)
 
-    def _due(self, connection: Connection) -> list[Record]:
+    def _due(self, connection: Connection) -> list[Record] | None:
+        """As many as there is room for, reminders first. None if none is due."""
         served = sessions.c.id == timers.c.session_id, sessions.c.channel.in_(self.channels)
         query = select(timers).where(timers.c.due_at <= time.time(), *served)
-        return list(connection.execute(query.order_by(timers.c.due_at).limit(BATCH)))
+        for can_wait in (False, True):
+            of_kind = query.where(timers.c.can_wait == can_wait).order_by(timers.c.due_at)
+            if due := connection.execute(of_kind.limit(AT_ONCE)).all():
+                room = AT_ONCE - inbox.count_actions_begun(connection, FRESH_SECONDS)
+                return list(due[: max(0, room)])
+        return None
 
     def _fire(self, timer: Record, connection: Connection) -> None:
+        now, following = time.time(), _following(timer)
+        moved = {"due_at": following}
+        if now - timer.due_at > LATE_SECONDS:
+            moved |= {"skipped_at": now, "skipped_from": timer.due_at}
+        move_on = timers.update().values(moved) if following else timers.delete()
         unchanged = timers.c.id == timer.id, timers.c.due_at == timer.due_at
-        following = _following(timer)
-        move_on = timers.update().values(due_at=following) if following else timers.delete()
         if not connection.execute(move_on.where(*unchanged)).rowcount:
             return  # another node has fired it, or its owner has just changed it
         session, lane = session_of(connection, timer.session_id), f"timer:{timer.id}"
         payload = {"action": timer.action, "with": timer.arguments}
-        inbox.add(
-            connection, session, f"{lane}:{timer.due_at}", "action", lane=lane, payload=payload
-        )
+        payload |= {"timer": timer.id, "can_wait": timer.can_wait}
+        key = f"{lane}:{timer.due_at}:{now}"
+        inbox.add(connection, session, key, "action", lane=lane, payload=payload)
         self.dispatcher.enqueue(connection, lane)
+
+
+def _offset() -> float:
+    """It changes only when the system's clock is set, or the machine sleeps."""
+    return time.time() - time.monotonic()
+
+
+def _take_back_skips(connection: Connection) -> None:
+    """A timer that fired while the clock was ahead would otherwise be silent until that time."""
+    in_the_future = timers.c.skipped_at > time.time() + LATE_SECONDS
+    as_before = {"due_at": timers.c.skipped_from, "skipped_at": None, "skipped_from": None}
+    connection.execute(timers.update().where(in_the_future).values(as_before))
 
 
 def _following(timer: Record) -> float | None:

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
+from gateway import texts
 from gateway.channels import WEB
 from gateway.channels.base import Channel
 from gateway.engine.inbox import has_earlier
 from gateway.engine.stopper import Stopper
 from gateway.engine.windows import open_until
-from gateway.people.identity import direct_sessions
+from gateway.people.identity import direct_sessions, update_session
 from tools.conversation import Attachment, User
+from tools.errors import ToolError
 from tools.store.database import Transactions
 from tools.store.owned import Record
 
@@ -44,6 +46,11 @@ class TurnChat:
     def move_to_direct(self) -> None:
         self.moved = True
         self.stopper.stop()
+
+    async def hold(self, command: str | None) -> None:
+        if not (row := self.row):
+            raise ToolError(texts.CHAT_ONLY)
+        await self.database.write(lambda c: update_session(c, row.session_id, held_by=command))
 
     async def answered(self) -> None:
         """By polling, since that turn may be running on another node."""

@@ -146,7 +146,7 @@ class Worker:
             apology = _apology(turn, texts.PARKED)
             return Result("parked", apology, problem=f"{MAX_CRASHES} attempts ended in a crash")
         if turn.standing.blocked:
-            return Result("refused", problem="the user is blocked")
+            return Result("refused", problem="the user is blocked", cause="blocked")
         return await self.handle(turn)
 
     def _finish(self, turn: Turn, result: Result, connection: Connection) -> bool:
@@ -156,6 +156,8 @@ class Worker:
             turn.history.add(connection, result.remembered)
         if result.agent and result.agent != session.last_agent:
             identity.update_session(connection, session.id, last_agent=result.agent)
+        if result.welcomes:
+            identity.update_user(connection, session.user_id, is_new=None)
         _post(connection, turn, result)
         if result.outcome == "moved":
             self._forward(connection, turn)
@@ -198,7 +200,11 @@ class Worker:
 
 def _close_rows(connection: Connection, turn: Turn, result: Result) -> None:
     """The last row has the trace, and each earlier one a step that points to it."""
-    record = {"agent": result.agent or None, "problem": result.problem or None}
+    record = {
+        "agent": result.agent or None,
+        "problem": result.problem or None,
+        "cause": result.cause,
+    }
     for row in turn.rows:
         trace = turn.trace.steps if row is turn.row else merged_into(turn.row.id, row.received_at)
         if row is turn.claim.row:
@@ -221,7 +227,7 @@ def _post(connection: Connection, turn: Turn, result: Result) -> None:
     files = [] if result.outcome == "moved" else turn.chat.attached
     text = result.text or (texts.CHOOSE if shown else "")
     text = text or (texts.STOPPED if turn.live else "")  # an open card must be closed
-    where: Json = {"reply_to": turn.reply_to, "live": turn.live}
+    where: Json = {"reply_to": turn.reply_to, "live": turn.live, "secret": result.secret}
     outbox.post(connection, session, (row.id, row.key), text, files, choices=shown, **where)
 
 

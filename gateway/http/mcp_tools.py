@@ -1,7 +1,9 @@
 """Answering one MCP request. A call passes the checks that a model's call does."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import httpx
@@ -12,10 +14,12 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from sqlalchemy import Connection
 
 from agents.agent import Agent
+from agents.history import StoredCall
 from agents.models.wire import ToolCall
 from gateway import texts
 from gateway.app import Gateway
 from gateway.engine.turn_chat import TurnChat
+from gateway.http import mcp_confirmation as confirmation
 from gateway.people import rate
 from gateway.people.file_links import link_to
 from gateway.people.identity import session_of
@@ -26,6 +30,7 @@ from tools.context import ToolContext
 from tools.conversation import Attachment, ChannelInfo, Message, Session
 from tools.errors import ToolError
 from tools.result import ToolResult
+from tools.store.database import T
 from tools.store.owned import Rows
 from tools.text import compact_json
 from tools.tool import Tool
@@ -53,7 +58,9 @@ class _UsersTools:
     bearer: Bearer
 
     async def listing(self, *_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_described(t) for t, _ in self._available().values()])
+        tools = {name: _described(tool) for name, (tool, _) in self._available().items()}
+        tools.setdefault(confirmation.TOOL.name, confirmation.TOOL)
+        return types.ListToolsResult(tools=[*tools.values()])
 
     async def call(self, _: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         gateway, user = self.gateway, self.bearer.standing.user
@@ -69,23 +76,41 @@ class _UsersTools:
 
     async def _run(self, params: types.CallToolRequestParams, chat: TurnChat) -> ToolResult:
         gateway, session = self.gateway, self.bearer.session
-        if params.name not in self._available():
+        stored = await self._call_meant(params)
+        if stored.call.name not in self._available():
             raise ToolError(texts.UNKNOWN_TOOL.format(names="、".join(self._available())))
-        agent, trace = self._available()[params.name][1], await gateway.database.write(self._admit)
+        tool, agent = self._available()[stored.call.name]
+        trace = await gateway.database.write(self._admit)
         current_trace.set(trace)
-        call = ToolCall(secrets.token_hex(8), params.name, compact_json(params.arguments or {}))
-        where = Session(session.id), ChannelInfo("mcp", "mcp"), Message(call.id, "")
+        where = Session(session.id), ChannelInfo("mcp", "mcp"), Message(stored.call.id, "")
         ctx = ToolContext(chat.user, *where, chat, gateway.database, gateway.services)
-        result = await gateway.controller.call_once(agent, ctx, call)
+        result = await gateway.controller.call_once(agent, ctx, stored.call, stored.questions)
         if trace.usage.total:
             await gateway.database.write(
                 lambda c: record_usage(c, gateway.config, session, agent.name, trace.usage)
             )
+        if result.question:
+            return await self._write(
+                partial(confirmation.ask, stored=stored.asking(result.question))
+            )
+        if reply := result.reply:
+            data, options = reply.text if reply.data is None else reply.data, tool.options
+            return ToolResult.of(data, max_items=options.max_items, max_chars=options.max_chars)
         return result
 
-    async def _link(self, file: Attachment) -> types.ResourceLink:
+    async def _call_meant(self, params: types.CallToolRequestParams) -> StoredCall:
+        """The one asked for, or the one that a confirmation's code stands for."""
+        arguments = params.arguments or {}
+        if params.name == confirmation.TOOL.name and params.name not in self._available():
+            return await self._write(partial(confirmation.take, code=str(arguments.get("code"))))
+        return StoredCall("", ToolCall(secrets.token_hex(8), params.name, compact_json(arguments)))
+
+    async def _write(self, work: Callable[[Rows], T]) -> T:
         user_id = self.bearer.session.user_id
-        path = await self.gateway.database.write(lambda c: link_to(Rows(c, user_id), file.id))
+        return await self.gateway.database.write(lambda c: work(Rows(c, user_id)))
+
+    async def _link(self, file: Attachment) -> types.ResourceLink:
+        path = await self._write(lambda rows: link_to(rows, file.id))
         return types.ResourceLink(name=file.name, uri=self.gateway.config.server.url + path)
 
     def _admit(self, connection: Connection) -> Trace:
@@ -98,8 +123,9 @@ class _UsersTools:
     def _available(self) -> dict[str, tuple[Tool, Agent]]:
         """Where two agents have a tool of one name, the first has it."""
         available: dict[str, tuple[Tool, Agent]] = {}
-        for agent in self.gateway.roster.agents_for(self.bearer.standing.user).values():
-            for tool in agent.toolbox:
+        user = self.bearer.standing.user
+        for agent in self.gateway.roster.agents_for(user).values():
+            for tool in agent.tools_for(user):
                 available.setdefault(tool.name, (tool, agent))
         return available
 

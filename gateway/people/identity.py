@@ -22,6 +22,7 @@ users = Table(
     Column("allowed", Boolean, nullable=False, default=False),  # besides `allowlist`
     Column("blocked", Boolean, nullable=False, default=False),
     Column("created_at", Moment, nullable=False),
+    Column("is_new", Boolean, default=True),  # not yet welcomed
     Column("recent", JSON, nullable=False, default=list),  # times of the last minute's messages
     Column("warned_at", Moment, nullable=False, default=0),  # of the rate limit
 )
@@ -44,6 +45,7 @@ sessions = Table(
     Column("shut", Boolean, nullable=False, default=False),  # by the platform, since then
     Column("pinned_agent", Text),
     Column("last_agent", Text),
+    Column("held_by", Text),  # a command that takes its plain messages
     Column("choices", JSON(none_as_null=True)),  # those that can be typed now, by label
     Column("question", JSON(none_as_null=True)),  # the calls that wait for a yes
 )

@@ -1,10 +1,11 @@
 """Users' files. They live in the database, so every node reads them and a backup holds them."""
 
 import re
+import shutil
 import time
 from typing import Any
 
-from sqlalchemy import Column, Integer, LargeBinary, Text, func
+from sqlalchemy import Column, Connection, Integer, LargeBinary, Text, func
 
 from tools.conversation import Attachment, MediaKind
 from tools.errors import ToolError
@@ -14,6 +15,8 @@ from tools.store.schema import Moment, owned_table
 MAX_FILE_BYTES = 20 << 20
 MAX_USER_BYTES = 200 << 20
 MAX_NAME_CHARS = 120
+SPARE_BYTES = 2 << 20  # of the disk, left for everyone's messages
+NO_ROOM = "服务器的磁盘快满了，存不下这个文件，请联系管理员"
 
 files = owned_table(
     "files",
@@ -65,6 +68,8 @@ def add_file(rows: Rows, session_id: str, name: str, content: bytes, kind: Media
     """Store a file, dropping the user's oldest ones when their space is full."""
     if len(content) > MAX_FILE_BYTES:
         raise ToolError(f"文件超过了 {MAX_FILE_BYTES >> 20} MB 的上限。")
+    if not _fits_on_disk(rows.connection, len(content)):
+        raise ToolError(NO_ROOM)
     _make_room(rows, len(content))
     fields: dict[str, Any] = {"name": safe_name(name), "kind": kind, "size": len(content)}
     origin = {"session_id": session_id, "created_at": time.time()}
@@ -76,6 +81,13 @@ def safe_name(name: str) -> str:
     base = re.split(r"[/\\]", name)[-1]
     printable = "".join(char for char in base if char.isprintable())
     return re.sub(r'[<>:"|?*]', "_", printable)[-MAX_NAME_CHARS:].strip(" .") or "file"
+
+
+def _fits_on_disk(connection: Connection, size: int) -> bool:
+    """SQLite writes it twice, to its log and to its file. A server's disk cannot be seen."""
+    if connection.dialect.name != "sqlite":
+        return True
+    return shutil.disk_usage(str(connection.engine.url.database)).free >= 2 * size + SPARE_BYTES
 
 
 def _make_room(rows: Rows, size: int) -> None:

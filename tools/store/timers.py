@@ -10,7 +10,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from dateutil.rrule import rrulestr
-from sqlalchemy import JSON, Column, Text
+from sqlalchemy import JSON, Boolean, Column, Index, Text, false
 
 from tools.reply import Reply
 from tools.store.database import publish
@@ -30,6 +30,11 @@ timers = owned_table(
     Column("due_at", Moment, nullable=False, index=True),
     Column("repeat", Text),  # an iCalendar RRULE without COUNT, such as FREQ=WEEKLY;BYDAY=SU
     Column("timezone", Text, nullable=False),
+    Column("can_wait", Boolean, nullable=False, server_default=false()),
+    # When it last fired late, and when it had been due: the clock may prove to have been wrong.
+    Column("skipped_at", Moment),
+    Column("skipped_from", Moment),
+    Index(None, "can_wait", "due_at"),
 )
 
 
@@ -41,10 +46,12 @@ def schedule(
     *,
     at: datetime | None = None,
     repeat: str | None = None,
+    can_wait: bool = False,
 ) -> int:
     """Add a timer within a store's own write, so that both happen or neither. `at` is now if unset.
 
-    A timer that does not repeat is deleted when it fires.
+    A timer that does not repeat is deleted when it fires. One that `can_wait`, such as a digest,
+    lets reminders go first.
     """
     timer_id = rows.insert(
         timers,
@@ -53,6 +60,7 @@ def schedule(
         arguments=arguments,
         due_at=at.timestamp() if at else time.time(),
         repeat=repeat,
+        can_wait=can_wait,
         timezone=at.tzinfo.key if at and isinstance(at.tzinfo, ZoneInfo) else "UTC",
     )
     publish(rows.connection, TOPIC)

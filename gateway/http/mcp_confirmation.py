@@ -1,0 +1,41 @@
+"""Confirmation over `/mcp`: a question with a code, and a tool that takes the code as a yes."""
+
+from mcp import types
+from pydantic import TypeAdapter
+
+from agents.history import StoredCall
+from gateway import texts
+from gateway.engine.confirmation import MINUTES
+from gateway.people import codes
+from tools.errors import ToolError
+from tools.result import ToolResult
+from tools.store.owned import Rows
+from tools.text import compact_json
+
+TOOL = types.Tool(
+    name="confirm_call",
+    description=texts.CONFIRM_CALL,
+    input_schema={
+        "type": "object",
+        "properties": {"code": {"type": "string"}},
+        "required": ["code"],
+    },
+    annotations=types.ToolAnnotations(read_only_hint=False, destructive_hint=True),
+)
+_PURPOSE = "confirmation"
+_STORED = TypeAdapter(StoredCall)
+
+
+def ask(rows: Rows, stored: StoredCall) -> ToolResult:
+    data = _STORED.dump_python(stored, mode="json")
+    code = codes.issue(rows, _PURPOSE, seconds=MINUTES * 60, length=codes.TYPED, data=data)
+    body = {"success": False, "error": texts.ASK_THE_USER.format(tool=TOOL.name)}
+    return ToolResult(False, compact_json(body | {"question": stored.questions[-1], "code": code}))
+
+
+def take(rows: Rows, code: str) -> StoredCall:
+    """The code is spent before its call runs, so the call runs at most once."""
+    found = codes.look_up(rows.connection, _PURPOSE, code, lock=True)
+    if not (found and rows.delete(codes.codes, codes.codes.c.id == found.id)):
+        raise ToolError(texts.BAD_CONFIRMATION)
+    return _STORED.validate_python(found.data)

@@ -33,6 +33,10 @@ def ask(rows: Rows, stored: StoredCall) -> ToolResult:
     return ToolResult(False, compact_json(body | {"question": stored.questions[-1], "code": code}))
 
 
+def is_open(rows: Rows) -> bool:
+    return rows.first(codes.codes, codes.codes.c.purpose == _PURPOSE) is not None
+
+
 def take(rows: Rows, code: str) -> StoredCall:
     """The code is spent before its call runs, so the call runs at most once."""
     found = codes.look_up(rows.connection, _PURPOSE, code, lock=True)

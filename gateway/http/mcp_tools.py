@@ -58,8 +58,11 @@ class _UsersTools:
     bearer: Bearer
 
     async def listing(self, *_: object) -> types.ListToolsResult:
-        tools = {name: _described(tool) for name, (tool, _) in self._available().items()}
-        tools.setdefault(confirmation.TOOL.name, confirmation.TOOL)
+        """A bot of plain tools has no use for the tool of confirmation until one of them asks."""
+        available = [tool for tool, _ in self._available().values()]
+        tools = {tool.name: _described(tool) for tool in available}
+        if any(tool.replies for tool in available) or await self._write(confirmation.is_open):
+            tools.setdefault(confirmation.TOOL.name, confirmation.TOOL)
         return types.ListToolsResult(tools=[*tools.values()])
 
     async def call(self, _: object, params: types.CallToolRequestParams) -> types.CallToolResult:

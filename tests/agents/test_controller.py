@@ -56,12 +56,12 @@ def ask(make_models, context, desk, monkeypatch):
     monkeypatch.setattr("agents.calls.back_off", lambda _: 0)
     controller = Controller(make_models(retries=0, middleware=[StepLog()]), middleware=[StepLog()])
 
-    async def run(*, journal=None, agent=None, user="lin", limits=None, **options):
+    async def run(*, journal=None, agent=None, user="lin", tools=(desk,), limits=None, **options):
         journal = journal or Journal.begin("问题")
-        agent = agent or Agent("desk", tools=[desk], limits=Limits(**limits or {}))
+        agent = agent or Agent("desk", tools=tools, limits=Limits(**limits or {}))
         answer = await controller.run(Run(agent, context(user), journal, **options))
         assert history_fault(journal.messages) is None
-        assert journal.messages[-1]["content"] == answer.text.removesuffix(texts.CUT_OFF)
+        assert journal.messages[-1]["content"] == answer.text.removesuffix(texts.CUT_OFF).strip()
         results = [json.loads(m["content"]) for m in journal.messages if m["role"] == "tool"]
         return answer, results
 
@@ -331,7 +331,7 @@ async def test_an_answer_that_middleware_blanks_leaves_a_valid_history(ask):
 async def test_an_answer_that_the_provider_cut_off_says_so(ask, model):
     model.script(says("前半", "length"))
 
-    assert (await ask())[0].text == "前半" + texts.CUT_OFF
+    assert (await ask())[0].text == f"前半\n\n{texts.CUT_OFF}"
 
 
 @pytest.mark.parametrize(("level", "shown"), [(logging.DEBUG, True), (logging.INFO, False)])

@@ -37,7 +37,7 @@ async def read_document(
     """读取用户发来的表格、Word、PDF、网页、文本或图片，返回 Markdown。"""
     files = ctx.mine(RecentFiles)
     file, content = await files.open((await files.pick(ctx.message, file_id)).id)
-    document = await read.read_document(content, file.name)
+    document = await read.read_document(content, file.name, user=ctx.user.id)
     text = await asyncio.to_thread(document.markdown)
     parts: list[str | bytes] = [*(pieces(text) if text.strip() else ()), *document.images]
     if not parts:

@@ -33,6 +33,7 @@ class Table:
     first: int = 1  # the number of the first row
     struck: frozenset[int] = frozenset()  # the rows that are crossed out
     doubtful: bool = False  # it may be prose, cut at its commas
+    file: str = ""  # the name of the file that holds it, within its archive if it came in one
 
     def markdown(self) -> str:
         lines = [self._line(index) for index, row in enumerate(self.rows) if any(row)]
@@ -56,6 +57,8 @@ class Document:
     data: Sequence[JsonValue] = ()  # a JSON file's value, or those in a page's scripts
     images: Sequence[bytes] = ()  # a picture, or a JPEG of each scanned page
     url: str = ""  # what relative links start from
+    files: Sequence[str] = ()  # those that were read, if it is an archive
+    skipped: Sequence[str] = ()  # a sentence on each part that was not read
 
     def markdown(self) -> str:
         return self.text or "\n\n".join(table.markdown() for table in self.tables)

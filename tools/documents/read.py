@@ -7,6 +7,7 @@ import io
 import re
 import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from tools.documents import limits, texts
@@ -18,6 +19,8 @@ LIGHT_BYTES = 32 << 10
 
 _ZIP, _OLE, _PDF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF"
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".docx", ".pdf")
+# Slides, books and programs are ZIP files too.
+_OTHER_FORMATS = {"[Content_Types].xml", "ppt", "mimetype", "META-INF", "Index", "OFD.xml"}
 _HTML = re.compile(r"\s*<(?:[!?]|(?:html|head|body|meta|table|div|script|style|title)\b)", re.I)
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
 _SCRIPT = re.compile(  # a variable, a JSONP call, or what Python prints
@@ -30,35 +33,35 @@ _FENCED = re.compile(r"```\w*(\n[^`]*)```")
 _PIPE_TABLE = re.compile(r"^[ |:]*+-++[: ]*+\|[-:| ]*$|^#{1,6} ", re.M)
 
 
-async def read_document(data: bytes, name: str = "", url: str = "") -> Document:
-    """Raises `Unreadable`. `url` is where a page came from."""
+async def read_document(data: bytes, name: str = "", url: str = "", *, user: str = "") -> Document:
+    """Raises `Unreadable`. `url` is where a page came from, and `user` whose share it takes."""
     limits.check_size(len(data), limits.MAX_BYTES)
     light = len(data) <= LIGHT_BYTES and not data.startswith((_ZIP, _OLE)) and _PDF not in data
-    return await in_worker_process(parse, data, name, url, light=light)
+    return await in_worker_process(parse, data, name, url, light=light, user=user)
 
 
-def parse(data: bytes, name: str = "", url: str = "") -> Document:
+def parse(data: bytes, name: str = "", url: str = "", *, in_archive: bool = False) -> Document:
     try:
-        document = _parse(data, PurePath(name).suffix.lower(), url)
+        document = _parse(data, PurePath(name).suffix.lower(), url, in_archive)
     except (Unreadable, MemoryError):
         raise
     except RecursionError:
         raise Unreadable(texts.TOO_DEEP.format(limit=limits.MAX_DEPTH), "too large") from None
     except Exception as error:  # each library has its own errors for a damaged file
         raise Unreadable(texts.CORRUPT) from error
-    tables = [table for table in document.tables if any(map(any, table.rows))]
-    rows = [row for table in tables for row in table.rows]
-    limits.check_grid(sum(map(any, rows)), sum(map(len, rows)))
+    filled = (table for table in document.tables if any(map(any, table.rows)))
+    tables = [replace(table, file=table.file or name) for table in filled]
+    limits.check_tables(tables)
     if not (document.text.strip() or tables or document.data or document.images):
         raise Unreadable(texts.EMPTY, "empty")
     return replace(document, tables=tables, url=url)
 
 
-def _parse(data: bytes, suffix: str, url: str) -> Document:
+def _parse(data: bytes, suffix: str, url: str, in_archive: bool) -> Document:
     import filetype
 
     if data.startswith(_ZIP):
-        return _office(data)
+        return _zipped(data, in_archive)
     if data.startswith(_OLE):
         return _old_office(data)
     if data[:1024].lstrip().startswith(_PDF):
@@ -76,7 +79,8 @@ def _parse(data: bytes, suffix: str, url: str) -> Document:
     return document
 
 
-def _office(data: bytes) -> Document:
+def _zipped(data: bytes, in_archive: bool) -> Document:
+    from tools.documents.archive import read_archive
     from tools.documents.workbook import read_workbook
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -92,7 +96,9 @@ def _office(data: bytes) -> Document:
         return read_word(data)
     if folders & {"xl", "content.xml"}:
         return read_workbook(data)
-    raise Unreadable(texts.UNSUPPORTED, "unsupported")
+    if in_archive or folders & _OTHER_FORMATS:
+        raise Unreadable(texts.UNSUPPORTED, "unsupported")
+    return read_archive(data, partial(parse, in_archive=True))
 
 
 def _old_office(data: bytes) -> Document:

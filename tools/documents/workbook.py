@@ -33,7 +33,11 @@ def read_workbook(data: bytes) -> Document:
             cells += (sheet.total_height + 1) * (sheet.total_width + 1)
             limits.check_grid(rows, cells)
     details = cell_details(data)
-    return Document(tables=[_table(sheet, details.get(sheet.name, Details())) for sheet in sheets])
+    hidden = (each for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Hidden)
+    return Document(
+        tables=[_table(sheet, details.get(sheet.name, Details())) for sheet in sheets],
+        skipped=[texts.SKIPPED_SHEET.format(name=each.name) for each in hidden],
+    )
 
 
 def _sheet(workbook: CalamineWorkbook, name: str) -> CalamineSheet:

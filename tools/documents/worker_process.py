@@ -8,6 +8,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, TypeVarTuple
 
 import anyio
@@ -16,25 +17,33 @@ import anyio.to_process
 from tools.documents import texts
 from tools.documents.document import Unreadable
 from tools.documents.limits import MAX_MEMORY_BYTES, MAX_SECONDS
+from tools.documents.shares import in_fair_turn
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 
 async def in_worker_process(
-    work: Callable[[*Arguments], T], *arguments: *Arguments, light: bool
+    work: Callable[[*Arguments], T], *arguments: *Arguments, light: bool, user: str = ""
 ) -> T:
     """Run `work` off the event loop. Light work takes less time than a process takes to start."""
     if light:
         return await anyio.to_thread.run_sync(work, *arguments)
     request = await anyio.to_thread.run_sync(_packed, (work, arguments))
-    try:
-        with anyio.fail_after(MAX_SECONDS):
-            answer = await anyio.to_process.run_sync(_confined, request, cancellable=True)
-    except (TimeoutError, MemoryError, anyio.BrokenWorkerProcess):
-        raise Unreadable(texts.TOO_HEAVY, "too large") from None
+    answer = await in_fair_turn(partial(_answer_to, request), user, len(request))
     result: T = await anyio.to_thread.run_sync(pickle.load, _Interruptible(answer))
     return result
+
+
+async def _answer_to(request: bytes) -> bytes:
+    alone = anyio.CapacityLimiter(1)  # it has waited for its turn already
+    try:
+        with anyio.fail_after(MAX_SECONDS):
+            return await anyio.to_process.run_sync(
+                _confined, request, cancellable=True, limiter=alone
+            )
+    except (TimeoutError, MemoryError, anyio.BrokenWorkerProcess):
+        raise Unreadable(texts.TOO_HEAVY, "too large") from None
 
 
 def _confined(request: bytes) -> bytes:

@@ -9,10 +9,10 @@ from gateway.console import PAGE_SIZE, Request, not_found
 from gateway.jobs.console.stores import public
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
+from tools.jobs.finding.finder import Finder
 from tools.jobs.job import Job
 from tools.jobs.normalise.posting import FIELDS
-from tools.jobs.search.finder import Finder
-from tools.jobs.search.query_parser import read_request
+from tools.jobs.offline.query_parser import read_request
 from tools.jobs.tables import job_of, jobs
 from tools.text import shortened
 

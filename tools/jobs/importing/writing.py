@@ -11,10 +11,10 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, func, or_, select
 
 from tools.errors import ToolError
+from tools.jobs.finding.storing import stored
 from tools.jobs.importing import repeats, texts
 from tools.jobs.job import Job, Posting, Status
-from tools.jobs.search.labels import searchable
-from tools.jobs.tables import batches, columns_of, job_of, job_text, jobs, revisions
+from tools.jobs.tables import batches, job_of, job_text, jobs, revisions
 from tools.store.database import serialise
 from tools.store.owned import Condition
 
@@ -37,15 +37,15 @@ class Writer:
         self, connection: Connection, groups: Mapping[str, list[Posting]]
     ) -> Counter[Outcome]:
         self._enter(connection)
-        stored: defaultdict[str, list[Job]] = defaultdict(list)
+        held: defaultdict[str, list[Job]] = defaultdict(list)
         known = jobs.select().where(jobs.c.key.in_(groups), self._sees()).order_by(jobs.c.id)
         for row in connection.execute(known):
-            stored[row.key].append(job_of(row))
+            held[row.key].append(job_of(row))
 
         outcomes: Counter[Outcome] = Counter()
         added: list[tuple[str, Posting, int | None]] = []
         for key, postings in groups.items():
-            for posting, job in repeats.paired(postings, stored[key]):
+            for posting, job in repeats.paired(postings, held[key]):
                 if job is None:
                     added.append((key, posting, None))
                     outcomes["created"] += 1
@@ -111,18 +111,18 @@ class Writer:
             return
         origin = {"user_id": self.owner, "batch": self.batch, "source": self.source}
         now = time.time()
+        forms = [stored(posting, self.source, self.today) for _, posting, _ in added]
         rows = [
-            columns_of(posting)
+            form.columns
             | origin
             | {"key": key, "replaces": replaces, "listed_at": now}
             | {"status": "draft" if self.state == "draft" else posting.status_on(self.today)}
-            for key, posting, replaces in added
+            for form, (key, posting, replaces) in zip(forms, added, strict=True)
         ]
         connection.execute(jobs.insert(), rows)
         newest = select(jobs.c.id).where(jobs.c.batch == self.batch).order_by(jobs.c.id.desc())
         ids = reversed(connection.scalars(newest.limit(len(rows))).all())
-        postings = (posting for _, posting, _ in added)
-        job_text.put(connection, searchable(dict(zip(ids, postings, strict=True))))
+        job_text.put(connection, {at: form.entry for at, form in zip(ids, forms, strict=True)})
 
     def _revise(self, connection: Connection, job: Job, posting: Posting) -> None:
         before = _POSTING.dump_python(job, mode="json")
@@ -150,9 +150,10 @@ class Writer:
 
 def rewrite(connection: Connection, job: Job, posting: Posting, today: date) -> None:
     status = "draft" if job.status == "draft" else posting.status_on(today)
-    values = columns_of(posting) | {"status": status}
+    form = stored(posting, job.source, job.listed_on())
+    values = form.columns | {"status": status}
     connection.execute(jobs.update().where(jobs.c.id == job.id), values)
-    job_text.put(connection, searchable({job.id: posting}))
+    job_text.put(connection, {job.id: form.entry})
 
 
 def delete(connection: Connection, ids: Sequence[int]) -> int:

@@ -2,10 +2,12 @@
 
 from datetime import date, timedelta
 from functools import cache
+from typing import TYPE_CHECKING
 
-from holidays import HolidayBase, country_holidays
+if TYPE_CHECKING:
+    from holidays import HolidayBase
 
-# An RRULE cannot say "on working days". This part, at the end of one, does.
+# An RRULE cannot say "on working days". This part of ours does.
 ON_WORKDAYS = ";X-BYWORKDAY=CN"
 
 
@@ -37,5 +39,7 @@ def festival(name: str, year: int) -> date:
 
 
 @cache
-def _calendar(year: int) -> HolidayBase:
+def _calendar(year: int) -> "HolidayBase":
+    from holidays import country_holidays  # slow to import, and most gateways never need it
+
     return country_holidays("CN", years=year, expand=False, language="zh_CN")

@@ -3,21 +3,19 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import takewhile
 from zoneinfo import ZoneInfo
-
-from dateutil.rrule import rrulestr
 
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.reminders import texts
 from tools.store.owned import Record
-from tools.store.timers import cancel, schedule, timers
+from tools.store.timers import cancel, occurrences, schedule, timers
 from tools.text import spelled_date
 from tools.undo_log import UndoableRows
-from tools.when import When
+from tools.when.moment import MORNING, When
 
 MAX_PENDING = 500
-MORNING = 9  # the hour of a reminder that names only its day
 LATE_AFTER = timedelta(minutes=5)
 
 _IS_REMINDER = timers.c.action == "remind"
@@ -41,7 +39,7 @@ async def remind(
     """The timer's action. It changes nothing, so running it again after a crash is safe."""
     now, due = ctx.now(), datetime.fromtimestamp(first, ZoneInfo(zone))
     if repeat:
-        due = rrulestr(repeat, dtstart=due).before(now, inc=True) or due
+        due = max(takewhile(now.__ge__, occurrences(repeat, due)), default=due)
     apology = texts.LATE.format(due=spelled_date(due.astimezone(now.tzinfo)))
     return texts.REMINDER.format(text=text) + (apology if now - due > LATE_AFTER else "")
 

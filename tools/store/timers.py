@@ -5,7 +5,7 @@ its own with the owner's `ToolContext`, and pushes the text that it returns to t
 """
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -16,6 +16,7 @@ from tools.reply import Reply
 from tools.store.database import publish
 from tools.store.owned import Rows
 from tools.store.schema import Moment, owned_table
+from tools.workdays import ON_WORKDAYS, is_workday
 
 # async def action(ctx: ToolContext, **arguments) -> Reply | str | None. Timers store its name, and
 # it runs again from the start after a crash.
@@ -82,5 +83,9 @@ def follow_the_clock(rows: Rows, old: ZoneInfo, new: ZoneInfo) -> None:
 
 def next_occurrence(repeat: str, start: datetime, after: datetime) -> datetime | None:
     """The first time after `after` that the rule gives, on the wall clock of `start`."""
-    following: datetime | None = rrulestr(repeat, dtstart=start).after(after)
-    return following
+    return next((each for each in occurrences(repeat, start) if each > after), None)
+
+
+def occurrences(repeat: str, start: datetime) -> Iterator[datetime]:
+    times = rrulestr(repeat.replace(ON_WORKDAYS, ""), dtstart=start)
+    return (each for each in times if ON_WORKDAYS not in repeat or is_workday(each.date()))

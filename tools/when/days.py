@@ -1,10 +1,9 @@
 """The days that a phrase may mean."""
 
-from calendar import SATURDAY, SUNDAY
+from calendar import SUNDAY
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
-from itertools import count, islice
 from math import ceil
 
 from dateutil.relativedelta import relativedelta
@@ -12,7 +11,9 @@ from dateutil.relativedelta import relativedelta
 from tools.errors import ToolError
 from tools.text import spelled_date
 from tools.when import texts
-from tools.when.phrase import LAST, Phrase, parse
+from tools.when.grammar import LAST
+from tools.when.phrase import Phrase
+from tools.workdays import festival, is_announced, workday_after
 
 # A date this recent is a slip or an old notice. An older one means next year's.
 RECENT = timedelta(days=90)
@@ -21,6 +22,8 @@ MAX_YEARS = 5
 
 def days_meant(phrase: Phrase, today: date, *, backwards: bool = False) -> list[date]:
     """The likeliest first. There are several when the time of day may decide, as for 周五."""
+    if edge := _edge(phrase, today):
+        return [edge]
     if phrase.weekdays and len(phrase.weekdays) > 1:
         raise ToolError(texts.SEVERAL)
     relative = _relative(phrase, today)
@@ -43,25 +46,25 @@ def days_meant(phrase: Phrase, today: date, *, backwards: bool = False) -> list[
     return days
 
 
-def day_span(text: str, today: date) -> tuple[date, date]:
-    """The first and last day of 明天下午, 下周, 周末, 这个月 or 三天内."""
-    phrase, until = parse(text)
+def days_spanned(phrase: Phrase, until: Phrase | None, today: date) -> tuple[date, date]:
     if phrase.after:
         check_near(phrase.after)
         return today, today + timedelta(ceil(phrase.after / timedelta(days=1)))
-    weekdays = phrase.weekdays or ()
-    if phrase.day is None and phrase.says("month", "months_on"):
-        first, last = replace(phrase, day=1), replace(phrase, day=LAST)
-    elif len(weekdays) > 1 or (phrase.says("weeks_on") and not weekdays):
-        week = replace(phrase, weeks_on=phrase.weeks_on or 0)
-        first = replace(week, weekdays=(min(weekdays, default=0),))
-        last = replace(week, weekdays=(max(weekdays, default=SUNDAY),))
+    if phrase.deadline and not until:
+        return today, days_meant(phrase, today)[0] if phrase.names_day else today
+    if _is_stretch(phrase):
+        first, last = _stretch(phrase, today)
     else:
-        first = last = phrase if phrase.names_day else Phrase(days_on=0)
-    start = today if phrase.deadline and not until else days_meant(first, today)[0]
+        first = last = days_meant(phrase, today)[0] if phrase.names_day else today
     if until and until.names_day:
-        return start, days_meant(until, today if until.says("weeks_on", "days_on") else start)[0]
-    return start, days_meant(last, today)[0]
+        last = days_meant(until, today if until.says("weeks_on", "days_on") else first)[0]
+    return first, last
+
+
+def holiday_caveat(*days: date) -> str:
+    """For what was counted in working days or from a holiday."""
+    unknown = [day.year for day in days if not is_announced(day.year)]
+    return texts.NOT_ANNOUNCED.format(year=min(unknown)) if unknown else ""
 
 
 def check_near(distance: timedelta) -> None:
@@ -69,24 +72,74 @@ def check_near(distance: timedelta) -> None:
         raise ToolError(texts.TOO_FAR.format(years=MAX_YEARS))
 
 
+def _edge(phrase: Phrase, today: date) -> date | None:
+    """The one day that is meant by a stretch of days: 下周前, 本月内, 国庆后."""
+    if phrase.festival:
+        if phrase.says("month", "day", "weekdays"):
+            raise ToolError(texts.SEVERAL)
+        return _by_festival(phrase, today)
+    if not (phrase.deadline and _is_stretch(phrase)):
+        return None
+    first, last = _stretch(phrase, today)
+    return first - timedelta(1) if phrase.side == "前" and first > today else last
+
+
+def _is_stretch(phrase: Phrase) -> bool:
+    """Whether it names a month, a week or several of a week's days."""
+    if phrase.day is not None:
+        return False
+    if phrase.weekdays:
+        return len(phrase.weekdays) > 1 and not phrase.says("month", "months_on")
+    return phrase.says("month", "months_on", "weeks_on")
+
+
+def _stretch(phrase: Phrase, today: date) -> tuple[date, date]:
+    if phrase.says("month", "months_on"):
+        last = _dated(replace(phrase, day=LAST), today, backwards=False)[0]
+        check_near(last - today)
+        return last.replace(day=1), last
+    monday = today + timedelta(-today.weekday(), weeks=phrase.weeks_on or 0)
+    weekdays = phrase.weekdays or (0, SUNDAY)
+    return monday + timedelta(min(weekdays)), monday + timedelta(max(weekdays))
+
+
+def _by_festival(phrase: Phrase, today: date) -> date:
+    """Before a holiday is its last working day, and after it the first."""
+
+    def day_in(year: int) -> date:
+        check_near(timedelta(365 * (year - today.year)))
+        day = festival(phrase.festival or "", year)
+        step = {"前": -1, "后": 1}.get(phrase.side or "")
+        return workday_after(day, step) if step else day
+
+    if (year := _year(phrase, today)) is not None:
+        return day_in(year)
+    days = map(day_in, range(today.year, today.year + 3))
+    return next(day for day in days if day >= today - RECENT)
+
+
+def _year(phrase: Phrase, today: date) -> int | None:
+    return phrase.year if phrase.years_on is None else today.year + phrase.years_on
+
+
 def _relative(phrase: Phrase, today: date) -> date | None:
+    if phrase.days_after is not None:
+        return today + timedelta(phrase.days_after)
     if phrase.days_on is not None:
         check_near(timedelta(phrase.days_on))
         return today + timedelta(phrase.days_on)
     if phrase.whole_months_on is not None:
         return today + relativedelta(months=phrase.whole_months_on)
     if phrase.workdays_on:
-        following = (today + timedelta(step) for step in count(1))
-        workdays = (day for day in following if day.weekday() < SATURDAY)
-        return next(islice(workdays, phrase.workdays_on - 1, None))
-    if phrase.weeks_on is not None and (phrase.weekdays or phrase.deadline):
-        weekday = phrase.weekdays[0] if phrase.weekdays else SUNDAY  # 本周内
-        return today + timedelta(weekday - today.weekday(), weeks=phrase.weeks_on)
+        check_near(timedelta(weeks=phrase.workdays_on // 5))
+        return workday_after(today, phrase.workdays_on)
+    if phrase.weeks_on is not None and phrase.weekdays:
+        return today + timedelta(phrase.weekdays[0] - today.weekday(), weeks=phrase.weeks_on)
     return None
 
 
 def _dated(phrase: Phrase, today: date, backwards: bool) -> list[date]:
-    year = phrase.year if phrase.years_on is None else today.year + phrase.years_on
+    year = _year(phrase, today)
     if phrase.month is not None:
         years = range(today.year - 1, today.year + 2) if year is None else [year]
         months = [(each, phrase.month) for each in years]

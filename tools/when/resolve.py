@@ -1,49 +1,96 @@
 """A phrase and the user's clock make a time."""
 
-from dataclasses import dataclass, replace
+import unicodedata
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, timezone
+from functools import partial
 
 from tools.errors import ToolError
 from tools.store.timers import next_occurrence
 from tools.text import spelled_date
-from tools.when import texts
-from tools.when.days import check_near, days_meant
+from tools.when import standards, texts
+from tools.when.days import check_near, days_meant, days_spanned, holiday_caveat
+from tools.when.moment import END_OF_DAY, MORNING, When
 from tools.when.phrase import PERIODS, Phrase, parse
-from tools.when.rules import rule_of, spelled_rule
+from tools.when.rules import ending, parts_of, rule_of, spelled_rule
 
-END_OF_DAY = time(23, 59)
 _STILL_LAST_NIGHT = 4  # before this hour, 明天 often means "after I have slept"
 _DAY = timedelta(days=1)
 _HALF_DAY = _DAY / 2
+_USUAL_HOURS = {"凌晨": 6, "早": 8, "中午": 12, "下午": 15, "晚": 20}
+_WARNED_AHEAD = timedelta(days=30)  # of a year whose holidays are unknown, for what repeats
 
 
-@dataclass(frozen=True)
-class When:
-    start: datetime  # in the user's time zone; the first occurrence, if it repeats
-    end: datetime | None = None
-    repeat: str | None = None  # an RRULE, as timers take it
-    all_day: bool = False  # no hour was named, and `start` is the END_OF_DAY
-    deadline: bool = False  # 5号前, 48小时内
-
-    def __str__(self) -> str:
-        spelled = self._spell(self.start)
-        if self.repeat:
-            return texts.REPEATING.format(rule=spelled_rule(self.repeat, self.start), time=spelled)
-        if self.end:
-            same_day = self.end.date() == self.start.date()
-            return f"{spelled}–{f'{self.end:%H:%M}' if same_day else self._spell(self.end)}"
-        return texts.BY.format(spelled) if self.deadline else spelled
-
-    def _spell(self, moment: datetime) -> str:
-        return spelled_date(moment.date() if self.all_day else moment)
-
-
-def upcoming(text: str, now: datetime, *, moving: When | None = None) -> When:
+def upcoming(
+    text: str, now: datetime, *, moving: When | None = None, usual_hour: int | None = None
+) -> When:
     """The time that `text` means, which is not over yet.
 
-    `moving` is the time that it replaces, and supplies what is left unsaid, as in 改到四点.
+    moving: the time that it replaces, which supplies what is left unsaid, as in 改到四点.
+    usual_hour: for a recurrence that names none. Without it, words that name none are refused.
     """
-    phrase, until = parse(text)
+    anchor_of = partial(_anchor, now, moving, usual_hour)
+    written = _as_written(text)
+    if when := standards.recurrence(written, now, anchor_of) or standards.iso_time(written, now):
+        if moving and when.all_day and not (moving.all_day or when.end):
+            when = When(datetime.combine(when.start, moving.start.timetz()))
+        if moving and moving.repeat and not when.repeat:
+            rule = spelled_rule(moving.repeat, moving.start)
+            raise ToolError(texts.STILL_REPEATING.format(rule=rule))
+    else:
+        when = _said(*parse(text), now, moving, usual_hour)
+    if moving and moving.end and not when.end and when.all_day == moving.all_day:
+        when = replace(when, end=when.start + (moving.end - moving.start))
+    if (when.end or when.start) <= now:
+        past = replace(when, repeat=None)
+        raise ToolError(texts.PAST.format(year=when.start.year, time=past, now=spelled_date(now)))
+    return replace(when, deadline=when.deadline or bool(moving and moving.deadline))
+
+
+def past_day(text: str, now: datetime) -> date:
+    """The day, today at the latest, on which something happened."""
+    if written := standards.iso_time(_as_written(text), now):
+        day = written.start.date()
+    else:
+        phrase, until = parse(text)
+        if until or phrase.frequency:
+            raise ToolError(texts.SEVERAL)
+        day = _later(phrase, now).date() if phrase.after else now.date()
+        day = days_meant(phrase, day, backwards=True)[0] if phrase.names_day else day
+    if day > now.date():
+        raise ToolError(texts.FUTURE.format(day=spelled_date(day)))
+    return day
+
+
+def day_span(text: str, today: date) -> tuple[date, date]:
+    """The first and last day of 明天下午, 下周, 周末, 这个月, 三天内 or an ISO interval."""
+    written, dawn = _as_written(text), datetime.combine(today, time(), UTC)
+    if when := standards.iso_time(standards.OFFSET.sub("", written), dawn):
+        first = today if written.startswith("P") else when.start.date()
+        return first, (when.end or when.start).date()
+    return days_spanned(*parse(text), today)
+
+
+def _as_written(text: str) -> str:
+    if len(text) > standards.MAX_CHARS:
+        raise ToolError(texts.TOO_LONG.format(limit=standards.MAX_CHARS))
+    return unicodedata.normalize("NFKC", text).strip()[: standards.MAX_CHARS]
+
+
+def _anchor(now: datetime, moving: When | None, usual_hour: int | None, text: str) -> datetime:
+    """Where a rule starts. It may give its own hours, or none at all."""
+    given = (standards.iso_time(text, now) or upcoming(text, now)) if text else None
+    if given and not given.all_day:
+        return given.start
+    clock = moving.start.time() if moving else time(MORNING if usual_hour is None else usual_hour)
+    return datetime.combine(given.start if given else now, clock, now.tzinfo)
+
+
+def _said(
+    phrase: Phrase, until: Phrase | None, now: datetime, moving: When | None, usual_hour: int | None
+) -> When:
+    if phrase.same_time and (moving is None or phrase.says("hour")):
+        raise ToolError(texts.SEVERAL if moving else texts.NOTHING_TO_MOVE)
     if phrase.shift is not None:
         if until or phrase.names_day or phrase.says("hour", "period"):
             raise ToolError(texts.SEVERAL)
@@ -51,30 +98,14 @@ def upcoming(text: str, now: datetime, *, moving: When | None = None) -> When:
     elif phrase.after is not None:
         when = When(_later(phrase, now))
     elif phrase.frequency or (moving and moving.repeat):
-        _check_endless(phrase, until)
-        when = _repeating(phrase, now, moving)
+        when = _repeating(phrase, until, now, moving, usual_hour)
     else:
         when = _once(phrase, until, now, moving)
-    if moving and moving.end and not when.end and when.all_day == moving.all_day:
-        when = replace(when, end=when.start + (moving.end - moving.start))
-    if (when.end or when.start) <= now:
-        past = replace(when, repeat=None)
-        raise ToolError(texts.PAST.format(year=when.start.year, time=past, now=spelled_date(now)))
-    return replace(when, deadline=bool(phrase.deadline or (moving and moving.deadline)))
-
-
-def past_day(text: str, now: datetime) -> date:
-    """The day, today at the latest, on which something happened."""
-    phrase, until = parse(text)
-    if until or phrase.frequency:
-        raise ToolError(texts.SEVERAL)
-    if phrase.names_day:
-        day = days_meant(phrase, now.date(), backwards=True)[0]
-    else:
-        day = _later(phrase, now).date() if phrase.after else now.date()
-    if day > now.date():
-        raise ToolError(texts.FUTURE.format(day=spelled_date(day)))
-    return day
+    if phrase.says("workdays_on", "festival", "on_workdays"):
+        ahead = _WARNED_AHEAD * bool(when.repeat)
+        when = replace(when, caveat=holiday_caveat(when.start, when.start + ahead))
+    counted = phrase.side == "内" and phrase.says("after", "days_on", "workdays_on")
+    return replace(when, deadline=bool(phrase.deadline and not when.repeat), counted=counted)
 
 
 def _shifted(moving: When | None, shift: timedelta) -> When:
@@ -127,6 +158,10 @@ def _days(phrase: Phrase, now: datetime, moving: When | None) -> list[date]:
     if phrase.tomorrow and phrase.day is None and now.hour < _STILL_LAST_NIGHT:
         both = {"today": spelled_date(today), "tomorrow": spelled_date(today + _DAY)}
         raise ToolError(texts.WHICH_TOMORROW.format(**both))
+    if moving and phrase.days_after is not None:
+        return days_meant(phrase, moving.start.date())
+    if moving and phrase.same_time and phrase.weeks_on and not (phrase.weekdays or phrase.day):
+        return [moving.start.date() + timedelta(weeks=phrase.weeks_on)]  # 下周同一时间
     if moving and phrase.weekdays and not phrase.says("day", "days_on", "weeks_on"):
         # 改到周三 stays in its week, and 推迟到周三 comes after it.
         step = _DAY if phrase.postponed else -timedelta(moving.start.weekday())
@@ -155,25 +190,15 @@ def _end(phrase: Phrase, until: Phrase, start: datetime, now: datetime) -> datet
     return min(end for end in ends if end > start)
 
 
-def _check_endless(phrase: Phrase, until: Phrase | None) -> None:
-    """A rule has no last day, and the one in 20号前每天 must not be taken for its first."""
-    by_a_day = phrase.deadline and phrase.frequency == "DAILY" and _names_one_day(phrase)
-    if by_a_day or (until and until.names_day):
-        raise ToolError(texts.NO_LAST_DAY)
-
-
-def _names_one_day(phrase: Phrase) -> bool:
-    return phrase.names_day and len(phrase.weekdays or ()) <= 1
-
-
-def _repeating(phrase: Phrase, now: datetime, moving: When | None) -> When:
+def _repeating(
+    phrase: Phrase, until: Phrase | None, now: datetime, moving: When | None, usual_hour: int | None
+) -> When:
     rule = moving.repeat if moving and moving.repeat and not phrase.frequency else rule_of(phrase)
-    if moving and phrase.names_day and not phrase.frequency:
+    if moving and not phrase.frequency and (phrase.names_day or "BYHOUR" in parts_of(rule)):
         raise ToolError(texts.STILL_REPEATING.format(rule=spelled_rule(rule, moving.start)))
-    # 明天起每天 and 下周起每周三 name the day from which it counts.
-    first = now.date()
-    if phrase.says("days_on", "weeks_on") or (_names_one_day(phrase) and "BY" not in rule):
-        first = days_meant(phrase, first)[0]
+    first, last = _bounds(phrase, until, rule, now.date())
+    if last:
+        rule = ending(rule, datetime.combine(last, END_OF_DAY, now.tzinfo))
     if phrase.hour is not None:
         clock = _one_clock(phrase, moving)
         if clock >= _DAY and "BY" in rule:  # 每周五晚上12点 is on Saturdays
@@ -183,13 +208,29 @@ def _repeating(phrase: Phrase, now: datetime, moving: When | None) -> When:
         anchor = now.replace(second=0, microsecond=0)
     elif moving and not moving.all_day and not phrase.period:
         anchor = datetime.combine(first, moving.start.timetz())
+    elif usual_hour is not None:
+        fits = not phrase.period or usual_hour in PERIODS[phrase.period]
+        hour = usual_hour if fits else _USUAL_HOURS[phrase.period or ""]
+        anchor = datetime.combine(first, time(hour), now.tzinfo)
     else:
         raise ToolError(texts.WHICH_HOUR)
     start = next_occurrence(rule, anchor, now)
     if start is None:
-        raise ToolError(texts.NO_SUCH_DAY)
+        raise ToolError(texts.RULE_OVER)
     check_near(start - now)
     return When(start, repeat=rule)
+
+
+def _bounds(
+    phrase: Phrase, until: Phrase | None, rule: str, today: date
+) -> tuple[date, date | None]:
+    """明天起每天 and 下周起每周三 name the first day, and 20号前每天 the last."""
+    last = days_meant(until, today)[0] if until and until.names_day else None
+    has_own_days = not parts_of(rule).keys().isdisjoint({"BYDAY", "BYMONTHDAY"})
+    if not (phrase.says("days_on", "weeks_on") or (phrase.names_day and not has_own_days)):
+        return today, last
+    day = days_meant(phrase, today)[0]
+    return (today, day) if phrase.deadline and not last else (day, last)
 
 
 def _clocks(phrase: Phrase) -> list[timedelta]:

@@ -13,18 +13,37 @@ WHICH_HOUR = "没有说具体几点。"
 WHICH_HALF = "{hour}点是早上还是晚上？"
 WHICH_TOMORROW = "现在已过零点，“明天”是指{today}还是{tomorrow}？"
 DAYS_DISAGREE = "日期对不上：{day}不是所说的那一天，请确认以哪个为准。"
-NOTHING_TO_MOVE = "“提前”“推迟”要有一个原来的时间，请直接说是什么时候。"
+NOTHING_TO_MOVE = "“提前”“推迟”“同一时间”要有一个原来的时间，请直接说是什么时候。"
 STILL_REPEATING = "原来是{rule}。请说明新的重复方式，如“每周二”；只要一次的话，取消后另设。"
-NO_LAST_DAY = "重复的时间不能设结束日期。请去掉它，不需要时再取消。"
+NO_SUCH_MOMENT = "日历上没有这一天，或一天里没有这个钟点。"
+NO_SUCH_ZONE = "没有 {} 这个时区。"
+BAD_RULE = "这条重复规则有误。可以写成 FREQ=WEEKLY;BYDAY=MO,WE;BYHOUR=9。"
+RULE_OVER = "按这个重复方式，以后一次也不会有。"
+NOT_ANNOUNCED = "注意：我还没有 {year} 年的放假调休安排，只按周末和法定假日算，请再核对。"
 TOO_OFTEN = "最多每小时重复一次。"
 PAST = "{year}年{time}已经过去了，现在是{now}。"
 FUTURE = "{day}还没到。"
 TOO_FAR = "这个时间离现在超过了 {years} 年，请检查年份。"
 ENDS_FIRST = "结束时间早于开始时间。"
 
-EVERY = {"HOURLY": "每{}小时", "DAILY": "每{}天", "WEEKLY": "每{}周", "MONTHLY": "每{}月"}
-WORKDAYS = "每周一至周五"
-MONTH_DAY = "{}号"
-LAST_DAY = "最后一天"
+EVERY = {
+    "HOURLY": "每{}小时",
+    "DAILY": "每{}天",
+    "WEEKLY": "每{}周",
+    "MONTHLY": "每{}月",
+    "YEARLY": "每{}年",
+}
+NTH = ("第{}个", "最后一个", "倒数第{}个")
+PICKED = {  # each counted from the start, the last, and counted from the end
+    "BYMONTH": ("{}月",) * 3,
+    "BYWEEKNO": ("第{}周", "最后一周", "倒数第{}周"),
+    "BYYEARDAY": ("第{}天", "最后一天", "倒数第{}天"),
+    "BYMONTHDAY": ("{}号", "最后一天", "倒数第{}天"),
+    "BYSETPOS": ("中的第{}天", "中的最后一天", "中的倒数第{}天"),
+}
+WEEK, OF = "周", "的"
+MONDAY_TO_FRIDAY = "周一至周五"
+WORKDAYS = "每个工作日"
+UNTIL = "，到{}为止"
 REPEATING = "{rule}，下一次是{time}"
 BY = "{}前"

@@ -12,7 +12,7 @@ from tools.jobs.tracker.tables import applications, events
 from tools.reminders import store as reminders
 from tools.store.owned import Condition
 from tools.undo_log import UndoableRows
-from tools.when import When
+from tools.when.moment import MORNING, When
 
 DEFAULT_LEADS = (24 * 60, 60)
 USUAL_LENGTH = timedelta(hours=1)
@@ -52,7 +52,7 @@ class Event:
     def reminder_times(self) -> list[datetime]:
         due = self.when.start if self.is_sitting else self.end
         if self.when.all_day:  # so that "an hour before" is that morning
-            due = due.replace(hour=reminders.MORNING + 1, minute=0)
+            due = due.replace(hour=MORNING + 1, minute=0)
         return sorted(due - timedelta(minutes=lead) for lead in set(self.leads))
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import or_
 
 from tools.conversation import Session, User
-from tools.jobs.job import Job
+from tools.jobs.job import UNLISTED, Job
 from tools.jobs.tables import job_of, jobs
 from tools.store.database import Transactions
 from tools.store.owned import Condition, Owned
@@ -28,7 +28,7 @@ class Catalogue(Owned):
         return job_of(row) if row else None
 
     def visible(self) -> Condition:
-        public = jobs.c.user_id.is_(None) & (jobs.c.status != "draft")
+        public = jobs.c.user_id.is_(None) & jobs.c.status.not_in(UNLISTED)
         return public if self.session.is_group else or_(public, jobs.c.user_id == self.user.id)
 
     def today(self) -> date:

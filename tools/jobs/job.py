@@ -8,7 +8,7 @@ Period = Literal["hour", "day", "month", "year"]
 Degree = Literal["不限", "初中", "中专", "高中", "大专", "本科", "硕士", "博士"]
 JobType = Literal["校招", "实习", "社招"]
 CompanyType = Literal["国企", "民企", "外企", "合资", "事业单位", "机关"]
-Status = Literal["open", "closed", "draft"]
+Status = Literal["open", "upcoming", "closed", "draft", "discarded"]
 Track = Literal["国考", "省考", "事业编", "选调", "教师"]
 Answer = Literal["yes", "no", "check"]
 Fact = Literal[
@@ -25,6 +25,7 @@ Fact = Literal[
     "other",  # a condition that code could not read
 ]
 
+UNLISTED: tuple[Status, ...] = ("draft", "discarded")  # only admins know of these
 DEGREES: tuple[Degree, ...] = get_args(Degree)  # lowest first
 SCOPED_FACTS: tuple[Fact, ...] = ("major", "birth_year")  # may bar some degrees and not others
 _IN_A_MONTH: dict[Period, float] = {"hour": 174, "day": 21.75, "month": 1, "year": 1 / 12}
@@ -78,7 +79,9 @@ class Posting:
     company: str = ""
     title: str = ""
     code: str | None = None  # the employer's number for the post
+    identity: str = ""  # a feed's name, and its id for the post
     cities: tuple[str, ...] = ()
+    inferred_place: bool = False  # the cities come from the title, the employer or the examination
     nationwide: bool = False  # it matches a search for any city
     location: str = ""  # as written, with districts and places such as 远程
     url: str | None = None
@@ -88,6 +91,7 @@ class Posting:
     deadline: date | None = None
     deadline_text: str = ""
     withdrawn: bool = False  # the source says that it is over
+    upcoming: bool = False  # or that it has not begun
     graduation_years: tuple[int, ...] = ()
     degree: Degree | None = None  # the minimum
     job_types: tuple[JobType, ...] = ()
@@ -99,7 +103,9 @@ class Posting:
     original: str = ""  # the source's own words, a line for each column
 
     def status_on(self, day: date) -> Status:
-        return "closed" if self.withdrawn or (self.deadline and self.deadline < day) else "open"
+        if self.withdrawn or (self.deadline and self.deadline < day):
+            return "closed"
+        return "upcoming" if self.upcoming else "open"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +116,7 @@ class Job(Posting):
     source: str  # a file's name or a page's address
     batch: int  # the import that created it
     listed_at: float  # when it could first be found
+    corrected: tuple[str, ...] = ()  # the attributes that a person set, and no reading changes
     conditions: Conditions = Conditions()
 
     def listed_on(self) -> date:

@@ -15,6 +15,7 @@ from sqlalchemy import (
     Integer,
     Text,
     TypeDecorator,
+    false,
 )
 
 from tools.jobs.eligibility.reader import conditions_of
@@ -60,6 +61,10 @@ jobs = numbered_table(
     Column("key", Text, nullable=False, index=True),  # shared by rows that may be the same job
     Column("replaces", BigInteger),  # the public job that this draft would update
     Column("withdrawn", Boolean, nullable=False),
+    Column("upcoming", Boolean, nullable=False, server_default=false()),
+    Column("inferred_place", Boolean, nullable=False, server_default=false()),
+    Column("corrected", Tags(), nullable=False, server_default=""),
+    Column("identity", Text, nullable=False, server_default=""),
     Column("company", Text, nullable=False),
     Column("title", Text, nullable=False),
     Column("code", Text),
@@ -90,6 +95,7 @@ batches = numbered_table(
     Column("state", Text, nullable=False),
     Column("source", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("findings", JSON(none_as_null=True)),  # how its columns were read, and the warnings
 )
 
 # A job as it was before a batch changed it, so that the batch can be undone.
@@ -102,7 +108,7 @@ revisions = numbered_table(
 )
 
 _STATED = [field.name for field in fields(Posting)]
-_KEPT = [*_STATED, "id", "status", "source", "batch", "listed_at"]
+_KEPT = [*_STATED, "id", "status", "source", "batch", "listed_at", "corrected"]
 
 
 def job_of(row: Record) -> Job:

@@ -16,6 +16,7 @@ from gateway.engine.outbox import outbox
 from gateway.engine.scheduler import Scheduler
 from gateway.http.server import listening
 from gateway.messages import Address, Incoming, Media
+from gateway.migrations import tables_of
 from gateway.packs.roster import load_agents
 from gateway.people.identity import open_session, update_session
 from tests.fakes.channel import fake_channel
@@ -51,6 +52,7 @@ class Bot:
         port = await enter(listening(self.gateway))
         await enter(self.gateway.at_work())
         self.database, self.url = self.gateway.database, f"http://127.0.0.1:{port}"
+        self.tables = set(tables_of(self.gateway.packs))
         server = self.config.server.model_copy(update={"port": port})
         self.config = self.config.model_copy(update={"server": server})
         return self
@@ -69,6 +71,8 @@ class Bot:
         return next(each.wire for each in self.config.channels if each.name == channel)
 
     async def rows(self, table, *where):
+        if table not in self.tables:  # of a pack that this bot lacks
+            return []
         query = select(table).where(*where).order_by(*table.primary_key)
         return await self.database.read(lambda connection: connection.execute(query).all())
 

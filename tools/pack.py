@@ -2,6 +2,7 @@
 
 import re
 import sys
+import traceback
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,15 +16,16 @@ Check = Callable[[Services], Awaitable[str]]
 
 @dataclass(frozen=True, eq=False)
 class Pack:
-    """It covers the module that holds it, and that module's submodules.
+    """It covers the module that makes it, those under `tables`, and their submodules.
 
     name: its key under `packs` in the configuration. The database knows it by this, so keep it.
     tables: modules to import for the tables that they declare.
-    migrations: a folder of files such as `0001_add_fines.py`, each with an `upgrade()`.
+    migrations: a folder of files such as `0001_add_fines.py`, which run once each, in order.
     settings: the class of its section of the configuration.
     subcommands: by name, the "module:name" of each click command.
     pages: the "module:name" of each `Section` of the console.
     checks: for `jobgate doctor`, by name. Each says what it found, or raises ToolError.
+    scenes: a folder of YAML scenes for `jobgate eval`.
     """
 
     name: str
@@ -33,6 +35,8 @@ class Pack:
     subcommands: Mapping[str, str] = field(default_factory=dict)
     pages: Sequence[str] = ()
     checks: Mapping[str, Check] = field(default_factory=dict)
+    scenes: Path | None = None
+    _home: str = field(default_factory=lambda: module_being_imported(), init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]*", self.name):
@@ -42,8 +46,19 @@ class Pack:
         for key in ("tables", "pages"):
             if isinstance(given := getattr(self, key), str) or {*map(type, given)} - {str}:
                 raise DefinitionError(f"the {key} of pack {self.name} must be a list of names")
-        if self.migrations and not (isinstance(self.migrations, Path) and self.migrations.is_dir()):
-            raise DefinitionError(f"the migrations of pack {self.name} must be a folder's Path")
+        for key in ("migrations", "scenes"):
+            if (given := getattr(self, key)) and not (isinstance(given, Path) and given.is_dir()):
+                raise DefinitionError(f"the {key} of pack {self.name} must be a folder's Path")
+
+    def covers(self, module: str) -> bool:
+        return any(f"{module}.".startswith(f"{own}.") for own in (self._home, *self.tables))
+
+
+def module_being_imported() -> str:
+    """The innermost, whose top level the caller was reached from."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    modules = (frame.f_globals for frame in frames if frame.f_code.co_name == "<module>")
+    return str(next(modules, {}).get("__name__", ""))
 
 
 def packs_over(module: str) -> Iterator[Pack]:

@@ -23,7 +23,7 @@ PAUSE_SECONDS = 0.5
 
 async def log_in(loaded: Loaded, name: str | None) -> None:
     settings = _chosen(loaded, name)
-    async with open_database(loaded.config) as database, aiohttp.ClientSession() as http:
+    async with open_database(loaded.config, ()) as database, aiohttp.ClientSession() as http:
         health = Health(settings.name)
         port = Port(settings.name, settings.type, health, http, database, lambda *_: None)
         try:

@@ -20,5 +20,5 @@ async def command(loaded: "Loaded") -> None:
     from gateway.console.access import login_link, new_token
     from gateway.setup.storage import open_database
 
-    async with open_database(loaded.config) as database:
+    async with open_database(loaded.config, packs=()) as database:
         click.echo(login_link(loaded.config.server.url, await database.write(new_token)))

@@ -20,7 +20,6 @@ async def command(loaded: "Loaded", url: str, as_json: bool) -> None:
     Stop the gateway first. The SQLite file is left as it is.
     """
     from gateway.config import Config
-    from gateway.packs.roster import load_agents
     from gateway.setup.moving import move
 
     try:
@@ -28,7 +27,6 @@ async def command(loaded: "Loaded", url: str, as_json: bool) -> None:
     except ValueError:
         example = "postgresql://user:password@host/name"
         raise click.BadParameter(f"write it as {example}", param_hint="URL") from None
-    load_agents(loaded.config.agents)  # they may declare tables of their own
     counts = await move(loaded.config, target)
     if as_json:
         echo_json(counts)

@@ -2,7 +2,6 @@
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from gateway.commands.personal_data import private_tables
 from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox, wake_delivery
@@ -18,6 +17,7 @@ from gateway.people.identity import (
 from gateway.people.transcript import transcript
 from gateway.people.usage import usage
 from tools.store.notes import notes
+from tools.store.schema import personal_tables
 from tools.store.timers import timers
 
 
@@ -25,7 +25,7 @@ def merge(connection: Connection, dispatcher: Dispatcher, *, gone: str, kept: st
     both = select(users).where(users.c.id.in_([gone, kept])).order_by(users.c.id).with_for_update()
     rows = connection.execute(both).all()
     _restart(connection, dispatcher, inbox.c.user_id == gone)
-    for table in private_tables():
+    for table in personal_tables(connection):
         connection.execute(table.update().where(table.c.user_id == gone).values(user_id=kept))
     merged = {
         name: next(filter(None, (getattr(row, name) for row in rows)), getattr(rows[0], name))

@@ -1,8 +1,10 @@
-"""All that is stored about a user, to hand over or to delete. A plug-in's tables count too."""
+"""All that is stored about a user, to hand over or to delete. A pack's tables count too."""
 
 import io
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic_core import to_json
 from sqlalchemy import Connection, LargeBinary, Table, select
@@ -13,13 +15,15 @@ from gateway.people.identity import identities, sessions, update_user, users
 from gateway.people.usage import usage
 from tools.conversation import Attachment
 from tools.store.files import MAX_FILE_BYTES, files
-from tools.store.schema import metadata
+from tools.store.owned import Owned, Rows
+from tools.store.schema import metadata, personal_tables
 
 _CREDENTIALS = {"address", "reply_to", "route", "source", "live"}  # the platforms', not the user's
+_KEPT = (inbox, identities, sessions, usage)
+BATCH = 200  # rows at a time, so that nobody waits long for the database or the interpreter
 
 
 def private_tables() -> list[Table]:
-    """Those that refer to others come first."""
     return [table for table in reversed(metadata.sorted_tables) if "user_id" in table.c]
 
 
@@ -33,9 +37,12 @@ def export(connection: Connection, user_id: str, archive_name: str) -> Export:
     """A JSON file for each table, and the user's files other than earlier exports."""
     buffer, apart = io.BytesIO(), []
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for table in {users, *private_tables()} - {codes}:
-            if records := _records(connection, table, user_id):
-                archive.writestr(f"{table.name}.json", to_json(records, indent=2))
+        for table in {users, *personal_tables(connection)} - {codes}:
+            if pieces := [to_json(some, indent=2) for some in _records(connection, table, user_id)]:
+                with archive.open(f"{table.name}.json", "w") as entry:
+                    for place, piece in enumerate(pieces):  # as one list
+                        entry.write((b"," if place else b"[") + piece[1:-2])
+                    entry.write(b"\n]")
         listed = select(files.c.id, files.c.name, files.c.kind, files.c.size).order_by(files.c.id)
         own = listed.where(files.c.user_id == user_id, files.c.name != archive_name)
         for file in [Attachment(*row) for row in connection.execute(own)]:
@@ -47,28 +54,42 @@ def export(connection: Connection, user_id: str, archive_name: str) -> Export:
     return Export(buffer.getvalue(), apart)
 
 
+async def forget_the_bulk(account: Owned) -> None:
+    """In small writes, ahead of `forget`, which would otherwise keep everyone waiting."""
+    for table in await account.read(lambda rows: personal_tables(rows.connection)):
+        may_go = table not in (*_KEPT, codes) and "id" in table.c
+        while may_go and await account.write(partial(_delete_a_batch, table)):
+            pass
+
+
 def forget(connection: Connection, user_id: str, asked_in: str) -> None:
     """Ids and counts stay, or forgetting would lift a block or a quota, and repeats be answered."""
-    theirs = inbox.update().where(inbox.c.user_id == user_id)
-    elsewhere = theirs.where(inbox.c.lane != asked_in)
-    connection.execute(elsewhere.values(finished("stopped")))
+    rows = Rows(connection, user_id)
+    rows.update(inbox, inbox.c.lane != asked_in, **finished("stopped"))
     blank = dict.fromkeys(("payload", "fetched", "trace", "problem"))
-    connection.execute(theirs.where(inbox.c.lane.is_(None)).values(blank))
-    for table in private_tables():
-        if table not in (inbox, identities, sessions, usage):
-            connection.execute(table.delete().where(table.c.user_id == user_id))
-    unpinned = {"pinned_agent": None, "last_agent": None}
-    connection.execute(sessions.update().filter_by(user_id=user_id).values(unpinned))
+    rows.update(inbox, inbox.c.lane.is_(None), **blank)
+    for table in personal_tables(connection):
+        if table not in _KEPT:
+            rows.delete(table)
+    rows.update(sessions, pinned_agent=None, last_agent=None)
     update_user(connection, user_id, name="", timezone=None)
 
 
-def _records(connection: Connection, table: Table, user_id: str) -> list[object]:
+def _delete_a_batch(table: Table, rows: Rows) -> bool:
+    """Whether there may be more."""
+    size = 1 if any(isinstance(column.type, LargeBinary) for column in table.c) else BATCH
+    newest = rows.select(table, columns=[table.c.id], order_by=[table.c.id.desc()], limit=size)
+    rows.delete(table, table.c.id.in_([row.id for row in newest]))
+    return len(newest) == size
+
+
+def _records(connection: Connection, table: Table, user_id: str) -> Iterator[list[object]]:
     owner = table.c.id if table is users else table.c.user_id
     columns = [column for column in table.c if not isinstance(column.type, LargeBinary)]
-    rows = connection.execute(select(*columns).where(owner == user_id).order_by(*table.primary_key))
-    records: list[object] = [row._asdict() for row in rows]
+    query = select(*columns).where(owner == user_id).order_by(*table.primary_key)
     ours = table.name in ("inbox", "outbox", "sessions")
-    return [_without_credentials(record) for record in records] if ours else records
+    for rows in connection.execute(query).partitions(BATCH):
+        yield [_without_credentials(row._asdict()) if ours else row._asdict() for row in rows]
 
 
 def _without_credentials(value: object) -> object:

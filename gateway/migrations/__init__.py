@@ -1,5 +1,6 @@
 """The database's schema, brought up to date at every start."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,9 +17,11 @@ from sqlalchemy import (
 
 from gateway.config import ConfigError
 from gateway.migrations import tables as tables
+from gateway.migrations.additions import bring_into_line
+from gateway.migrations.of_packs import take_due
+from tools.pack import Pack, packs_over
 from tools.store.database import serialise
 from tools.store.schema import metadata
-from tools.store.text_index import TextIndex
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -37,10 +40,10 @@ def revisions() -> list[str]:
     return sorted(path.name[:4] for path in _FOLDER.glob("versions/[0-9]*.py"))
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, packs: Sequence[Pack] = ()) -> None:
     """In the caller's one transaction, so that a failure leaves the old schema whole.
 
-    An empty database gets today's tables directly, as plug-ins get theirs.
+    An empty database gets today's tables directly, and so does a pack that is new to it.
     """
     serialise(connection, "migrate")
     if inspect(connection).has_table(_VERSION.name):
@@ -48,11 +51,22 @@ def migrate(connection: Connection) -> None:
     else:
         _VERSION.create(connection)
         connection.execute(_VERSION.insert().values(version_num=revisions()[-1]))
-    present = inspect(connection).get_table_names()
-    for missing in (each for each in metadata.sorted_tables if each.name not in present):
-        missing.create(connection)
-        if missing.info.get("has_text_index"):
-            TextIndex(missing).create(connection)
+    due = [migration for pack in packs for migration in take_due(connection, pack)]
+    for migration in due:
+        migration.upgrade(connection)
+    bring_into_line(connection, tables_of(packs))
+    for migration in due:
+        migration.fill(connection)
+
+
+def tables_of(packs: Sequence[Pack]) -> list[Table]:
+    """A bot's tables: all that are declared, but for those of packs that it does not have."""
+
+    def is_wanted(module: str) -> bool:
+        owners = [pack for pack in (*packs, *packs_over(module)) if pack.covers(module)]
+        return not owners or owners[0] in packs
+
+    return [table for table in metadata.sorted_tables if is_wanted(table.info.get("module", ""))]
 
 
 def _upgrade(connection: Connection) -> None:

@@ -1,4 +1,4 @@
-"""Every module that declares a table, whether or not its agent is configured."""
+"""Every module of the core that declares a table. A pack names its own."""
 
 # ruff: noqa: F401
 
@@ -11,13 +11,6 @@ import gateway.people.codes
 import gateway.people.identity
 import gateway.people.transcript
 import gateway.people.usage
-import tools.jobs.collecting.tasks
-import tools.jobs.collecting.watches
-import tools.jobs.profile.store
-import tools.jobs.search.misses
-import tools.jobs.subscriptions.store
-import tools.jobs.tables
-import tools.jobs.tracker.tables
 import tools.store.files
 import tools.store.notes
 import tools.store.timers

@@ -6,8 +6,10 @@ from functools import partial
 from sqlalchemy import Connection, LargeBinary, Table, column, exists, func, select, table
 
 from gateway.config import Config, ConfigError
+from gateway.migrations import tables_of
+from gateway.packs.loading import load_packs
 from gateway.setup.storage import only_one, open_database, sqlite_path
-from tools.store.schema import metadata
+from tools.store.schema import personal_tables
 from tools.store.text_index import TextIndex
 
 BATCH = 1000
@@ -20,24 +22,29 @@ async def move(source: Config, target: Config) -> dict[str, int]:
         raise ConfigError("move copies from the configured SQLite file to a postgresql:// address")
     if not await asyncio.to_thread(path.exists):
         raise ConfigError(f"there is no database at {path}")
-    loop = asyncio.get_running_loop()
+    loop, packs = asyncio.get_running_loop(), load_packs(source)
     with only_one(source, "serve"), only_one(source, "chat"):
-        async with open_database(source) as old, open_database(target) as new:
+        async with open_database(source, packs) as old, open_database(target, packs) as new:
 
             def within_snapshot(reading: Connection) -> dict[str, int]:
-                writing = new.write(partial(_copy_all, reading))
+                writing = new.write(partial(_copy_all, tables_of(packs), reading))
                 return asyncio.run_coroutine_threadsafe(writing, loop).result()
 
             return await old.read(within_snapshot)
 
 
-def _copy_all(source: Connection, target: Connection) -> dict[str, int]:
+def _copy_all(tables: list[Table], source: Connection, target: Connection) -> dict[str, int]:
     target.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
-    if used := [
-        t.name for t in metadata.sorted_tables if target.scalar(select(exists(t.select())))
-    ]:
-        raise ConfigError(f"the target has data already, in {', '.join(used)}; give an empty one")
-    return {each.name: _copy(source, target, each) for each in metadata.sorted_tables}
+    if used := _with_rows(target, tables):
+        raise ConfigError(f"the target has data already, in {used}; give an empty one")
+    if left := _with_rows(source, [t for t in personal_tables(source) if t not in tables]):
+        fix = "list its module under `agents` for the move, or drop them"
+        raise ConfigError(f"a pack that is no longer configured has data in {left}; {fix}")
+    return {each.name: _copy(source, target, each) for each in tables}
+
+
+def _with_rows(connection: Connection, tables: list[Table]) -> str:
+    return ", ".join(t.name for t in tables if connection.scalar(select(exists(t.select()))))
 
 
 def _copy(source: Connection, target: Connection, copied: Table) -> int:

@@ -20,7 +20,7 @@ async def open_services(
     config: Config, packs: Sequence[Pack], metrics: Metrics | None = None
 ) -> AsyncIterator[Services]:
     """The database, the models and each section of the configuration, by their classes."""
-    async with open_database(config) as database:
+    async with open_database(config, packs) as database:
         metrics = metrics or Metrics()
         sections = (section for _, section in config if isinstance(section, Settings))
         services = Services(config, *sections, Models(config.models, [Tracer(metrics), StepLog()]))

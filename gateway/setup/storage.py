@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import AsyncIterator, Collection, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +18,8 @@ from gateway.config import Config, ConfigError
 from gateway.engine.dispatcher import Dispatcher, LocalDispatcher
 from gateway.messages import digest
 from gateway.migrations import migrate
+from gateway.packs.loading import load_packs
+from tools.pack import Pack
 from tools.store.database import Database, StoreUnavailable
 from tools.store.schema import upsert
 from tools.store.sqlite import SQLiteDatabase
@@ -32,8 +34,11 @@ def sqlite_path(config: Config) -> Path | None:
 
 
 @asynccontextmanager
-async def open_database(config: Config) -> AsyncIterator[Database]:
-    """With its schema brought up to date."""
+async def open_database(
+    config: Config, packs: Sequence[Pack] | None = None
+) -> AsyncIterator[Database]:
+    """With the schema of the core and of `packs`, by default the configured ones, up to date."""
+    packs = load_packs(config) if packs is None else packs
     path = sqlite_path(config)
     where = path or make_url(config.database).render_as_string()
     try:
@@ -42,7 +47,7 @@ async def open_database(config: Config) -> AsyncIterator[Database]:
         raise ConfigError(f"database: cannot open {where}: {error.strerror}") from None
     try:
         try:
-            await database.write(migrate)
+            await database.alter(lambda connection: migrate(connection, packs))
         except (StoreUnavailable, DatabaseError) as error:
             cause = getattr(error, "orig", error)
             raise ConfigError(f"database: cannot use {where}: {cause}") from None

@@ -1,11 +1,14 @@
 """The catalogue of jobs, and what a job seeker does with it."""
 
+from pathlib import Path
+
 from tools.pack import Pack
 
 # It is declared here, below the agents, since a bot that takes only some tools needs it too.
 pack = Pack(
     "jobs",
     tables=["agents.jobs"],
+    migrations=Path(__file__).with_name("migrations"),
     subcommands={
         "import": "gateway.jobs.cli.import_:command",
         "jobs": "gateway.jobs.cli.jobs:command",

@@ -44,6 +44,10 @@ class Database(Transactions, ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def alter(self, work: Work[T], /) -> T:
+        """A write that changes the schema."""
+        return await self.write(work)
+
     async def announce(self, topic: str, payload: str = "") -> None:
         """Tell the listeners of something that is not stored, such as an answer being typed."""
         self._deliver([(topic, payload)])

@@ -3,12 +3,23 @@
 from functools import cache
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Connection, Double, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Double,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    inspect,
+)
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.schema import SchemaItem
 from sqlalchemy.sql.dml import Insert, ReturningInsert
 
 from tools.errors import DefinitionError
+from tools.pack import module_being_imported
 
 metadata = MetaData(
     naming_convention={
@@ -28,7 +39,9 @@ def numbered_table(name: str, *items: SchemaItem, **options: Any) -> Table:
     if name in metadata.tables:
         raise DefinitionError(f"there is a table named {name} already; choose another name")
     serial = Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
-    return Table(name, metadata, serial, *items, sqlite_autoincrement=True, **options)
+    table = Table(name, metadata, serial, *items, sqlite_autoincrement=True, **options)
+    table.info["module"] = module_being_imported()  # which says whose table it is
+    return table
 
 
 def owned_table(name: str, *items: SchemaItem, **options: Any) -> Table:
@@ -38,6 +51,21 @@ def owned_table(name: str, *items: SchemaItem, **options: Any) -> Table:
     """
     owner = Column("user_id", Text, nullable=False, index=True)
     return numbered_table(name, owner, *items, **options)
+
+
+def personal_tables(connection: Connection) -> list[Table]:
+    """Those with a `user_id`, also of packs since removed. Those that refer to others are first."""
+    stored, left = inspect(connection), MetaData()
+    names = stored.get_table_names()
+    for name in set(names) - metadata.tables.keys():
+        # PostgreSQL may hold another program's tables too. SQLite does not keep the key's name.
+        key = stored.get_pk_constraint(name)["name"]
+        ours = connection.dialect.name == "sqlite" or key == f"pk_{name}"
+        if ours and "user_id" in (column["name"] for column in stored.get_columns(name)):
+            Table(name, left, autoload_with=connection)
+    declared = [table for table in metadata.sorted_tables if table.name in names]
+    undeclared = [table for table in left.sorted_tables if table.name not in metadata.tables]
+    return [table for table in reversed([*declared, *undeclared]) if "user_id" in table.c]
 
 
 def upsert_into(connection: Connection, table: Table) -> sqlite.Insert:

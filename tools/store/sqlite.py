@@ -66,6 +66,9 @@ class SQLiteDatabase(Database):
         self._writes.put(_Write(work, future))
         return await future
 
+    async def alter(self, work: Work[T], /) -> T:
+        return await asyncio.to_thread(self._alter, work)
+
     async def close(self) -> None:
         self._closed = True
         self._writes.put(None)
@@ -82,6 +85,23 @@ class SQLiteDatabase(Database):
                     return work(connection)
                 finally:
                     driver.rollback()
+        except (OperationalError, sqlite3.OperationalError) as error:
+            raise _translated(error) from None
+
+    def _alter(self, work: Work[T]) -> T:
+        """SQLite alters a table by copying it, and dropping the old one must not cascade."""
+        try:
+            with self._engine.connect() as connection:
+                driver = _driver(connection)
+                driver.execute("PRAGMA foreign_keys=OFF")
+                try:
+                    driver.execute("BEGIN IMMEDIATE")
+                    result = work(connection)
+                    driver.commit()
+                    return result
+                finally:
+                    driver.rollback()
+                    driver.execute("PRAGMA foreign_keys=ON")
         except (OperationalError, sqlite3.OperationalError) as error:
             raise _translated(error) from None
 

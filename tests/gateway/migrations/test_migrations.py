@@ -11,7 +11,8 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine, text
 
 from gateway.config import Config, ConfigError
-from gateway.migrations import alembic_config, migrate, revisions
+from gateway.migrations import alembic_config, migrate, revisions, tables_of
+from gateway.packs.loading import load_packs
 from gateway.setup.storage import open_database
 from tests.fakes.model import calls
 from tools.store.schema import metadata
@@ -21,12 +22,12 @@ WRITTEN_AT = 1_798_234_953
 
 
 @pytest.mark.both_databases
-def test_the_migrations_alone_give_the_declared_tables(database_url, request):
+def test_the_migrations_alone_give_the_cores_tables(database_url, request):
     if database_url.startswith("postgresql"):
         server = request.getfixturevalue("postgres")
         database_url = server.url(server.create()).replace("://", "+psycopg://")
     engine = create_engine(database_url)
-    ours = metadata.tables
+    ours = [table.name for table in tables_of([])]
 
     with engine.begin() as connection:
         command.upgrade(config := alembic_config(connection), "head")
@@ -48,7 +49,14 @@ def test_a_new_database_has_what_a_migrated_one_has():
             name: sql if kind != "table" or "VIRTUAL" in sql else None for kind, name, sql in listed
         }
 
-    assert objects(migrate) == objects(lambda c: command.upgrade(alembic_config(c), "head"))
+    def new(connection):
+        migrate(connection, load_packs(Config()))
+
+    def migrated(connection):
+        command.upgrade(alembic_config(connection), "head")
+        migrate(connection, load_packs(Config()))
+
+    assert objects(new) == objects(migrated)
 
 
 async def test_a_database_of_a_later_release_is_refused(database, database_url):

@@ -1,0 +1,53 @@
+"""Alembic's operations outside the core's own migrations."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import CheckConstraint, Connection, inspect, text
+
+from tools.store.schema import metadata
+
+if TYPE_CHECKING:
+    from alembic.operations import Operations
+
+
+@contextmanager
+def operations(connection: Connection) -> Iterator["Operations"]:
+    """Within it, `alembic.op` works too."""
+    from alembic.migration import MigrationContext
+    from alembic.operations import Operations
+
+    context = MigrationContext.configure(connection, opts={"target_metadata": metadata})
+    on_sqlite = connection.dialect.name == "sqlite"
+    with Operations.context(context) as op, _whole(connection, op) if on_sqlite else nullcontext():
+        yield op
+
+
+@contextmanager
+def _whole(connection: Connection, op: "Operations") -> Iterator[None]:
+    """SQLite alters a table by copying it, which loses triggers, checks and the last id given."""
+    plain = op.batch_alter_table
+
+    def batch_alter_table(name: str, **options: Any) -> object:
+        checks = inspect(connection).get_check_constraints(name)
+        unnamed = [CheckConstraint(check["sqltext"]) for check in checks if not check["name"]]
+        kept = {"table_args": unnamed, "table_kwargs": {"sqlite_autoincrement": True}}
+        return plain(name, **kept | options)
+
+    op.batch_alter_table = batch_alter_table  # type: ignore[assignment, method-assign]
+    listed = text("SELECT name, tbl_name, sql FROM sqlite_schema WHERE type = 'trigger'")
+    triggers = connection.execute(listed).all()
+    last_ids = connection.execute(text("SELECT name, seq FROM sqlite_sequence")).mappings().all()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Unnamed CHECK")
+        yield
+    present = set(connection.scalars(text("SELECT name FROM sqlite_schema")))
+    for name, table, statement in triggers:
+        if table in present and name not in present:
+            connection.exec_driver_sql(statement)
+    for last in last_ids:
+        connection.execute(
+            text("UPDATE sqlite_sequence SET seq = max(seq, :seq) WHERE name = :name"), dict(last)
+        )

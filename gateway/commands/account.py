@@ -112,12 +112,9 @@ async def export(ctx: ToolContext, _: str) -> str:
 async def forget(ctx: ToolContext, code: str) -> str:
     """The code that comes with the question is as good as a yes."""
 
-    def carry_out(rows: Rows) -> str:
+    def has_the_code(rows: Rows) -> bool:
         typed = codes.look_up(rows.connection, "forget", code)
-        if code and not (typed and typed.user_id == rows.user_id):
-            return texts.FORGET_BAD_CODE
-        personal_data.forget(rows.connection, rows.user_id, ctx.session.id)
-        return texts.FORGOTTEN
+        return bool(typed and typed.user_id == rows.user_id)
 
     account = ctx.mine(Account)
     try:
@@ -127,7 +124,10 @@ async def forget(ctx: ToolContext, code: str) -> str:
         fresh = await account.write(lambda rows: _new_code(rows, "forget", CONFIRMATION_CHARS))
         asked.postscript = texts.FORGET_CODE.format(code=fresh, minutes=CODE_MINUTES)
         raise
-    return await account.write(carry_out)
+    if code and not await account.read(has_the_code):
+        return texts.FORGET_BAD_CODE
+    await personal_data.forget(account)
+    return texts.FORGOTTEN
 
 
 async def invite(ctx: ToolContext, count: str) -> Reply | str:

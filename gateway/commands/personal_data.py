@@ -54,33 +54,44 @@ def export(connection: Connection, user_id: str, archive_name: str) -> Export:
     return Export(buffer.getvalue(), apart)
 
 
-async def forget_the_bulk(account: Owned) -> None:
-    """In small writes, ahead of `forget`, which would otherwise keep everyone waiting."""
-    for table in await account.read(lambda rows: personal_tables(rows.connection)):
-        may_go = table not in (*_KEPT, codes) and "id" in table.c
-        while may_go and await account.write(partial(_delete_a_batch, table)):
+async def forget(account: Owned) -> None:
+    """The bulk goes in small writes. The last takes the rest, and what was added meanwhile."""
+    stored = await account.read(lambda rows: personal_tables(rows.connection))
+    tables = [table for table in stored if table not in _KEPT]
+    for table in await account.read(partial(_bulky, tables)):
+        while await account.write(partial(_delete_a_batch, table)):
             pass
+    await account.write(partial(_forget_the_rest, tables, account.session.id))
 
 
-def forget(connection: Connection, user_id: str, asked_in: str) -> None:
+def _bulky(tables: list[Table], rows: Rows) -> list[Table]:
+    """With those that refer to them, which must go first."""
+    numbered = [table for table in tables if "id" in table.c]
+    return [t for t in numbered if t.foreign_keys or rows.count(t) > _batch_size(t)]
+
+
+def _forget_the_rest(tables: list[Table], asked_in: str, rows: Rows) -> None:
     """Ids and counts stay, or forgetting would lift a block or a quota, and repeats be answered."""
-    rows = Rows(connection, user_id)
     rows.update(inbox, inbox.c.lane != asked_in, **finished("stopped"))
     blank = dict.fromkeys(("payload", "fetched", "trace", "problem"))
     rows.update(inbox, inbox.c.lane.is_(None), **blank)
-    for table in personal_tables(connection):
-        if table not in _KEPT:
-            rows.delete(table)
-    rows.update(sessions, pinned_agent=None, last_agent=None)
-    update_user(connection, user_id, name="", timezone=None)
+    for table in tables:
+        rows.delete(table)
+    in_mind = ("pinned_agent", "last_agent", "held_by", "choices", "question")
+    rows.update(sessions, **dict.fromkeys(in_mind))
+    update_user(rows.connection, rows.user_id, name="", timezone=None)
 
 
 def _delete_a_batch(table: Table, rows: Rows) -> bool:
     """Whether there may be more."""
-    size = 1 if any(isinstance(column.type, LargeBinary) for column in table.c) else BATCH
+    size = _batch_size(table)
     newest = rows.select(table, columns=[table.c.id], order_by=[table.c.id.desc()], limit=size)
     rows.delete(table, table.c.id.in_([row.id for row in newest]))
     return len(newest) == size
+
+
+def _batch_size(table: Table) -> int:
+    return 1 if any(isinstance(column.type, LargeBinary) for column in table.c) else BATCH
 
 
 def _records(connection: Connection, table: Table, user_id: str) -> Iterator[list[object]]:

@@ -122,7 +122,7 @@ class Controller:
         layers = (layer.model_call for layer in run.current.middleware)
         request = ModelRequest(
             messages,
-            [definition(tool) for tool in tools.values()],
+            [definition(tool) for tool in tools.values() if tool.options.listed],
             watcher=run.watcher,
             may_be_empty=run.journal.has_shown(),
         )

@@ -1,54 +1,36 @@
-"""A turn: access, then a yes or a command, or the router and the agent that it picks."""
+"""A turn: a yes or a no, or else access, then a command or the router and the agent it picks."""
 
-import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
-from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from agents import texts as agent_texts
 from agents.agent import Agent
 from agents.controller import Controller, Run
-from agents.history import Journal, StoredCall
-from agents.models.wire import ToolCall
+from agents.history import Journal
 from agents.router import Router
-from agents.texts import UNSURE
 from gateway import texts
 from gateway.channels.base import Channel
-from gateway.commands.conversation import unknown_command
+from gateway.commands.running import is_open_to_all, run_action, run_command
 from gateway.config import Config
 from gateway.engine import attachments, inbox
-from gateway.engine.claimed import Result, Turn
+from gateway.engine.claimed import Progress, Result, Turn
 from gateway.engine.confirmation import CONFIRM, Question, as_answer
-from gateway.engine.progress import showing
+from gateway.engine.showing import showing
+from gateway.engine.welcome import with_welcome
 from gateway.messages import Address, as_command
 from gateway.packs.roster import Roster
 from gateway.people.access import accept_invitation
 from gateway.people.identity import handle_of, update_session
 from tools.context import ToolContext
 from tools.conversation import Attachment, ChannelInfo, Message, Session
-from tools.errors import ToolError, Unconfirmed
-from tools.reply import Reply, Secret, as_reply
 from tools.services import Services
 from tools.store.database import Database
 from tools.text import Json
 
-COMMAND_SECONDS = 60
 _A_PICTURE = Attachment(0, "picture.png", "image", 100_000)
-_COMMAND_BEGUN = {"confirmed": "command"}  # the journal of a command that runs after a yes
-
-
-class Progress(BaseModel):
-    """What an agent's turn stores as it goes, and resumes from."""
-
-    agent: str
-    spoken: str
-    notices: tuple[str, ...] = ()
-    journal: Journal
-    about: Message | None = None  # after a yes, the message that led to the question
-    attached: list[Attachment] = []
 
 
 @dataclass(frozen=True)
@@ -65,34 +47,27 @@ class Turns:
         if turn.row.kind == "download":
             result = await self._download_early(turn)
         elif (address := turn.address) is None:
-            result = await self._act(turn)
+            result = await run_action(turn, self._context(turn, Message(turn.row.key, "")))
+        elif any(answer := as_answer(turn.row.payload["text"])):
+            result = await self._settle_question(turn, *answer)
         else:
-            result = self._with_welcome(turn, await self._answer(turn, address))
+            result = await self._answer(turn, address)
+            result = with_welcome(turn, result, self._agents(turn).values())
         return Result("moved", texts.MOVED) if turn.chat.moved else result
 
     async def _answer(self, turn: Turn, address: Address) -> Result:
         name, argument = as_command(turn.row.payload["text"]) or ("", "")
-        said, code = as_answer(turn.row.payload["text"])
-        asked = Question.open_in(turn.session, code, turn.row.received_at)
-        if said and not turn.claim.row.journal and not (asked and said == CONFIRM):
-            return Result("answered", texts.CANCELLED if asked else texts.NO_QUESTION)
-        if not (turn.standing.admitted or _is_open_to_all(name, argument, asked)):
+        if not (turn.standing.admitted or is_open_to_all(name, argument)):
             return await self._turn_away(turn, address)
-        if turn.claim.row.journal == _COMMAND_BEGUN:
-            return Result("failed", UNSURE, problem="a confirmed command was interrupted")
-        if asked:
-            return await self._carry_out(turn, asked)
         fetching = attachments.fetch_all(turn.store, self.channels[address.channel], turn.rows)
         fetched = await turn.chat.stopper.unless_stopped(fetching)
         if fetched is None:
             return Result("stopped")
         ctx = self._context(turn, Message(turn.row.key, fetched.text, fetched.files, fetched.quote))
-        if progress := self._resumable(turn):
-            return await self._converse(turn, ctx, progress)
-        if said:
-            return Result("failed", UNSURE, problem="the agent of a confirmed call has gone")
         if name:
-            return await self._obey(turn, ctx, _as_call(name, argument))
+            return await run_command(turn, ctx, name, argument)
+        if progress := turn.progress_among(self._agents(turn)):
+            return await self._converse(turn, ctx, progress)
         return await self._begin(turn, ctx, fetched)
 
     async def _turn_away(self, turn: Turn, address: Address) -> Result:
@@ -104,63 +79,6 @@ class Turns:
             return Result("answered", texts.WELCOME)
         return Result("refused", texts.NEEDS_INVITATION, problem="not invited", cause="no_access")
 
-    async def _carry_out(self, turn: Turn, question: Question) -> Result:
-        """One write takes the question and notes it in the journal, so no yes is used twice."""
-        ctx = self._context(turn, replace(question.message, id=turn.row.key))
-        if command := question.command:
-            await self._take_question(turn, _COMMAND_BEGUN)
-            return await self._obey(turn, ctx, command)
-        if not {call.agent for call in question.calls} <= self.roster.agents_for(ctx.user).keys():
-            return Result("answered", texts.NO_QUESTION)
-        progress = Progress(
-            agent=question.calls[-1].agent,
-            spoken=ctx.message.text,
-            journal=Journal.confirming(question.calls),
-            about=ctx.message,
-        )
-        await self._take_question(turn, progress.model_dump(mode="json"))
-        return await self._converse(turn, ctx, progress)
-
-    async def _take_question(self, turn: Turn, journal: Json) -> None:
-        def take(connection: Connection) -> None:
-            turn.claim.advance(connection, journal=journal)
-            update_session(connection, turn.session.id, question=None)
-
-        await self.database.write(take)
-
-    async def _obey(self, turn: Turn, ctx: ToolContext, command: StoredCall) -> Result:
-        name, argument = command.call.name, command.call.arguments
-        commands = self.roster.commands_for(ctx.user)
-        if name not in commands:
-            return Result("answered", unknown_command(name, commands))
-        work = _said_by(
-            partial(commands[name].run, replace(ctx, _agreed=command.questions), argument)
-        )
-        question = None
-        try:
-            async with asyncio.timeout(COMMAND_SECONDS):
-                reply = await turn.chat.stopper.unless_stopped(work)
-        except Unconfirmed as asked:
-            reply = Reply(f"{asked.question}\n\n{asked.postscript}".strip())
-            question = Question.new(ctx.user.id, ctx.message, [command.asking(asked.question)])
-        if reply is None:
-            return Result("stopped")
-        result = Result("answered", reply.text, choices=reply.choices, question=question)
-        if isinstance(reply, Secret):
-            return replace(result, secret=True)
-        if owner := self.roster.owners.get(name):  # a follow-up may refer to what it showed
-            exchange = _exchange(ctx.message.text, reply.text)
-            return replace(result, agent=owner.name, remembered=exchange)
-        return result
-
-    def _resumable(self, turn: Turn) -> Progress | None:
-        """What an earlier attempt stored, if its agents are still there for this user."""
-        if not turn.claim.row.journal:
-            return None
-        progress = Progress.model_validate(turn.claim.row.journal)
-        needed = {progress.agent, *progress.journal.agents()}
-        return progress if needed <= self.roster.agents_for(turn.standing.user).keys() else None
-
     async def _begin(self, turn: Turn, ctx: ToolContext, fetched: attachments.Fetched) -> Result:
         words = await turn.chat.stopper.unless_stopped(attachments.put_into_words(ctx, fetched))
         if words is None:
@@ -170,7 +88,7 @@ class Turns:
         if turn.session.held_by in self.roster.commands_for(ctx.user):
             turn.chat.stopper.no_restart()
             ctx = replace(ctx, message=replace(ctx.message, text=words.spoken))
-            return await self._obey(turn, ctx, _as_call(turn.session.held_by, words.spoken))
+            return await run_command(turn, ctx, turn.session.held_by, words.spoken)
         if not (agent := await self._choose(turn, words.for_router)):
             return Result("refused", texts.NO_AGENT, problem="no agent is open to the user")
         journal = Journal.begin(words.for_model)
@@ -180,8 +98,7 @@ class Turns:
         return await self._converse(turn, ctx, progress)
 
     async def _choose(self, turn: Turn, text: str) -> Agent | None:
-        session, began = turn.session, time.time()
-        allowed = self.roster.agents_for(turn.standing.user)
+        session, allowed, began = turn.session, self._agents(turn), time.time()
         if pinned := allowed.get(session.pinned_agent):
             turn.trace.add("route", pinned.name, began, True, "pinned with /agent", by="pinned")
             return pinned
@@ -193,15 +110,12 @@ class Turns:
         return route.agent
 
     async def _converse(self, turn: Turn, ctx: ToolContext, progress: Progress) -> Result:
-        agents, journal = self.roster.agents_for(ctx.user), progress.journal
+        agents, journal = self._agents(turn), progress.journal
         ctx = replace(ctx, message=progress.about or replace(ctx.message, text=progress.spoken))
         turn.chat.attached = progress.attached  # one list, so that attached files are stored too
 
         async def save() -> None:
-            stored: Json = {
-                "journal": progress.model_dump(mode="json"),
-                "trace": list(turn.trace.steps),
-            }
+            stored = {"journal": progress.model_dump(mode="json"), "trace": [*turn.trace.steps]}
             await self.database.write(lambda connection: turn.claim.advance(connection, **stored))
 
         async with showing(turn, self.channels[turn.row.channel], self.database) as watcher:
@@ -226,29 +140,40 @@ class Turns:
             question=Question.new(ctx.user.id, ctx.message, answer.asked) if answer.asked else None,
         )
 
-    def _with_welcome(self, turn: Turn, result: Result) -> Result:
-        """It follows the first answer of an agent in a direct chat, unless that one asks."""
-        is_due = turn.session.is_new and not turn.session.is_group
-        if not (is_due and result.agent and result.text) or result.question:
-            return result
-        agents = self.roster.agents_for(turn.standing.user).values()
-        if not (welcome := next((agent.welcome for agent in agents if agent.welcome), None)):
-            return result
-        text, choices = f"{result.text}\n\n{welcome.text}", [*result.choices, *welcome.choices]
-        return replace(result, text=text, choices=choices, welcomes=True)
+    async def _settle_question(self, turn: Turn, said: str, code: str) -> Result:
+        if turn.claim.row.journal:  # a crash came after the yes was taken
+            if progress := turn.progress_among(self._agents(turn)):
+                ctx = self._context(turn, Message(turn.row.key, ""))
+                return await self._converse(turn, ctx, progress)
+            return Result("failed", agent_texts.UNSURE, problem="a confirmed call was interrupted")
+        question = Question.open_in(turn.session, code, turn.row.received_at)
+        if not (question and self._may_carry_out(turn, question)):
+            return Result("answered", texts.NO_QUESTION)
+        if said != CONFIRM:
+            return Result("answered", texts.CANCELLED)
+        ctx = self._context(turn, replace(question.message, id=turn.row.key))
+        if stored := question.command:
+            await self._take_question(turn, {"confirmed": "command"})
+            name, argument = stored.call.name, stored.call.arguments
+            return await run_command(turn, ctx, name, argument, stored.questions)
+        progress = Progress.confirming(question.calls, ctx.message)
+        await self._take_question(turn, progress.model_dump(mode="json"))
+        return await self._converse(turn, ctx, progress)
 
-    async def _act(self, turn: Turn) -> Result:
-        """Run the action that a timer names, and push what it returns."""
-        name, arguments = turn.row.payload["action"], turn.row.payload["with"]
-        if not turn.standing.admitted:
-            return Result("refused", problem="the user has no access", cause="no_access")
-        if name not in self.roster.actions:
-            problem = f"no configured agent has the action {name}"
-            return Result("failed", texts.ACTION_FAILED, problem=problem)
-        ctx = self._context(turn, Message(turn.row.key, ""))
-        reply = await _said_by(partial(self.roster.actions[name], ctx, **arguments))
-        exchange = _exchange(texts.PUSHED, reply.text)
-        return Result("answered", reply.text, remembered=exchange, choices=reply.choices)
+    def _may_carry_out(self, turn: Turn, question: Question) -> bool:
+        """The user's rights may have changed since they were asked."""
+        if stored := question.command:
+            return turn.standing.admitted or is_open_to_all(stored.call.name, stored.call.arguments)
+        return turn.standing.admitted and all(c.agent in self._agents(turn) for c in question.calls)
+
+    async def _take_question(self, turn: Turn, journal: Json) -> None:
+        """One write takes the question and notes it in the journal, so no yes is used twice."""
+
+        def take(connection: Connection) -> None:
+            turn.claim.advance(connection, journal=journal)
+            update_session(connection, turn.session.id, question=None)
+
+        await self.database.write(take)
 
     async def _download_early(self, turn: Turn) -> Result:
         """Fetch the files of a message that waits for its turn, before their links expire."""
@@ -256,6 +181,9 @@ class Turns:
         if waiting.lane and turn.standing.admitted:
             await attachments.fetch(turn.store, self.channels[waiting.channel], waiting)
         return Result("answered")
+
+    def _agents(self, turn: Turn) -> dict[str, Agent]:
+        return self.roster.agents_for(turn.standing.user)
 
     def _context(self, turn: Turn, message: Message) -> ToolContext:
         session = turn.session
@@ -265,26 +193,3 @@ class Turns:
         return ToolContext(
             turn.standing.user, here, info, message, turn.chat, turn.store, self.services
         )
-
-
-def _is_open_to_all(name: str, argument: str, confirmed: Question | None) -> bool:
-    """A second identity gets in by its code, and whoever has lost access still owns their data."""
-    if confirmed and confirmed.command:
-        name = confirmed.command.call.name
-    return name in ("export", "forget") or (name == "link" and bool(argument))
-
-
-def _as_call(command: str, argument: str) -> StoredCall:
-    return StoredCall("", ToolCall("", command, argument))
-
-
-async def _said_by(work: Callable[[], Awaitable[Reply | str | None]]) -> Reply:
-    try:
-        return as_reply(await work())
-    except ToolError as error:
-        return Reply(str(error))
-
-
-def _exchange(asked: str, said: str) -> list[Json]:
-    pair = [{"role": "user", "content": asked}, {"role": "assistant", "content": said}]
-    return pair if said else []

@@ -28,6 +28,7 @@ class Options:
     max_items: int = 10
     max_chars: int = 8000
     admins_only: bool = False
+    listed: bool = True
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def tool(
     max_items: int = ...,
     max_chars: int = ...,
     admins_only: bool = ...,
+    listed: bool = ...,
 ) -> Callable[[F], F]: ...
 def tool(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]:
     """Mark a function or a method as a tool. It stays callable as it was.
@@ -67,6 +69,7 @@ def tool(function: F | None = None, /, **options: Any) -> F | Callable[[F], F]:
     timeout, max_calls: its own seconds per call and calls per turn.
     max_items, max_chars: where the lists in its result, and the whole result, are cut.
     admins_only: nobody else is offered it, or can call it.
+    listed: with False the model is not told of it, and `/mcp` keeps it for older clients.
     """
     if options.get("writes") is None:
         options["writes"] = not options.get("idempotent")

@@ -1,8 +1,12 @@
 """A turn as the worker hands it over, and what it gets back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
+from pydantic import BaseModel
+
+from agents.history import Journal, StoredCall
 from gateway.engine.confirmation import Question
 from gateway.engine.inbox import Cause, Claim, Outcome
 from gateway.engine.turn_chat import TurnChat
@@ -10,12 +14,29 @@ from gateway.messages import Address
 from gateway.people.access import Standing
 from gateway.people.transcript import History
 from gateway.telemetry.trace import Trace
+from tools.conversation import Attachment, Message
 from tools.reply import Choice
 from tools.store.database import Guarded
 from tools.store.owned import Record
 from tools.text import Json
 
 MOVED = "/direct"  # ends the key of a message that was moved out of a group
+
+
+class Progress(BaseModel):
+    """What an agent's turn stores as it goes, and resumes from."""
+
+    agent: str
+    spoken: str
+    notices: tuple[str, ...] = ()
+    journal: Journal
+    about: Message | None = None  # after a yes, the message that led to the question
+    attached: list[Attachment] = []
+
+    @classmethod
+    def confirming(cls, calls: Sequence[StoredCall], about: Message) -> Self:
+        journal = Journal.confirming(calls)
+        return cls(agent=calls[-1].agent, spoken=about.text, journal=journal, about=about)
 
 
 @dataclass
@@ -45,6 +66,13 @@ class Turn:
     def reply_to(self) -> Address | None:
         """What was moved out of a group has no message in the direct chat to reply to."""
         return None if self.row.key.endswith(MOVED) else self.address
+
+    def progress_among(self, agents: Collection[str]) -> Progress | None:
+        """What an earlier attempt stored, if it was an agent's and needs only these agents."""
+        if "agent" not in (self.claim.row.journal or ()):
+            return None
+        progress = Progress.model_validate(self.claim.row.journal)
+        return progress if {progress.agent, *progress.journal.agents()} <= {*agents} else None
 
 
 @dataclass(frozen=True)

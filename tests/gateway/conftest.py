@@ -4,6 +4,7 @@ import pytest
 
 from agents import Agent
 from tests.fakes.model import says
+from tests.gateway.shop import Shop
 from tests.support import until
 
 
@@ -30,3 +31,18 @@ def gate(model):
 
     model.default = answer
     return gate
+
+
+@pytest.fixture
+def no_grace(monkeypatch):
+    monkeypatch.setattr("gateway.engine.dispatcher.GRACE_SECONDS", 0.05)
+
+
+@pytest.fixture
+def shop():
+    return Shop()
+
+
+@pytest.fixture
+async def shop_bot(make_bot, shop):
+    return await make_bot(agents=[shop.agent()])

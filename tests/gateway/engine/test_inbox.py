@@ -13,31 +13,13 @@ from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.messages import Incoming
 from tests.fakes.model import calls
+from tests.gateway.crashing import crash, never
 from tests.support import until
 from tools import ToolContext, tool
 from tools.store.database import StoreUnavailable
 from tools.store.files import Files, files
 
-
-@pytest.fixture(autouse=True)
-def no_grace(monkeypatch):
-    monkeypatch.setattr("gateway.engine.dispatcher.GRACE_SECONDS", 0.05)
-
-
-async def never(_):
-    await asyncio.Event().wait()
-
-
-async def crash(bot, **left):
-    """Stop the gateway, and leave its unfinished rows as a killed process would."""
-
-    async def leave_claimed():
-        values = {"runner": "a dead process"} | left
-        claimed = inbox.update().where(inbox.c.lane.is_not(None), inbox.c.attempt > 0)
-        await bot.database.write(lambda connection: connection.execute(claimed.values(values)))
-
-    object.__setattr__(bot.gateway.worker, "release", leave_claimed)
-    await bot.restart()
+pytestmark = pytest.mark.usefixtures("no_grace")
 
 
 async def test_a_repeated_message_is_answered_once_across_a_restart_too(plain_bot, model):

@@ -58,10 +58,69 @@ PROSE = (
     "能适应短期出差",
     "本岗位为外包岗，需驻场办公",
 )
+MAJORS = """法学类 财会审计类 计算机类 经济学类 财政学类 金融学类 中国语言文学类 电子信息类
+统计学类 工商管理类 新闻传播学类 公共管理类 数学类 机械类 土木类 会计学 软件工程 汉语言文学
+英语 化学类 自动化类 环境科学与工程类 临床医学 食品科学与工程类 大气科学类 护理学 学前教育 哲学类"""
+RANKS = ("一级行政执法员", "一级科员", "四级主任科员")
+BUREAUS = "税务 市场监督 统计 应急 生态环境 交通运输 水务 司法 财政 民政"
+REMARKS = {
+    "限应届高校毕业生": 0.6,
+    "限男性": 0.2,
+    "大学英语四级425分及以上": 0.2,
+    "限四川省户籍或生源": 0.03,
+    "须通过体能测评": 0.08,
+    "最低服务年限为5年": 0.8,
+}
+RUN = 10_000  # rows
 
 
 def generated_postings(today: date, seed: int = 0) -> Iterator[Posting]:
-    """Without end. Some have closed, and most name no deadline."""
+    """Without end, in runs as imports leave them. Every third run is a position table."""
+    advertised, tabled = _advertisements(today, seed), _public_posts(today, seed)
+    while True:
+        yield from islice(advertised, 2 * RUN)
+        yield from islice(tabled, RUN)
+
+
+def _public_posts(today: date, seed: int) -> Iterator[Posting]:
+    chance = random.Random(seed)
+    city, major = _skewed(chance, CITIES.split()), _skewed(chance, MAJORS.split())
+    for number in count():
+        place, degree = (
+            city(),
+            _one_of(chance, {"本科及以上": 70, "仅限本科": 15, "硕士研究生及以上": 15}),
+        )
+        majors = "、".join({major(): 0 for _ in range(chance.randint(1, 6))})
+        cells = {
+            "招录机关": f"{place}市{chance.choice(BUREAUS.split())}局",
+            "用人司局": f"第{chance.randint(1, 30)}分局",
+            "招考职位": f"{chance.choice(RANKS)}（{number % 9 + 1}）",
+            "职位简介": f"从事{chance.choice(BUREAUS.split())}管理相关工作",
+            "招考人数": _one_of(chance, {1: 50, 2: 30, 3: 12, 4: 6, 8: 1.9, 20: 0.1}),
+            "专业": "不限" if chance.random() < 0.04 else majors,
+            "学历": degree,
+            "政治面貌": _one_of(chance, {"不限": 88, "中共党员": 12}),
+            "基层工作最低年限": _one_of(chance, {"无限制": 83, "二年": 17}),
+            "年龄": _one_of(chance, {"不限": 70, "35周岁及以下": 30}),
+            "备注": "，".join(
+                remark for remark, share in REMARKS.items() if chance.random() < share
+            ),
+        }
+        lines = [f"{label}：{text}" for label, text in cells.items()]
+        yield Posting(
+            company=cells["招录机关"],
+            title=cells["招考职位"],
+            code=f"P{number}",
+            cities=(place,),
+            degree="硕士" if "硕士" in degree else "本科",
+            company_type="机关",
+            description="\n".join(lines[3:]),
+            original="\n".join([f"{today.year + 1}年度考试录用公务员职位表", *lines]),
+        )
+
+
+def _advertisements(today: date, seed: int) -> Iterator[Posting]:
+    """Some have closed, and most name no deadline."""
     chance = random.Random(seed)
     names = product("星云青远澄岚拓芯海辰峰川", "澜帆禾图衡屿桥舟石光木泽", "智联达信创元微恒")
     employers = [f"{''.join(name)}{kind}" for name in names for kind in ("科技", "集团", "网络")]

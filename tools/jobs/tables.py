@@ -1,9 +1,10 @@
 """How jobs are stored. A row with no `user_id` is everybody's."""
 
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -18,8 +19,7 @@ from sqlalchemy import (
     false,
 )
 
-from tools.jobs.eligibility.reader import conditions_of
-from tools.jobs.job import Job, Posting, Salary
+from tools.jobs.job import Conditions, Job, Posting, Salary
 from tools.store.owned import Record
 from tools.store.schema import Moment, numbered_table
 from tools.store.text_index import TextIndex
@@ -55,7 +55,9 @@ jobs = numbered_table(
     Column("degree", Text),
     Column("company_type", Text),
     Column("monthly_min", Integer),
-    Column("monthly_max", Integer, index=True),
+    Column("monthly_max", Integer),
+    Column("headcount", Integer),
+    Column("asks", Tags(), nullable=False, server_default=""),  # the facts of its requirements
     Column("listed_at", Moment, nullable=False, index=True),
     Column("batch", BigInteger, nullable=False, index=True),
     Column("key", Text, nullable=False, index=True),  # shared by rows that may be the same job
@@ -78,6 +80,7 @@ jobs = numbered_table(
     Column("url", Text),
     Column("links", JSON, nullable=False),
     Column("source", Text, nullable=False),
+    Column("conditions", Text, nullable=False, server_default="{}"),  # JSON
     Column("description", Text, nullable=False),
     Column("original", Text, nullable=False),
 )
@@ -109,15 +112,16 @@ revisions = numbered_table(
 
 _STATED = [field.name for field in fields(Posting)]
 _KEPT = [*_STATED, "id", "status", "source", "batch", "listed_at", "corrected"]
+_CONDITIONS = TypeAdapter(Conditions)
 
 
 def job_of(row: Record) -> Job:
     """The job in a whole row of `jobs`."""
-    stored = row._mapping
+    stored = dict(zip(row._fields, row, strict=True))
     values = {name: stored[name] for name in _KEPT}
     values.update(salary=row.salary and Salary(**row.salary), links=tuple(row.links))
-    job = Job(**values, private=row.user_id is not None)
-    return replace(job, conditions=conditions_of(job, job.source, job.listed_on()))
+    conditions = _CONDITIONS.validate_json(stored["conditions"])
+    return Job(**values, private=row.user_id is not None, conditions=conditions)
 
 
 def columns_of(posting: Posting) -> dict[str, Any]:
@@ -125,3 +129,11 @@ def columns_of(posting: Posting) -> dict[str, Any]:
     salary = posting.salary
     low, high = salary.monthly() if salary else (None, None)
     return values | {"salary": salary and vars(salary), "monthly_min": low, "monthly_max": high}
+
+
+def columns_for(conditions: Conditions) -> dict[str, Any]:
+    return {
+        "conditions": _CONDITIONS.dump_json(conditions, exclude_defaults=True).decode(),
+        "headcount": conditions.headcount,
+        "asks": tuple(dict.fromkeys(each.fact for each in conditions.requirements)),
+    }

@@ -8,22 +8,25 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import Any, Literal
 
 from sqlalchemy import (
     BigInteger,
-    ColumnElement,
     Connection,
+    FromClause,
+    Row,
+    Select,
     Table,
-    Text,
-    TextClause,
-    bindparam,
     column,
+    literal_column,
+    select,
     table,
     text,
+    true,
 )
 
+Query = Select[*tuple[Any, ...]]
 Zone = Literal["subject", "heading", "anywhere"]
 
 _WORD = re.compile(r"([\u3400-\u9fff]+)|([a-z]+(?:\+\+|#)?|[0-9]+)")
@@ -49,7 +52,6 @@ _PUT = {
     "postgresql": "INSERT INTO {index} VALUES (:id, CAST(:terms AS tsvector)) "
     "ON CONFLICT (rowid) DO UPDATE SET terms = excluded.terms",
 }
-_MATCH = {"sqlite": "{index} MATCH :terms", "postgresql": "terms @@ CAST(:terms AS tsquery)"}
 _OPERATORS = {
     "sqlite": {"all": " AND ", "any": " OR ", "but": " NOT "},
     "postgresql": {"all": " & ", "any": " | ", "but": " & !"},
@@ -57,11 +59,21 @@ _OPERATORS = {
 _TERM = {"sqlite": ('"{}"', '"{}"*'), "postgresql": ("'{}'", "'{}':*")}  # whole, and as a prefix
 _MAX_TERM_CHARS = 40
 _MAX_LABEL_CHARS = 80
-# A row, if at least 15 of the newest 1,000 match.
-_COMMON = (
-    "SELECT 1 FROM (SELECT terms FROM {index} ORDER BY rowid DESC LIMIT 1000) AS newest "
-    "WHERE terms @@ CAST(:terms AS tsquery) OFFSET 14 LIMIT 1"
-)
+_FIRST_ANALYSED = 256  # rows
+_NONE = literal_column("0")
+# GIN cannot yield rows in order, or stop early. So on PostgreSQL a row is also labelled with the
+# stretches of ids that it lies in, and a search reads ever longer stretches until it has enough.
+_STRETCH_BITS = (11, 14, 17)
+_STRETCHES = """
+SELECT CAST('{label}' || bits || '_' || number AS tsquery) AS stretch
+FROM (SELECT max(rowid) AS last FROM {index}) AS newest,
+    LATERAL (VALUES
+        (11, last >> 11, (last >> 14) << 3),
+        (14, (last >> 14) - 1, ((last >> 17) - 1) * 8),
+        (17, (last >> 17) - 2, 0)
+    ) AS runs (bits, first, final),
+    generate_series(first, greatest(final, CAST(:oldest AS bigint) >> bits), -1) AS number
+"""
 
 
 @dataclass(frozen=True)
@@ -133,46 +145,67 @@ class TextIndex:
         self.name = f"{indexed.name}_text"
         self.table = table(self.name, column("rowid", BigInteger))
         self.rowid = self.table.c.rowid  # the indexed row's id
-        self._indexed = indexed.name
+        self._indexed = indexed
         indexed.info["has_text_index"] = True
 
     def create(self, connection: Connection) -> None:
         for statement in _CREATE[connection.dialect.name]:
-            connection.exec_driver_sql(statement.format(index=self.name, table=self._indexed))
+            connection.exec_driver_sql(statement.format(index=self.name, table=self._indexed.name))
 
     def put(self, connection: Connection, entries: Mapping[int, Entry]) -> None:
-        rows = [{"id": row_id, "terms": _stored(entry)} for row_id, entry in entries.items()]
-        if rows:
-            connection.execute(text(_PUT[connection.dialect.name].format(index=self.name)), rows)
+        self._put(connection, ((row_id, _stored(entry)) for row_id, entry in entries.items()))
 
     def copy(self, source: Connection, target: Connection) -> None:
         """From SQLite, which keeps the terms as they were put."""
-        stored = source.execute(text(f"SELECT rowid AS id, terms FROM {self.name}")).mappings()
-        for rows in stored.partitions(1000):
-            put = text(_PUT[target.dialect.name].format(index=self.name))
-            target.execute(put, [dict(row) for row in rows])
+        stored = source.execute(text(f"SELECT rowid, terms FROM {self.name}"))
+        for rows in stored.tuples().partitions(1000):
+            self._put(target, rows)
 
-    def matches(self, connection: Connection, match: Match) -> TextClause:
-        """The condition for a query that selects from, or joins on, `rowid`."""
-        dialect = connection.dialect.name
-        condition = text(_MATCH[dialect].format(index=self.name))
-        # PostgreSQL soon reuses one plan for any parameter, and the plan that suits a common word
-        # reads the whole table for a rare one. So the terms are quoted into the statement.
-        inline = dialect == "postgresql"
-        spelled = bindparam("terms", _spelled(match, dialect), Text(), literal_execute=inline)
-        return condition.bindparams(spelled)
+    def newest(
+        self, connection: Connection, match: Match, rows: Query, limit: int | None, oldest: int = 0
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
+        """Those of `rows`, a query of the indexed table, that match.
 
-    def newest_first(self, connection: Connection, match: Match) -> ColumnElement[int]:
-        """The order for a query that wants only the first few rows of `match`.
-
-        PostgreSQL overrates rare terms, and would read the whole table backwards in the hope of
-        stopping early. So a sample is taken, and `+ 0` leaves it only the index for what is rare.
+        None with an id below `oldest` is looked at.
         """
-        if connection.dialect.name == "postgresql":
-            sample = text(_COMMON.format(index=self.name))
-            if not connection.scalar(sample, {"terms": _spelled(match, "postgresql")}):
-                return (self.rowid + 0).desc()
-        return self.rowid.desc()
+        dialect = connection.dialect.name
+        wanted = {"terms": _spelled(match, dialect), "oldest": oldest}
+        if dialect == "sqlite":
+            query = rows.join_from(self.table, self._indexed, self._indexed.c.id == self.rowid)
+            query = query.where(text(f"{self.name} MATCH :terms AND {self.name}.rowid >= :oldest"))
+            query = query.order_by(self.rowid.desc())
+        else:
+            # Each OFFSET keeps its subquery a step of a nested loop, and so keeps the order.
+            stretches, hits = self._hits
+            found = rows.where(self._indexed.c.id == hits.c.rowid).offset(_NONE).lateral()
+            query = select(found).select_from(stretches.join(hits, true()).join(found, true()))
+        return connection.execute(query.limit(limit), wanted).all()
+
+    @cached_property
+    def _hits(self) -> tuple[FromClause, FromClause]:
+        spelled = _STRETCHES.format(index=self.name, label=_LABEL)
+        stretches = text(f"{spelled} OFFSET 0").columns(column("stretch")).subquery("stretches")
+        matching = select(self.rowid).where(text("terms @@ (stretch && CAST(:terms AS tsquery))"))
+        return stretches, matching.order_by(text("rowid + 0 DESC")).offset(_NONE).lateral("hits")
+
+    def _put(self, connection: Connection, terms_by_id: Iterable[tuple[int, str]]) -> None:
+        dialect = connection.dialect.name
+        stretches = _STRETCH_BITS if dialect == "postgresql" else ()
+        rows: list[dict[str, Any]] = [
+            {"id": at, "terms": words + "".join(f" {_LABEL}{n}_{at >> n}" for n in stretches)}
+            for at, words in terms_by_id
+        ]
+        if rows:
+            connection.execute(text(_PUT[dialect].format(index=self.name)), rows)
+        if rows and dialect == "postgresql":
+            self._settle(connection, [row["id"] for row in rows])
+
+    def _settle(self, connection: Connection, ids: Sequence[int]) -> None:
+        """Do now what autovacuum would do in a minute or so, since searches are slow until then."""
+        connection.execute(text(f"SELECT gin_clean_pending_list('ix_{self.name}_terms')"))
+        if any(each >= _FIRST_ANALYSED and each.bit_count() == 1 for each in ids):  # it has doubled
+            tables = f"{self._indexed.name}, {self.name} (rowid)"
+            connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tables}"))
 
 
 def _stored(entry: Entry) -> str:

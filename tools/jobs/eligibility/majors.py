@@ -104,6 +104,13 @@ def names_of(major: str, degree: Degree | None) -> Names | None:
     return None
 
 
+def asked_as(word: str, by_class: bool) -> set[str]:
+    """The names under which posts ask for the major that a keyword names, if it names one."""
+    names = names_of(word, "本科") if not word.isascii() else None
+    wide = ("门类", "大类") if by_class else ("类",)
+    return {name for name in names.sure if not name.endswith(wide)} if names else set()
+
+
 def _names_at(name: str, level: Level) -> Names | None:
     meant = everyday(name)
     usual = [major for each in sorted(meant.sure) for major in called(each, level)]

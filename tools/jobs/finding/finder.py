@@ -8,10 +8,10 @@ from sqlalchemy import Connection, func, select
 from tools.jobs.catalogue import Catalogue, still_open
 from tools.jobs.eligibility.student import Student
 from tools.jobs.finding.criteria import Criteria
-from tools.jobs.finding.matching import match_of, tiers
-from tools.jobs.finding.queries import MAX_COUNTED, Barred, Missing, Queries
+from tools.jobs.finding.matching import headed, match_of
+from tools.jobs.finding.queries import IDS, MAX_COUNTED, Barred, Missing, Queries
 from tools.jobs.job import Fact, Job
-from tools.jobs.tables import job_of, jobs
+from tools.jobs.tables import jobs
 
 __all__ = ["MAX_COUNTED", "PAGE", "Barred", "Finder", "Found", "Missing"]
 
@@ -69,18 +69,9 @@ class Finder(Catalogue):
         limit: int,
     ) -> list[Job]:
         """The newest open jobs of the first criteria, filled up from the next ones."""
-
-        def run(connection: Connection) -> list[Job]:
-            queries = self._queries(connection, student)
-            ids: list[int] = []
-            for criteria in preferences:
-                for match in tiers(criteria, queries.today):
-                    if len(ids) < limit:
-                        query = queries.newest(criteria, match, [*skip, *ids])
-                        ids += connection.scalars(query.limit(limit - len(ids)))
-            return queries.load(ids)
-
-        return await self._database.read(run)
+        return await self._database.read(
+            lambda connection: self._queries(connection, student).gathered(preferences, skip, limit)
+        )
 
     async def listing(
         self,
@@ -107,9 +98,10 @@ class Finder(Catalogue):
 
         def run(connection: Connection) -> list[Job]:
             queries = replace(self._queries(connection), allowed=self.visible())
-            query = queries.newest(criteria, match_of(criteria, queries.today))
-            page = query.with_only_columns(jobs).offset(offset).limit(limit)
-            return [job_of(row) for row in connection.execute(page)]
+            rows = queries.newest(
+                IDS, criteria, match_of(criteria, queries.today), limit and offset + limit
+            )
+            return queries.load([row.id for row in rows[offset:]])
 
         return await self._database.read(run)
 
@@ -125,8 +117,7 @@ class Finder(Catalogue):
 
         def run(connection: Connection) -> bool:
             queries = self._queries(connection)
-            query = queries.newest(criteria, match_of(criteria, queries.today, "heading"))
-            return connection.scalar(query.limit(1)) is not None
+            return bool(queries.newest(IDS, criteria, headed(criteria, queries.today), 1))
 
         return await self._database.read(run)
 

@@ -2,13 +2,15 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import product
 from typing import get_args
 
-from tools.jobs.eligibility.reader import conditions_of
+from tools.jobs.eligibility.majors import LEVELS
+from tools.jobs.eligibility.reader import years_required as years_required
 from tools.jobs.finding import barring
-from tools.jobs.job import DEGREES, Conditions, Posting, Track
+from tools.jobs.job import DEGREES, Conditions, Degree, Posting, Requirement, Track
 from tools.store.text_index import Entry
 
 UNSTATED = "unstated"
@@ -34,14 +36,12 @@ WORKING_TERMS = (
 )
 
 _DENIED = re.compile(rf"(?:非|不是|不用|无需|没有|拒绝|[不无免])(?:{'|'.join(WORKING_TERMS)})")
+_EXCLUDED_MAJORS = re.compile(r"(?:不含|不包[含括])[^)）；;]*")
+_UNREAD_RESTRICTION = re.compile("户籍|户口|生源|应届|党员|经[历验]|退役|残疾|族")
 _RESTRICTIONS = ("year", "party", "service_years", "years_worked", "hometown")
 _PAY_BANDS = [thousands * 1000 for thousands in (4, 6, 8, 10, 15, 20, 25, 30, 40, 50, 70, 100)]
-
-
-def searchable(postings: Mapping[int, Posting]) -> dict[int, Entry]:
-    return {
-        job_id: entry_of(job, conditions_of(job, "", date.max)) for job_id, job in postings.items()
-    }
+_HEADCOUNT_BANDS = [2, 3, 4, 5, 7, 10, 20, 50]
+_WEEKS_NAMED = 16
 
 
 def paying(monthly: int) -> str:
@@ -49,9 +49,20 @@ def paying(monthly: int) -> str:
     return f"pay:{bisect(_PAY_BANDS, monthly)}"
 
 
+def hiring(headcount: int) -> str:
+    """The label of posts that may take this many. The table has the exact figure."""
+    return f"hires:{bisect(_HEADCOUNT_BANDS, headcount)}"
+
+
 def closing_between(first: date, last: date) -> list[str]:
     """The labels of jobs that may close in these days. The table has the exact day."""
-    return [f"closes:{week}" for week in range(_week(first), _week(last) + 1)]
+    weeks = range(_week(first), _week(last) + 1)
+    return [f"closes:{week}" for week in weeks] if len(weeks) <= _WEEKS_NAMED else ["closes"]
+
+
+def naming(majors: Iterable[str], degrees: Iterable[Degree] = LEVELS) -> list[str]:
+    """The labels of posts that ask these degrees for one of these majors, classes or fields."""
+    return [f"major:{degree}:{name}" for name, degree in product(sorted(majors), ["", *degrees])]
 
 
 def top_pay(job: Posting) -> int:
@@ -59,35 +70,43 @@ def top_pay(job: Posting) -> int:
     return high or low or 0
 
 
-def years_required(experience: str) -> int:
-    """3 for 3-5年, and 0 for 1年以下 or 经验不限."""
-    years = re.search(r"(\d\d?)(?:-\d\d?)? ?年(?!以[下内])", experience)
-    return int(years[1]) if years else 0
-
-
 def entry_of(job: Posting, conditions: Conditions) -> Entry:
-    subject = f"{job.title} {conditions.majors} {conditions.duty}"
+    subject = f"{job.title} {_EXCLUDED_MAJORS.sub(' ', conditions.majors)} {conditions.duty}"
     heading = f"{job.company} {conditions.office} {job.title} {job.industry}"
     body = " ".join([*job.cities, job.location, job.code or "", job.description])
-    labels = [*_labels(job), *_openness(conditions), *barring.labels_of(conditions)]
+    # A class that is named only in an exception, as for the age, is no limit.
+    years = job.graduation_years * any(each.fact == "year" for each in conditions.requirements)
+    labels = [*_labels(job, years), *_asks(conditions), *barring.labels_of(conditions)]
     # A job that says 非外包 must not be dropped by 不要外包.
     subject, heading, body = (_DENIED.sub(" ", text) for text in (subject, heading, body))
     return Entry(heading, body, labels, subject)
 
 
-def _openness(conditions: Conditions) -> Iterator[str]:
+def _asks(conditions: Conditions) -> Iterator[str]:
     yield from (f"track:{track}" for track in conditions.tracks)
+    if count := conditions.headcount:
+        yield from (hiring(floor) for floor in (0, *_HEADCOUNT_BANDS) if floor <= count)
+    for each in conditions.requirements:
+        if each.fact == "major":
+            yield "asks_major"
+            yield from (f"major:{d}:{name}" for d in each.degrees or [""] for name in each.accepts)
     facts = {requirement.fact for requirement in conditions.requirements}
     if facts.isdisjoint(("years_worked", "service_years")):
         yield "entry_level"
     if conditions.majors and "major" not in facts:
         yield "any_major"
-        refused = {value for each in conditions.requirements for value in each.refuses}
-        if facts.isdisjoint(_RESTRICTIONS) and refused.isdisjoint(("本科", "硕士")):
+        if not any(map(_restricts, conditions.requirements)):
             yield "unrestricted"
 
 
-def _labels(job: Posting) -> Iterator[str]:
+def _restricts(requirement: Requirement) -> bool:
+    """三不限 has no official meaning. Here it takes any 本科 graduate, from anywhere."""
+    if requirement.fact == "other":
+        return bool(_UNREAD_RESTRICTION.search(requirement.quote))
+    return requirement.fact in _RESTRICTIONS or "本科" in requirement.refuses
+
+
+def _labels(job: Posting, years: Sequence[object]) -> Iterator[str]:
     anywhere = job.nationwide or (
         not job.cities and re.search("远程|线上|remote", job.location, re.I)
     )
@@ -101,7 +120,7 @@ def _labels(job: Posting) -> Iterator[str]:
     yield from (f"type:{kind}" for kind in job.job_types or [UNSTATED])
     if len(job.job_types) == 1:
         yield f"only:{job.job_types[0]}"
-    yield from (f"year:{year}" for year in job.graduation_years or [UNSTATED])
+    yield from (f"year:{year}" for year in years or [UNSTATED])
     # A job has every degree and pay that it satisfies: one label is found faster than any of many.
     yield from (f"degree:{degree}" for degree in DEGREES[DEGREES.index(job.degree or "不限") :])
     if job.company_type:
@@ -109,7 +128,7 @@ def _labels(job: Posting) -> Iterator[str]:
     if pay := top_pay(job):
         yield from (paying(floor) for floor in (0, *_PAY_BANDS) if floor <= pay)
     if job.deadline:
-        yield f"closes:{_week(job.deadline)}"
+        yield from ("closes", f"closes:{_week(job.deadline)}")
     if job.referral_code:
         yield "referral"
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
+from tools.jobs.eligibility import majors
+from tools.jobs.eligibility.student import Student, traits
 from tools.jobs.finding import labels
 from tools.jobs.finding.criteria import SYNONYMS, Criteria, Keyword, cities_of
 from tools.jobs.finding.labels import UNSTATED
@@ -12,40 +14,72 @@ from tools.jobs.job import CompanyType, JobType
 from tools.jobs.normalise.places import known_cities
 from tools.store.text_index import Match, Zone, all_of, any_of, but_not, having, labelled
 
-_CLOSEST_FIRST: tuple[Zone, ...] = ("subject", "heading", "anywhere")
+# How near a keyword is to what a job is about. `class` is a post that names the class of a major.
+Reach = Literal["subject", "class", "heading", "anywhere"]
 
 
-def tiers(criteria: Criteria, today: date) -> list[Match]:
+def tiers(criteria: Criteria, today: date, student: Student | None = None) -> list[Match]:
     """Ever looser, down to `match_of`. The city asked for counts for more than any keyword."""
     found = [
-        match_of(criteria, today, zone, placed=placed)
+        match_of(criteria, today, reach, placed=placed)
         for placed in (True, False)
-        for zone in _CLOSEST_FIRST
+        for reach in get_args(Reach)
     ]
-    sure = match_of(criteria, today, "subject", placed=True, stated=True)
-    return list(dict.fromkeys(found if criteria.order else [sure, *found]))
+    if not criteria.order:
+        found.insert(0, match_of(criteria, today, "subject", placed=True, stated=True))
+        if student and (likely := _for_her_major(found[0], student, bool(criteria.keywords))):
+            found.insert(0, likely)
+    return list(dict.fromkeys(found))
 
 
 def match_of(
     criteria: Criteria,
     today: date,
-    zone: Zone = "anywhere",
+    reach: Reach = "anywhere",
     *,
     placed: bool = False,
     stated: bool = False,
 ) -> Match:
     """A job must name the city if `placed`, and the class and the type if `stated`."""
-    wanted = [_keyword(keyword, zone) for keyword in criteria.keywords]
+    wanted = [_keyword(keyword, reach) for keyword in criteria.keywords]
     wanted += (labelled(*names) for names in _lenient(criteria, placed, stated))
     wanted += (labelled(*names) for names in _strict(criteria, today))
     return but_not(all_of(wanted), [_unwanted(word) for word in criteria.excluded])
 
 
+def headed(criteria: Criteria, today: date) -> Match:
+    """Jobs with every keyword in their title, their majors or their employer's name."""
+    words = (_mentions(keyword, "subject", "heading") for keyword in criteria.keywords)
+    return all_of([match_of(criteria.without("keywords"), today), *words])
+
+
+def _for_her_major(match: Match, student: Student, has_keywords: bool) -> Match | None:
+    """A job that is silent on majors is as good, if she has said what work she wants."""
+    if not (known := traits(student, "major")):
+        return None
+    hers = labelled("any_major", *labels.naming(known.sure, [student.degree or "本科"]))
+    others = but_not(labelled("asks_major"), [hers])
+    return but_not(match, [others]) if has_keywords else all_of([match, hers])
+
+
 @lru_cache(maxsize=1024)
-def _keyword(keyword: Keyword, zone: Zone) -> Match:
+def _keyword(keyword: Keyword, reach: Reach) -> Match:
+    if reach == "subject":
+        return _mentions(keyword, "subject")
+    zones: dict[Reach, tuple[Zone, ...]] = {
+        "class": ("subject",),
+        "heading": ("subject", "heading"),
+        "anywhere": ("anywhere",),
+    }
+    mentions = _mentions(keyword, *zones[reach])
+    # 设计 or 软件 is a kind of work before it is a major, and its class would lead far from that.
+    names = {name for word in keyword for name in majors.asked_as(word, word not in SYNONYMS)}
+    return any_of([mentions, labelled(*labels.naming(names))]) if names else mentions
+
+
+def _mentions(keyword: Keyword, *zones: Zone) -> Match:
     spellings = dict.fromkeys(each for word in keyword for each in SYNONYMS.widened(word))
-    zones: list[Zone] = ["subject", "heading"] if zone == "heading" else [zone]
-    matches = [having(spelling, each) for spelling in spellings for each in zones]
+    matches = [having(spelling, zone) for spelling in spellings for zone in zones]
     return any_of([*matches, *(labelled(labels.KINDS[w]) for w in spellings if w in labels.KINDS)])
 
 

@@ -22,6 +22,12 @@ def ranked(jobs: Sequence[Job], criteria: Criteria, student: Student | None) -> 
     return sorted(jobs, key=lambda job: -scores[job.id])
 
 
+def barred_last(jobs: list[Job], student: Student | None) -> list[Job]:
+    if student is None:
+        return jobs
+    return sorted(jobs, key=lambda job: judge(student, job.conditions).answer == "no")
+
+
 def _closeness(job: Job, criteria: Criteria, words: Sequence[str]) -> int:
     title, company = job.title.lower(), job.company.lower()
     facts = {requirement.fact for requirement in job.conditions.requirements}

@@ -3,7 +3,6 @@ from itertools import islice
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import select
 
 from bench.jobs import fill, generated_postings
 from tests.tools.jobs.postings import in_days, job, publish
@@ -13,9 +12,7 @@ from tools.jobs.finding.finder import Finder
 from tools.jobs.finding.labels import top_pay
 from tools.jobs.importing.report import Extraction
 from tools.jobs.job import Posting
-from tools.jobs.search.query_parser import read_request
-from tools.jobs.tables import job_text
-from tools.store.text_index import any_of, having
+from tools.jobs.offline.query_parser import read_request
 
 
 @pytest.fixture
@@ -154,35 +151,3 @@ async def test_a_query_is_never_read_as_index_syntax(database, names, query):
     await publish(database, job("甲"))
 
     assert await names(f"量子，{query}") == []
-
-
-@pytest.mark.postgres
-async def test_postgres_keeps_no_plan_that_is_blind_to_the_words(database):
-    def prepared_searches(connection):
-        for word in ["后端", "量子炼丹"] * 10:
-            matching = select(job_text.rowid).where(job_text.matches(connection, having(word)))
-            connection.execute(matching)
-        kept = "SELECT statement FROM pg_prepared_statements WHERE statement ~ 'terms @@'"
-        return connection.exec_driver_sql(kept).scalars().all()
-
-    prepared = await database.read(prepared_searches)
-
-    assert prepared
-    assert not any("$1" in statement for statement in prepared)
-
-
-@pytest.mark.postgres
-async def test_postgres_finds_a_rare_word_by_the_index_and_a_common_one_by_walking(database):
-    def plan(connection, *words):
-        match = any_of(map(having, words))
-        query = select(job_text.rowid).where(job_text.matches(connection, match))
-        first = query.order_by(job_text.newest_first(connection, match)).limit(1)
-        spelled = first.compile(connection, compile_kwargs={"literal_binds": True})
-        return "".join(connection.exec_driver_sql(f"EXPLAIN {spelled}").scalars())
-
-    await fill(database, 1500)
-    await database.read(lambda connection: connection.exec_driver_sql("VACUUM ANALYZE"))
-
-    absent = ["炼丹", "占卜", "驯龙", "cobol", "fortran", "pascal"]
-    assert "ix_jobs_text_terms" in await database.read(lambda c: plan(c, *absent))
-    assert "Backward" in await database.read(lambda c: plan(c, "工程师"))

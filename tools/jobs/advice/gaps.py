@@ -8,10 +8,10 @@ from itertools import chain, islice
 from typing import Literal
 
 from tools.jobs.advice import texts
-from tools.jobs.advice.skills import ANY_ONE, proof_of, skills_in
 from tools.jobs.finding.labels import years_required
 from tools.jobs.job import DEGREES, Posting
 from tools.jobs.normalise import terms
+from tools.jobs.profile.skills import ANY_ONE, proof_of, skills_in
 from tools.jobs.profile.store import Profile
 from tools.jobs.texts import CLASS
 from tools.text import shortened

@@ -8,11 +8,11 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.advice import texts
 from tools.jobs.advice.gaps import eligibility
-from tools.jobs.advice.skills import proof_of, skills_in, skills_needed
 from tools.jobs.finding.criteria import MAX_VALUES, SYNONYMS, Criteria
 from tools.jobs.finding.finder import PAGE, Finder
 from tools.jobs.job import Job
 from tools.jobs.listing import listed
+from tools.jobs.profile.skills import proof_of, skills_in, skills_needed
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.search.dialogue import MAX_SEEN, TRAIL, Page, Trail, outcome
 from tools.jobs.search.query_parser import read_request

@@ -11,14 +11,14 @@ from tools.documents.read import read_document
 from tools.jobs.advice import texts
 from tools.jobs.advice.gaps import requirements
 from tools.jobs.advice.recommending import recommend
-from tools.jobs.advice.resume import Section, facts_in, sections, updated
-from tools.jobs.advice.rewriting import inventions
-from tools.jobs.advice.skills import skills_in
 from tools.jobs.job import Posting
 from tools.jobs.last_list import Position, pick_job
 from tools.jobs.normalise import terms
 from tools.jobs.profile.describing import spelled
+from tools.jobs.profile.skills import skills_in
 from tools.jobs.profile.store import Profiles
+from tools.jobs.resume.inventions import inventions
+from tools.jobs.resume.skimming import Section, facts_in, sections, updated
 from tools.jobs.search.dialogue import Page
 from tools.store.files import Files
 from tools.store.recent_files import RecentFiles

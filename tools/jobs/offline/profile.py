@@ -5,9 +5,9 @@ import re
 from tools import ToolContext, ToolError
 from tools.conversation import Message
 from tools.jobs.advice.recommending import recommend
-from tools.jobs.advice.resume import sections
 from tools.jobs.advice.tools import compare_with_job, read_resume
 from tools.jobs.last_list import positions_in
+from tools.jobs.resume.skimming import sections
 
 _POINTS_AT_IT = re.compile(r"(?:[这那]|刚\w{0,3})[份个]?是我?的?简历")
 _ASKS_FOR_FITS = re.compile(r"我能投|我(?:可以|适合)投|适合我|[按据]我的|简历.*推荐|匹配")

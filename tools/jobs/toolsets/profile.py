@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from tools import Reply, ToolContext, ToolError, tool
 from tools.jobs.advice import texts
-from tools.jobs.advice.facts import (
+from tools.jobs.offline.query_parser import read_request
+from tools.jobs.profile.facts import (
     AnyDegree,
     AnyGender,
     AnyParty,
@@ -17,9 +18,8 @@ from tools.jobs.advice.facts import (
     Number,
     Whole,
 )
-from tools.jobs.advice.updating import changed, update
-from tools.jobs.offline.query_parser import read_request
 from tools.jobs.profile.store import Profile
+from tools.jobs.profile.updating import changed, update
 from tools.signature import Signature
 
 _ALIASES = {"graduation_year": "year", "skills": "add_skills"}

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from tests.tools.jobs.postings import ZONE
 from tests.tools.jobs.resumes import RESUME
 from tools.jobs.advice.gaps import requirements
-from tools.jobs.advice.resume import facts_in
-from tools.jobs.advice.rewriting import inventions
-from tools.jobs.advice.skills import skills_in
 from tools.jobs.advice.tools import MAX_RESUME_CHARS
 from tools.jobs.job import Posting
+from tools.jobs.profile.skills import skills_in
 from tools.jobs.profile.store import Profile
+from tools.jobs.resume.inventions import inventions
+from tools.jobs.resume.skimming import facts_in
 
 NOW = datetime(2026, 10, 14, tzinfo=ZONE)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from tools import Reply, ToolContext, ToolError
 from tools.jobs.advice import texts
-from tools.jobs.advice.skills import SKILLS
 from tools.jobs.finding.criteria import MAX_VALUES, Criteria, is_among
 from tools.jobs.profile.describing import WISHES, facts_of, spelled
+from tools.jobs.profile.skills import SKILLS
 from tools.jobs.profile.store import Profile, Version, keep_version, profile_in, put_profile
 from tools.jobs.profile.texts import NAMES
 from tools.signature import Arguments

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tools.jobs.advice.skills import SKILLS, proof_of, skills_in
 from tools.jobs.finding.criteria import SYNONYMS, kind_of
+from tools.jobs.profile.skills import SKILLS, proof_of, skills_in
 from tools.jobs.vocabulary import folded
 
 _LIST_MARK = re.compile(r"^\W{0,6}\d{1,2}(?:[、)]|\.(?!\d))", re.M)

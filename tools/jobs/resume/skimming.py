@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
-from tools.jobs.advice.skills import skills_in
 from tools.jobs.job import DEGREES, Degree
 from tools.jobs.normalise import terms
+from tools.jobs.profile.skills import skills_in
 from tools.jobs.profile.store import Profile
 from tools.jobs.search.query_parser import read_request
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable
+from functools import partial
 from itertools import count, product
 
 from bench.figures import Cases, Plan, percentile
@@ -9,9 +10,9 @@ from bench.jobs import ZONE, fill, filled_database, opened
 from bench.stage.postgres import PostgresServer
 from tools.context import ToolContext
 from tools.conversation import ChannelInfo, Message, Session, User
-from tools.jobs.profile.store import Profile, Profiles
-from tools.jobs.profile.tools import recommend_jobs
+from tools.jobs.profile.store import Profile, Profiles, put_profile
 from tools.jobs.search.tools import search_jobs
+from tools.jobs.toolsets.profile import recommend_jobs
 from tools.store.database import Database
 
 TARGET_MS = 50  # at the 95th percentile, for every kind of call
@@ -100,7 +101,7 @@ async def _call_each(database: Database, rounds: int) -> dict[str, list[tuple[fl
             await watch.time("next page", search_jobs(watch.context(query), "", "more"))
     for _, seeker in product(range(rounds), SEEKERS):
         ctx = watch.context(f"seeker of {seeker.roles}")
-        await ctx.mine(Profiles).change(lambda _, seeker=seeker: seeker)
+        await ctx.mine(Profiles).write(partial(put_profile, profile=seeker))
         for query, more in [("", False), ("", True), ("兰州 国企", False)]:
             await watch.time(
                 "recommendation", recommend_jobs(watch.context(ctx.user.id), query, more)

@@ -1,13 +1,25 @@
 """The agent that knows the user: their résumé, what suits them, and what they lack."""
 
-from agents.agent import Agent
+from agents.agent import Agent, Command
+from agents.jobs.quoting import compare_with_job, read_resume
 from agents.jobs.resources import examples, prompt
 from agents.jobs.responders import briefing_from, plain_answer
-from tools.jobs.advice import tools
-from tools.jobs.last_list import describe_shown
+from agents.limits import Limits
+from tools.jobs.advice import texts as advice_texts
+from tools.jobs.advice.gaps import gaps_command
 from tools.jobs.offline.profile import answer_from_profile
-from tools.jobs.profile.describing import describe_profile, describe_resume
-from tools.jobs.toolsets.profile import update_profile
+from tools.jobs.profile import texts as profile_texts
+from tools.jobs.profile.command import profile_command
+from tools.jobs.resume import texts as resume_texts
+from tools.jobs.resume.tools import (
+    describe_resume,
+    erase_resume,
+    export_resume,
+    resume_command,
+    save_rewrite,
+    show_resume,
+)
+from tools.jobs.toolsets.profile import recommend_command, recommend_jobs, update_profile
 from tools.undo_log import undo
 
 profile_agent = Agent(
@@ -16,16 +28,29 @@ profile_agent = Agent(
     examples=examples("profile"),
     instructions=prompt("profile"),
     tools=[
-        tools.read_resume,
+        read_resume,
         update_profile,
-        tools.show_resume,
-        tools.recommend_jobs,
-        tools.compare_with_job,
-        tools.save_rewrite,
-        tools.erase_resume,
+        show_resume,
+        recommend_jobs,
+        compare_with_job,
+        save_rewrite,
+        export_resume,
+        erase_resume,
         undo,
     ],
+    limits=Limits(tool_calls=12),  # a résumé is rewritten passage by passage
+    commands=[
+        Command("profile", profile_texts.HELP, profile_command, profile_texts.ARGUMENT),
+        Command("resume", resume_texts.HELP, resume_command, resume_texts.ARGUMENT),
+        Command(
+            "recommend",
+            advice_texts.RECOMMEND_HELP,
+            recommend_command,
+            advice_texts.RECOMMEND_ARGUMENT,
+        ),
+        Command("gaps", advice_texts.GAPS_HELP, gaps_command, advice_texts.GAPS_ARGUMENT),
+    ],
     # In a group, asking after the résumé moves the turn to the direct chat, as it should.
-    briefing=briefing_from(describe_resume, describe_profile, describe_shown),
+    briefing=briefing_from(describe_resume),
     offline=plain_answer(answer_from_profile),
 )

@@ -1,6 +1,9 @@
-"""An invented résumé, as text and as a PDF."""
+"""Invented résumés, as text, as a PDF and as a Word table."""
 
+import io
 from datetime import datetime
+
+import docx
 
 from tests.tools.jobs.postings import ZONE
 
@@ -20,6 +23,30 @@ RESUME = f"""\
 专业技能
 熟悉 Java、Linux，CET-6
 """
+ENGLISH = """\
+Qing Zhou | zhou@example.com
+EDUCATION
+River City University, Sep 2023 - Jun 2027
+B.A. in Accounting
+WORK EXPERIENCE
+Audit intern, Jul 2025 - Sep 2025
+Reconciled 40 bank accounts in Excel
+SKILLS
+Excel, JavaScript, CET-6
+"""
+
+
+def as_word_table(*rows):
+    """The last cell of a short row is merged to the table's edge."""
+    document = docx.Document()
+    table = document.add_table(0, max(map(len, rows)))
+    for row in rows:
+        cells = table.add_row().cells
+        cells[len(row) - 1].merge(cells[-1])
+        for cell, text in zip(cells, row, strict=False):
+            cell.text = text
+    document.save(buffer := io.BytesIO())
+    return buffer.getvalue()
 
 
 def as_pdf(text):

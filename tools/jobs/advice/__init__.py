@@ -1,1 +1,1 @@
-"""Keeping a profile and a résumé, and what follows from them: matches, gaps and rewrites."""
+"""What follows from a profile and a résumé: the jobs that suit the user, and what one lacks."""

@@ -1,33 +1,49 @@
-"""A job's requirements, each marked met, missing or unknown by what the user has on record."""
+"""A post's requirements, each marked met, missing or unknown, in its words and the résumé's."""
 
+import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import chain, islice
-from typing import Literal
+from functools import cached_property
+from itertools import islice
+from typing import Literal, Self
 
+from pydantic import BaseModel
+
+from tools import Choice, Reply, ToolContext
 from tools.jobs.advice import texts
-from tools.jobs.finding.labels import years_required
-from tools.jobs.job import DEGREES, Posting
+from tools.jobs.advice.demands import demands, needs_of, skills_needed
+from tools.jobs.eligibility.reader import conditions_of
+from tools.jobs.eligibility.verdict import Reason, judge
+from tools.jobs.job import Answer, Job, Posting
+from tools.jobs.last_list import handle, job_named
 from tools.jobs.normalise import terms
-from tools.jobs.profile.skills import ANY_ONE, proof_of, skills_in
-from tools.jobs.profile.store import Profile
-from tools.jobs.texts import CLASS
+from tools.jobs.profile.asking import offer_to_ask
+from tools.jobs.profile.describing import facts_of
+from tools.jobs.profile.skills import proof_of, skills_in
+from tools.jobs.profile.store import Profile, Profiles
+from tools.jobs.resume.quotes import Quotable
+from tools.jobs.resume.skimming import skills_shown
+from tools.jobs.resume.store import Resumes
 from tools.text import shortened
 
 Verdict = Literal["met", "missing", "unknown"]
 
 MAX_REQUIREMENTS = 20
+MAX_POST_CHARS = 6000
 
-_DEMANDS_BEGIN = re.compile(
-    r"(?:任职|岗位|职位|招聘|应聘|基本)(?:要求|资格|条件)|requirements|qualifications", re.I
-)
-_DEMANDS_END = re.compile(
-    r"福利|薪资待遇|我们提供|工作地[点址]|投递方式|(?:岗位|工作)职责|benefits", re.I
-)
-_IS_DEMAND = re.compile("熟悉|熟练|掌握|了解|精通|具备|具有|经验|能力|优先|专业|[年及]以上|要求")
-_SENTENCE_END = re.compile(r"[\n；;。]|(?<![\d.a-zA-Z])\d{1,2}[、.．)）](?!\d)")
+_LONGEST_REFERENCE = 12
+_VERDICTS: dict[Answer, Verdict] = {"yes": "met", "no": "missing", "check": "unknown"}
+_VERB = re.compile(r"^.*(?:熟悉|熟练|掌握|了解|精通|具备|具有|持有|使用|操作|运用)|者?优先$")
+
+
+class Point(BaseModel):
+    """A model's finding. Both texts are quotes."""
+
+    requirement: str
+    verdict: Verdict
+    evidence: str | None = None
 
 
 @dataclass(frozen=True)
@@ -37,100 +53,143 @@ class Check:
     evidence: str
 
     def __str__(self) -> str:
-        return f"{texts.VERDICTS[self.verdict]} {self.requirement}：{self.evidence}"
+        return f"{texts.VERDICTS[self.verdict]} {_brief(self.requirement)}：{self.evidence}"
 
 
-def eligibility(profile: Profile, job: Posting, today: date) -> Iterator[Check]:
-    """The conditions that bar an application."""
-    if job.graduation_years:
-        wanted = CLASS.format("/".join(map(str, job.graduation_years)))
-        stated = CLASS.format(profile.year) if profile.year else None
-        yield _compared(wanted, stated, profile.year in job.graduation_years)
-    if job.degree and job.degree != "不限":
-        enough = profile.degree in DEGREES[DEGREES.index(job.degree) :]
-        yield _compared(texts.DEGREE_AT_LEAST.format(job.degree), profile.degree, enough)
-    if years := years_required(job.experience):
-        yield _experience(profile, years, today)
+@dataclass(frozen=True)
+class Comparison:
+    job: Posting
+    profile: Profile
+    resume: str
+    today: date
+
+    @classmethod
+    async def of(cls, ctx: ToolContext, job: Posting) -> Self:
+        profile, resume = await ctx.mine(Profiles).get(), await ctx.mine(Resumes).current()
+        return cls(job, profile, resume.text, ctx.now().date())
+
+    @cached_property
+    def post(self) -> str:
+        return (self.job.description or self.job.title)[:MAX_POST_CHARS]
+
+    @cached_property
+    def background(self) -> str:
+        """The résumé, and the skills that the user has told of besides."""
+        return f"{self.resume}\n{'、'.join(self.profile.skills)}".strip()
+
+    @cached_property
+    def reasons(self) -> Sequence[Reason]:
+        job = self.job
+        conditions = job.conditions if isinstance(job, Job) else conditions_of(job, "", self.today)
+        return judge(self.profile.student(self.today), conditions).reasons
+
+    def checks(self, points: Sequence[Point] = ()) -> list[Check]:
+        """The conditions of applying, the points whose quotes hold, and what those passed over."""
+        post, known = Quotable(self.post), facts_of(self.profile)
+        found = [_condition(reason, known) for reason in self.reasons]
+        for point in points[:MAX_REQUIREMENTS]:
+            if (quote := post.find(point.requirement)) and not self._is_condition(quote):
+                found.append(self._verified(quote, point))
+        judged = [Quotable(check.requirement) for check in found]
+        for clause in islice(demands(self.post), 2 * MAX_REQUIREMENTS):
+            if not any(clause in each or _says(clause, each.text) for each in judged):
+                found.append(self._skimmed(clause))
+        return list({check.requirement: check for check in found}.values())
+
+    def _is_condition(self, quote: str) -> bool:
+        """Whether a degree or a year will do is for code to say."""
+        return any(_says(quote, each.quote) or quote in each.quote for each in self.reasons)
+
+    def _verified(self, requirement: str, point: Point) -> Check:
+        quote = self._quotable.find(point.evidence or "")
+        evidence = texts.QUOTE.format(_brief(quote)) if quote else ""
+        skimmed = self._skimmed(requirement)
+        if point.verdict == "met" and quote:
+            return Check(requirement, "met", evidence)
+        if point.verdict == "missing" and self.resume and skimmed.verdict != "met":
+            return Check(requirement, "missing", texts.UNSAID + f"；{evidence}" * bool(quote))
+        if point.verdict == "unknown" or (point.verdict, skimmed.verdict) == ("met", "missing"):
+            return Check(requirement, "unknown", texts.CANNOT_TELL)
+        return skimmed
+
+    def _skimmed(self, clause: str) -> Check:
+        """Only a skill that code knows by all its names can be called missing."""
+        shown: list[str] = []
+        lacking: list[str] = []
+        for need in needs_of(clause):
+            proofs = {s: proof_of(s, self._skills) for s in skills_needed(need, self._skills)}
+            named = (_VERB.sub("", each).strip() for each in need if not skills_in(each))
+            word = next((each for each in named if len(each) > 1 and each in self._quotable), None)
+            if word and not (proofs and all(proofs.values())):
+                proofs = {word: word}
+            shown += filter(None, proofs.values())
+            lacking += (skill for skill, proof in proofs.items() if not proof)
+        if not lacking:
+            evidence = "；".join(dict.fromkeys(self._lines_with(shown)))
+            return Check(clause, "met" if shown else "unknown", evidence or texts.CANNOT_TELL)
+        has, lacks = ("、".join(dict.fromkeys(each)) for each in (shown, lacking))
+        if not self.resume:  # a few skills told in passing say nothing of the others
+            return Check(clause, "unknown", texts.NO_RESUME_FOR.format(lacks))
+        return Check(clause, "missing", texts.HAS.format(has) * bool(has) + texts.UNSAID + lacks)
+
+    def _lines_with(self, words: Sequence[str]) -> Iterator[str]:
+        for word in words[:3]:
+            lines = (line.text for line, named in self._lines if word in named or word in line)
+            line = next(lines, None)
+            yield texts.QUOTE.format(_brief(line)) if line else texts.TOLD.format(word)
+
+    @cached_property
+    def _lines(self) -> list[tuple[Quotable, list[str]]]:
+        lines = dict.fromkeys(line.strip(" -*•|") for line in re.split(r"[\n。；;]", self.resume))
+        return [(Quotable(line), skills_in(line)) for line in lines]
+
+    @cached_property
+    def _skills(self) -> tuple[str, ...]:
+        return (*self.profile.skills, *skills_shown(self.resume))
+
+    @cached_property
+    def _quotable(self) -> Quotable:
+        return Quotable(self.background)
 
 
-def requirements(profile: Profile, resume: str, job: Posting, today: date) -> list[Check]:
-    demands = _demands(job.description or job.title)
-    judged = (check for each in demands for check in _checked(each, profile, resume, job, today))
-    checks = islice(chain(eligibility(profile, job, today), judged), MAX_REQUIREMENTS)
-    return list({check.requirement: check for check in checks}.values())
+def pasted_job(text: str) -> Posting:
+    text = text[:MAX_POST_CHARS]
+    degree, years = terms.degree_in_prose(text), terms.graduation_years_in_prose(text)
+    return Posting(description=text, degree=degree, graduation_years=years)
 
 
-def _demands(description: str) -> list[str]:
-    """The sentences under the heading for requirements or, with none, those that read like one."""
-    heading = _DEMANDS_BEGIN.search(description)
-    text = _DEMANDS_END.split(description[heading.end() :])[0] if heading else description
-    sentences = (each.strip(" \t:：-*•·】,，") for each in _SENTENCE_END.split(text))
-    return [
-        sentence
-        for sentence in sentences
-        if skills_in(sentence) or (len(sentence) > 3 and (heading or _IS_DEMAND.search(sentence)))
-    ]
+async def report(comparison: Comparison, points: Sequence[Point] = ()) -> Reply:
+    job, checks = comparison.job, await asyncio.to_thread(comparison.checks, points)
+    lines = [f"{job.company} {job.title}".strip(), *map(str, checks[:MAX_REQUIREMENTS])]
+    if unshown := len(checks[MAX_REQUIREMENTS:]):
+        lines.append(texts.UNSHOWN.format(unshown))
+    if any(check.verdict == "missing" and texts.UNSAID in check.evidence for check in checks):
+        lines.append(texts.ONLY_UNSAID)
+    choices = [offer_to_ask(each.fact) for each in comparison.reasons if each.unknown][:2]
+    if isinstance(job, Job):
+        choices.append(Choice(texts.REHEARSE, f"/interview {handle(job.id)}"))
+    return Reply("\n".join(filter(None, [*lines, texts.NO_REQUIREMENTS * (not checks)])), choices)
 
 
-def _checked(
-    demand: str, profile: Profile, resume: str, job: Posting, today: date
-) -> Iterator[Check]:
-    """A sentence is judged clause by clause, so that what is met does not vouch for the rest."""
-    unjudged: list[str] = []
-    for clause in filter(None, map(str.strip, re.split(r"，|, *(?=[\u4e00-\u9fff])", demand))):
-        name = shortened(clause, 60)
-        years = re.search(r"(\d\d?)(?:-\d\d?)? ?年(?:及?以上)?.{0,15}经验", clause)
-        if years and not years_required(job.experience):
-            yield _experience(profile, int(years[1]), today)
-        if skills := skills_in(clause):
-            yield _skills(name, skills, profile, resume)
-        elif "专业" in clause and profile.major:
-            named = "不限" in clause or _stem(profile.major) in clause
-            yield Check(name, "met" if named else "unknown", texts.YOURS.format(profile.major))
-        elif not (years or (job.degree and terms.degree(clause))):
-            unjudged.append(clause)
-    if unjudged:
-        yield Check(shortened("，".join(unjudged), 60), "unknown", texts.CANNOT_TELL)
+async def gaps_command(ctx: ToolContext, argument: str) -> Reply:
+    """Its argument names a job, or is the text of one."""
+    is_text = len(argument) > _LONGEST_REFERENCE
+    job = pasted_job(argument) if is_text else await job_named(ctx, argument)
+    return await report(await Comparison.of(ctx, job))
 
 
-def _skills(name: str, wanted: list[str], profile: Profile, resume: str) -> Check:
-    proofs = {skill: proof_of(skill, profile.skills) for skill in wanted}
-    shown = [proof for proof in proofs.values() if proof]
-    lacking = "、".join(skill for skill, proof in proofs.items() if not proof)
-    if shown and (not lacking or ANY_ONE.search(name)):
-        return Check(name, "met", _quoted(shown, resume))
-    if not resume:  # a few skills told in passing say nothing of the others
-        return Check(name, "unknown", texts.NO_RESUME_FOR.format(lacking))
-    has = texts.HAS.format("、".join(dict.fromkeys(shown))) if shown else ""
-    return Check(name, "missing", has + texts.NOT_IN_RESUME.format(lacking))
-
-
-def _quoted(skills: list[str], resume: str) -> str:
-    """The lines of the résumé that name them."""
-    lines = [(line.strip(" -*•|"), skills_in(line)) for line in re.split(r"[\n。；;]", resume)]
-    lines.sort(key=lambda each: -len({*skills} & {*each[1]}))
-    found = {
-        skill: next((line for line, named in lines if skill in named), None) for skill in skills
-    }
-    quotes = (
-        texts.QUOTE.format(shortened(line, 50)) if line else texts.TOLD.format(skill)
-        for skill, line in found.items()
+def _condition(reason: Reason, known: dict[str, str]) -> Check:
+    theirs = known.get(reason.fact)
+    unsaid = texts.NOT_ON_RECORD if reason.unknown else texts.CONDITIONS[reason.answer]
+    return Check(
+        reason.quote, _VERDICTS[reason.answer], texts.YOURS.format(theirs) if theirs else unsaid
     )
-    return "；".join(dict.fromkeys(quotes))
 
 
-def _experience(profile: Profile, years: int, today: date) -> Check:
-    worked = profile.experience(today)
-    stated = None if worked is None else texts.YEARS_WORKED.format(worked)
-    return _compared(texts.YEARS_AT_LEAST.format(years), stated, (worked or 0) >= years)
+def _says(clause: str, quote: str) -> bool:
+    """Whether the clause is the quote and little more, as 本科及以上学历 is 本科."""
+    return quote in Quotable(clause) and not {*skills_in(clause)} - {*skills_in(quote)}
 
 
-def _compared(requirement: str, stated: str | None, is_enough: bool) -> Check:
-    if stated is None:
-        return Check(requirement, "unknown", texts.NOT_ON_RECORD)
-    return Check(requirement, "met" if is_enough else "missing", texts.YOURS.format(stated))
-
-
-def _stem(major: str) -> str:
-    """计算机 of 计算机科学与技术, as a posting would name it."""
-    return re.split("(?<=..)(?:科学|工程|技术|与|及|学$)", major)[0]
+def _brief(quote: str) -> str:
+    return shortened(" ".join(quote.split()), 60)

@@ -1,107 +1,139 @@
-"""Jobs that the user is eligible for, ranked by how well the profile fits them."""
+"""Jobs that the user may apply for, ranked by how well their profile fits."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from typing import cast
 
-from tools.context import ToolContext
-from tools.errors import ToolError
+from tools import Choice, Reply, ToolContext
 from tools.jobs.advice import texts
-from tools.jobs.advice.gaps import eligibility
-from tools.jobs.finding.criteria import MAX_VALUES, SYNONYMS, Criteria
-from tools.jobs.finding.finder import PAGE, Finder
+from tools.jobs.advice.fit import Fit, fit_of, lines_of_work
+from tools.jobs.eligibility.verdict import judge
+from tools.jobs.finding.criteria import MAX_VALUES, Criteria
+from tools.jobs.finding.finder import MAX_COUNTED, PAGE, Finder
 from tools.jobs.job import Job
-from tools.jobs.listing import listed
-from tools.jobs.profile.skills import proof_of, skills_in, skills_needed
+from tools.jobs.listing import job_list, joined
+from tools.jobs.profile.asking import ask_for, offer_to_ask
 from tools.jobs.profile.store import Profile, Profiles
-from tools.jobs.search.dialogue import MAX_SEEN, TRAIL, Page, Trail, outcome
-from tools.jobs.search.query_parser import read_request
-from tools.jobs.vocabulary import folded
-from tools.store.notes import Notes
+from tools.jobs.search.dialogue import Page
+from tools.store.notes import Note, Notes
 
 CANDIDATES = 40
-SKILL_POINTS, ROLE_POINTS, CITY_POINTS, ELIGIBILITY_POINTS = 55, 25, 10, 10
-_FEW_SKILLS = 3  # one skill out of one proves less than five out of six
-_NAMED = 4
+MAX_SEEN = 500
 
 
 @dataclass(frozen=True)
-class Fit:
-    job: Job
-    score: int  # out of 100
-    reason: str
-    gap: str
+class _Trail:
+    """What the last recommendation required, and the jobs shown since the first like it."""
+
+    required: Criteria
+    earlier: tuple[int, ...] = ()
+    page: tuple[int, ...] = ()
+    message_id: str = ""
+
+    def seen_before(self, ctx: ToolContext) -> tuple[int, ...]:
+        """After a crash, show the same page again."""
+        return self.earlier if self.message_id == ctx.message.id else self.earlier + self.page
 
 
-async def recommend(ctx: ToolContext, query: str = "", *, more: bool = False) -> Page:
+_TRAIL, _BARRED_TRAIL = Note("recommended", _Trail), Note("not_recommended", _Trail)
+
+
+async def recommend(
+    ctx: ToolContext, narrow: Callable[[Criteria], Criteria], *, more: bool = False
+) -> Reply:
+    """`narrow` adds what this request requires. The wishes in the profile only steer."""
     profile, today = await ctx.mine(Profiles).get(), ctx.now().date()
-    asked = read_request(query, ctx.now())
-    if not (profile.skills or profile.roles or profile.major or asked.criteria.keywords):
-        raise ToolError(texts.TOO_LITTLE_KNOWN)
-    notes, finder = ctx.mine(Notes), ctx.mine(Finder)
-    trail = await notes.get(TRAIL) if more or asked.more else None
-    standing = replace(profile.standing_criteria(), entry_level=profile.experience(today) == 0)
-    required = asked.applied_to(trail.criteria if trail else standing)
-    seen = trail.seen_before(ctx, required)[-MAX_SEEN:] if trail else ()
+    notes, finder, student = ctx.mine(Notes), ctx.mine(Finder), profile.student(today)
+    last = await notes.get(_TRAIL) if more else None
+    trail = last or _Trail(Criteria(excluded=profile.excluded))
+    required, seen = narrow(trail.required), trail.seen_before(ctx)[-MAX_SEEN:]
+    if not (profile.skills or profile.roles or profile.major or required.keywords):
+        unknown = joined(texts.TOO_LITTLE_KNOWN, ask_for("major", today))
+        return replace(unknown, data=Page(texts.TOO_LITTLE_KNOWN, [], ""))
     wishes = profile.wishes().changed_by(required)
     preferences = _preferences(profile, wishes, required)
-    candidates = await finder.gather(preferences, skip=seen, limit=CANDIDATES)
-    fits = await asyncio.to_thread(_ranked, profile, wishes, candidates, today)
-    jobs = [fit.job for fit in fits]
-    await notes.put(TRAIL, Trail(required, seen, tuple(job.id for job in jobs), ctx.message.id))
-    if not fits:
-        found = await finder.search(preferences[-1], limit=0)
-        return Page(texts.NO_MORE_FITS if found.total else outcome(preferences[-1], found), [], "")
-    lines = zip(await listed(ctx, jobs, wishes.cities()), fits, strict=True)
-    explained = [f"{line}\n{texts.FIT.format(fit=fit)}" for line, fit in lines]
-    return Page(texts.RECOMMENDED.format(required), explained, "")
+    candidates = await finder.gather(preferences, student, skip=seen, limit=CANDIDATES)
+    fits = await asyncio.to_thread(_ranked, profile, wishes, required, candidates, today)
+    page = {fit.job.id: fit for fit in fits[:PAGE]}
+    await notes.put(_TRAIL, _Trail(required, seen, tuple(page), ctx.message.id))
+    barred = (
+        await finder.search(_related(profile, required), student, barred="only", limit=0)
+    ).total
+    remarks = {job_id: texts.FIT.format(fit=fit) for job_id, fit in page.items()}
+    listed = await job_list(ctx, [fit.job for fit in page.values()], wishes.cities(), remarks)
+    summary = texts.RECOMMENDED if page else texts.NO_MORE_FITS if seen else texts.NO_FITS
+    summary = summary.format(f"（{required}）" * bool(required))
+    note = texts.BARRED.format(_counted(barred)) if barred else ""
+    choices = [
+        *[Choice(texts.MORE, f"/recommend {texts.MORE}")] * (len(fits) > PAGE),
+        *[Choice(texts.SEE_BARRED, f"/recommend {texts.SEE_BARRED}")] * bool(barred),
+        *map(offer_to_ask, _most_needed(fits)),
+    ]
+    reply = joined(summary, listed, Reply(note, choices))
+    return replace(reply, key="recommended", data=Page(summary, _lines(listed), note))
 
 
-def fit_of(profile: Profile, wishes: Criteria, job: Job, today: date) -> Fit | None:
-    """None if the job's conditions bar the user."""
-    conditions = list(eligibility(profile, job, today))
-    if any(check.verdict == "missing" for check in conditions):
-        return None
-    wanted = skills_needed(f"{job.title}\n{job.description}", profile.skills)
-    matched = [skill for skill in wanted if proof_of(skill, profile.skills)]
-    lacking = [skill for skill in wanted if skill not in matched]
-    title = folded(f"{job.company} {job.title}")
-    roles = [w for w in wishes.words() if any(folded(s) in title for s in SYNONYMS.widened(w))]
-    cities = [city for city in wishes.cities() if city in job.cities]
-    met = [check.requirement for check in conditions if check.verdict == "met"]
-    unsure = [check.requirement for check in conditions if check.verdict == "unknown"]
-    score = (
-        SKILL_POINTS * len(matched) / max(len(wanted), _FEW_SKILLS)
-        + ROLE_POINTS * bool(roles or (not wishes.keywords and {*skills_in(title)} & {*matched}))
-        + CITY_POINTS * bool(cities or job.nationwide or not wishes.places)
-        + ELIGIBILITY_POINTS * (not unsure)
-    )
-    reasons = _said(
-        {texts.SKILLS_MATCH: matched, texts.WISH_MATCHES: [*roles, *cities], texts.QUALIFIES: met}
-    )
-    gaps = _said({texts.SKILLS_LACKING: lacking, texts.TO_CONFIRM: unsure})
-    no_gap = texts.NO_GAP if wanted else texts.NO_SKILLS_STATED
-    return Fit(job, round(score), reasons or texts.NOT_BARRED, gaps or no_gap)
+async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:
+    """Those that the last recommendation left out, each with the condition that bars the user."""
+    profile, notes = await ctx.mine(Profiles).get(), ctx.mine(Notes)
+    student = profile.student(ctx.now().date())
+    last = await notes.get(_TRAIL) or _Trail(Criteria(excluded=profile.excluded))
+    trail = await notes.get(_BARRED_TRAIL) if more else None
+    seen = trail.seen_before(ctx)[-MAX_SEEN:] if trail else ()
+    related = _related(profile, last.required)
+    found = await ctx.mine(Finder).search(related, student, barred="only", skip=seen)
+    page = tuple(job.id for job in found.jobs)
+    await notes.put(_BARRED_TRAIL, _Trail(last.required, seen, page, ctx.message.id))
+    remarks = {job.id: str(judge(student, job.conditions)) for job in found.jobs}
+    listed = await job_list(ctx, found.jobs, remarks=remarks)
+    summary = texts.BARRED_ONES.format(_counted(found.total)) if page else texts.NONE_BARRED
+    further = Choice(texts.MORE, f"/recommend {texts.SEE_BARRED} {texts.MORE}")
+    reply = joined(summary, listed, Reply("", [further] * found.has_more))
+    return replace(reply, data=Page(summary, _lines(listed), ""))
 
 
 def _preferences(profile: Profile, wishes: Criteria, required: Criteria) -> list[Criteria]:
     """From all that the user wishes for, down to what they require and have some tie to."""
-    background = (*profile.skills[:MAX_VALUES], *filter(None, [profile.major]))
-
-    def tied(criteria: Criteria, words: tuple[str, ...]) -> Criteria:
-        return replace(criteria, keywords=(*criteria.keywords, words)) if words else criteria
-
-    loosest = required if required.keywords else tied(required, profile.roles + background)
-    wished = [wishes] if wishes.keywords else []
-    return list(dict.fromkeys([tied(wishes, background), *wished, loosest]))
+    training = _training(profile)
+    roles = wishes if wishes.keywords else _tied(wishes, training)
+    closest = _tied(roles, profile.skills[:MAX_VALUES]), _tied(wishes, training), roles
+    return list(dict.fromkeys([*closest, _related(profile, required)]))
 
 
-def _ranked(profile: Profile, wishes: Criteria, jobs: list[Job], today: date) -> list[Fit]:
-    fits = filter(None, (fit_of(profile, wishes, job, today) for job in jobs))
-    return sorted(fits, key=lambda fit: -fit.score)[:PAGE]
+def _related(profile: Profile, required: Criteria) -> Criteria:
+    ties = (*profile.roles, *_training(profile), *profile.skills[:MAX_VALUES])
+    return required if required.keywords else _tied(required, ties)
 
 
-def _said(named: dict[str, list[str]]) -> str:
-    return "；".join(
-        text.format("、".join(names[:_NAMED])) for text, names in named.items() if names
-    )
+def _training(profile: Profile) -> tuple[str, ...]:
+    words = (word for line in lines_of_work(profile) for word in line if not word.isascii())
+    return tuple(filter(None, [profile.major, *words]))
+
+
+def _tied(criteria: Criteria, words: tuple[str, ...]) -> Criteria:
+    any_of_them = tuple(dict.fromkeys(words))
+    return replace(criteria, keywords=(*criteria.keywords, any_of_them)) if words else criteria
+
+
+def _ranked(
+    profile: Profile, wishes: Criteria, required: Criteria, jobs: Sequence[Job], today: date
+) -> list[Fit]:
+    fits = (fit_of(profile, wishes, job, today) for job in jobs)
+    return sorted((f for f in fits if f.is_tied or required.keywords), key=lambda fit: -fit.score)
+
+
+def _most_needed(fits: Sequence[Fit]) -> list[str]:
+    """The unknown fact on which the most of these posts turn."""
+    unknown = Counter(each.fact for fit in fits for each in fit.verdict.reasons if each.unknown)
+    return [fact for fact, _ in unknown.most_common(1)]
+
+
+def _lines(listed: Reply) -> list[str]:
+    return cast(list[str], listed.data)
+
+
+def _counted(total: int) -> str:
+    return f"{total}+" if total >= MAX_COUNTED else str(total)

@@ -1,1 +1,1 @@
-"""What is known of a job seeker. It lies below the search, which reads it."""
+"""What is known of a job seeker, and the one way in which it changes. A search only reads it."""

@@ -1,5 +1,6 @@
 """The profile in words, for its owner to confirm and for the model to bear in mind."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from tools.context import ToolContext
@@ -40,9 +41,19 @@ async def describe_profile(ctx: ToolContext) -> str | None:
     return texts.KNOWN.format(facts) if facts else None
 
 
-async def describe_resume(ctx: ToolContext) -> str:
-    original = (await ctx.mine(Profiles).resume()).original
-    return texts.HAS_RESUME.format(original.title) if original else texts.NO_RESUME
+def differences(known: Profile, profile: Profile) -> Iterator[str]:
+    old, new = facts_of(known), facts_of(profile)
+    for field, name in texts.NAMES.items():
+        if field == "skills" or old.get(field) == new.get(field):
+            continue
+        if field not in new:
+            yield texts.CLEARED.format(name, old[field])
+        else:
+            yield f"{name} {new[field]}" + (texts.WAS.format(old[field]) if field in old else "")
+    if added := [skill for skill in profile.skills if skill not in known.skills]:
+        yield texts.SKILLS_ADDED.format("、".join(added))
+    if removed := [skill for skill in known.skills if skill not in profile.skills]:
+        yield texts.SKILLS_REMOVED.format("、".join(removed))
 
 
 def _worded(name: str, value: str | float | tuple[str, ...]) -> str:

@@ -1,20 +1,22 @@
 """The types of the facts in a profile. Each takes the usual names of a value, and no sentence."""
 
 import re
-from collections.abc import Mapping
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, TypeAdapter
 
-from tools.jobs.advice import texts
 from tools.jobs.eligibility.student import Gender, Party
 from tools.jobs.job import CompanyType, Degree, JobType
+from tools.jobs.normalise.places import known_cities, provinces
+from tools.jobs.profile import texts
 from tools.jobs.vocabulary import folded
 from tools.text import storable
 
 MAX_NAME_CHARS = 60
 
-DEGREE_NAMES = {
+_DEGREE_NAMES = {
     "中专": "中职|中技|技校",
     "大专": "大专生?|专科生?|高职|高职高专|大学专科|associate",
     "本科": r"(?:大学|职业|高职)?本科生?|学士|专升本|大[一二三四五]|bachelor(?:'?s)?|undergraduate",
@@ -36,7 +38,7 @@ _EMPLOYER_NAMES = {
     "事业单位": "事业编",
     "机关": "公务员",
 }
-_FIGURE = re.compile(r"(\d{1,9}(?:\.\d{1,3})?) ?([k千w万]?)[届年元]?(?:以上)?")
+_FIGURE = re.compile(r"(\d{1,9}(?:\.\d{1,3})?) ?([k千w万]?)(?:届|年|元(?:/月)?)?(?:以上)?")
 _UNITS = {"": 1, "k": 1000, "千": 1000, "w": 10_000, "万": 10_000}
 
 
@@ -49,7 +51,9 @@ def _also_called(names: Mapping[str, str]) -> BeforeValidator:
 
 
 def _figure(given: object) -> object:
-    """27届, 2年 and 15k are numbers too."""
+    """27届, 2年, 15k and 没有 are numbers too."""
+    if given in ("无", "没有"):
+        return 0
     written = _FIGURE.fullmatch(folded(given).strip()) if isinstance(given, str) else None
     return float(written[1]) * _UNITS[written[2]] if written else given
 
@@ -60,13 +64,45 @@ def _name(given: str) -> str:
     return name
 
 
+def _places(names: tuple[str, ...]) -> tuple[str, ...]:
+    """As the index spells them: 上海 for 上海市, 广东 for 广东省."""
+    bare = (name.removesuffix("省") for name in names)
+    spelled = ([name] if name in provinces() else known_cities(name) or [name] for name in bare)
+    return tuple(place for places in spelled for place in places)
+
+
 # The limits are checked in code, since a schema that stated them would cost bytes in every turn.
 Name = Annotated[str, AfterValidator(_name)]
 Names = tuple[Name, ...]
+Places = Annotated[Names, AfterValidator(_places)]
 Whole = Annotated[int, BeforeValidator(_figure)]
 Number = Annotated[float, BeforeValidator(_figure)]
-AnyDegree = Annotated[Degree, _also_called(DEGREE_NAMES)]
+AnyDegree = Annotated[Degree, _also_called(_DEGREE_NAMES)]
 AnyParty = Annotated[Party, _also_called(_PARTY_NAMES)]
 AnyGender = Annotated[Gender, _also_called(_GENDER_NAMES)]
 JobTypes = tuple[Annotated[JobType, _also_called(_JOB_TYPE_NAMES)], ...]
 CompanyTypes = tuple[Annotated[CompanyType, _also_called(_EMPLOYER_NAMES)], ...]
+
+_TYPES: dict[Any, tuple[str, ...]] = {
+    Whole: ("year", "birth_year", "min_pay"),
+    Number: ("years_worked", "service_years"),
+    Name: ("school", "major", "hometown"),
+    Names: ("skills", "roles", "excluded"),
+    Places: ("places",),
+    AnyDegree: ("degree",),
+    AnyParty: ("party",),
+    AnyGender: ("gender",),
+    JobTypes: ("job_types",),
+    CompanyTypes: ("company_types",),
+}
+LISTS = ("skills", "places", "roles", "job_types", "company_types", "excluded")
+
+
+def value_of(field: str, words: Sequence[str]) -> Any:
+    """What the words mean for a field of the profile, or ValueError."""
+    return _adapter(field).validate_python(words if field in LISTS else " ".join(words))
+
+
+@cache
+def _adapter(field: str) -> TypeAdapter[Any]:
+    return TypeAdapter(next(kind for kind, fields in _TYPES.items() if field in fields))

@@ -1,35 +1,22 @@
-"""The profile, and every version of the résumé. A rewrite is added beside its original."""
+"""The profile, and where it is kept."""
 
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, Column, Text
+from sqlalchemy import JSON, Column
 
 from tools.jobs.eligibility.student import Gender, Party, Student
 from tools.jobs.finding.criteria import MAX_VALUES, Criteria, is_among
 from tools.jobs.job import CompanyType, Degree, JobType
 from tools.store.owned import Owned, Rows
 from tools.store.schema import Moment, owned_table
-from tools.text import storable
-
-# An addition is something that the user told of themselves later, in their own words.
-Kind = Literal["original", "addition", "rewrite"]
-
-KEPT_OF_A_KIND = 30
 
 profiles = owned_table(
     "profiles", Column("facts", JSON, nullable=False), Column("updated_at", Moment, nullable=False)
-)
-resumes = owned_table(
-    "resumes",
-    Column("kind", Text, nullable=False),
-    Column("title", Text, nullable=False),
-    Column("text", Text, nullable=False),
-    Column("created_at", Moment, nullable=False),
 )
 
 
@@ -98,24 +85,6 @@ class Profile:
         )
 
 
-@dataclass(frozen=True)
-class Version:
-    title: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Resume:
-    """All that the user has said of their past, and so all that a rewrite may claim."""
-
-    original: Version | None = None
-    additions: tuple[str, ...] = ()
-
-    @property
-    def text(self) -> str:
-        return "\n".join([self.original.text if self.original else "", *self.additions]).strip()
-
-
 _PROFILE = TypeAdapter(Profile)
 
 
@@ -130,25 +99,6 @@ class Profiles(Owned):
 
         return await self.write(write)
 
-    async def resume(self) -> Resume:
-        def read(rows: Rows) -> Resume:
-            originals, additions = _versions(rows, "original", 1), _versions(rows, "addition")
-            return Resume(next(iter(originals), None), tuple(a.text for a in reversed(additions)))
-
-        return await self.read(read)
-
-    async def versions(self, kind: Kind) -> list[Version]:
-        """Newest first."""
-        return await self.read(lambda rows: _versions(rows, kind))
-
-    async def keep(self, kind: Kind, title: str, text: str) -> None:
-        """Keeping the same text again only makes it the newest."""
-        await self.write(lambda rows: keep_version(rows, kind, Version(title, text)))
-
-    async def erase(self, *, profile_too: bool) -> None:
-        tables = [resumes, profiles] if profile_too else [resumes]
-        await self.write(lambda rows: [rows.delete(table) for table in tables])
-
 
 def profile_in(rows: Rows) -> Profile:
     """The newest, since linking two accounts can leave a user with two."""
@@ -159,18 +109,3 @@ def profile_in(rows: Rows) -> Profile:
 def put_profile(rows: Rows, profile: Profile) -> None:
     rows.delete(profiles)
     rows.insert(profiles, facts=_PROFILE.dump_python(profile, mode="json"), updated_at=time.time())
-
-
-def keep_version(rows: Rows, kind: Kind, version: Version) -> None:
-    """Keeping the same text again only makes it the newest."""
-    alike, title, text = resumes.c.kind == kind, storable(version.title), storable(version.text)
-    rows.delete(resumes, alike, resumes.c.text == text)
-    rows.insert(resumes, kind=kind, title=title, text=text, created_at=time.time())
-    rows.keep_newest(resumes, KEPT_OF_A_KIND, alike)
-
-
-def _versions(rows: Rows, kind: Kind, limit: int | None = None) -> list[Version]:
-    found = rows.select(
-        resumes, resumes.c.kind == kind, order_by=[resumes.c.id.desc()], limit=limit
-    )
-    return [Version(row.title, row.text) for row in found]

@@ -1,4 +1,4 @@
-"""The one way in which what a user says becomes part of their profile."""
+"""The one way in which a profile changes, be it by a tool, a command or a résumé."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -6,95 +6,83 @@ from datetime import datetime
 from typing import Any
 
 from tools import Reply, ToolContext, ToolError
-from tools.jobs.advice import texts
 from tools.jobs.finding.criteria import MAX_VALUES, Criteria, is_among
-from tools.jobs.profile.describing import WISHES, facts_of, spelled
+from tools.jobs.profile import texts
+from tools.jobs.profile.describing import WISHES, differences, spelled
+from tools.jobs.profile.facts import LISTS
 from tools.jobs.profile.skills import SKILLS
-from tools.jobs.profile.store import Profile, Version, keep_version, profile_in, put_profile
-from tools.jobs.profile.texts import NAMES
+from tools.jobs.profile.store import Profile, profile_in, put_profile
 from tools.signature import Arguments
-from tools.text import shortened
 from tools.undo_log import UndoableRows, change_rows, receipt
 
 MAX_SKILLS = 80
-MAX_ADDITION_CHARS = 2000
 
-# The parameters that are not named as their fields are.
+# The parameters of `update_profile` that are not named as their fields are.
 FIELDS = {"cities": "places", "exclude": "excluded", "add_skills": "skills"}
 _WANTED = ("places", "roles", "job_types", "company_types")
 
 
-Rewish = Callable[[Criteria], Criteria]
-
-
-async def update(
-    ctx: ToolContext, stated: Arguments, rewish: Rewish | None = None, addition: str = ""
-) -> Reply:
-    """Store the facts, and say what differs. `addition` is kept for rewrites to draw on."""
-
-    def write(rows: UndoableRows) -> tuple[Profile, Profile]:
-        known = profile_in(rows)
-        if (profile := changed(known, stated, rows.now, rewish)) != known:
-            put_profile(rows, profile)
-        if addition:
-            keep_version(rows, "addition", Version("", shortened(addition, MAX_ADDITION_CHARS)))
-        return known, profile
-
-    known, profile = await change_rows(ctx, write)
-    news = [*_differences(known, profile), *[texts.ADDITION_KEPT] * bool(addition)]
+async def update(ctx: ToolContext, change: Callable[[Profile], Profile], *also: str) -> Reply:
+    """Make the change, and say what differs. `also` is what else the message had kept."""
+    known, profile = await change_rows(ctx, lambda rows: apply(rows, change))
+    news = [*differences(known, profile), *also]
     said = texts.NOTED.format("；".join(news)) if news else texts.UNCHANGED
     return await receipt(ctx, Reply(said, data=spelled(profile) or texts.NOTHING_KNOWN))
 
 
-def changed(
-    known: Profile, stated: Arguments, now: datetime, rewish: Rewish | None = None
-) -> Profile:
-    """`stated` holds arguments of `update_profile`. An empty one changes nothing."""
-    profile = _cleared(known, stated.get("clear", ()))
-    if rewish:
-        profile = _wishing(profile, rewish(wishes_of(profile)))
+def apply(rows: UndoableRows, change: Callable[[Profile], Profile]) -> tuple[Profile, Profile]:
+    """The profile before and after."""
+    known = profile_in(rows)
+    if (profile := change(known)) != known:
+        put_profile(rows, profile)
+    return known, profile
+
+
+def with_facts(known: Profile, stated: Arguments, now: datetime) -> Profile:
+    """A fact goes by the name of its field or its parameter. An empty one changes nothing."""
     given = {FIELDS.get(name, name): value for name, value in stated.items()}
     facts = {
-        name: _checked(name, value, now)
+        name: checked(name, value, now)
         for name, value in given.items()
-        if name in NAMES and value not in (None, "", (), "不限")
+        if name in texts.NAMES and _is_stated(name, value)
     }
-    unwanted = {SKILLS.name(skill).lower() for skill in stated.get("remove_skills", ())}
-    skills = joined([*profile.skills, *facts.get("skills", ())])
-    facts["skills"] = tuple(skill for skill in skills if skill.lower() not in unwanted)
-    return replace(_yielding(profile, facts), **facts)
+    skills = map(SKILLS.name, [*known.skills, *facts.get("skills", ())])
+    facts["skills"] = tuple({skill.lower(): skill for skill in skills}.values())[-MAX_SKILLS:]
+    return replace(_yielding(known, facts), **facts)
 
 
-def wishes_of(profile: Profile) -> Criteria:
-    wishes = {name: getattr(profile, name) for name in WISHES if name != "roles"}
-    return Criteria(**wishes, keywords=(profile.roles,) if profile.roles else ())
-
-
-def joined(skills: Iterable[str]) -> tuple[str, ...]:
-    """Each once, under its usual name."""
-    unique = {name.lower(): name for name in map(SKILLS.name, filter(None, skills))}
-    return tuple(unique.values())[-MAX_SKILLS:]
-
-
-def _wishing(profile: Profile, wishes: Criteria) -> Profile:
+def with_wishes(profile: Profile, wishes: Criteria) -> Profile:
     stated = {name: getattr(wishes, name) for name in WISHES if name != "roles"}
     return replace(profile, **stated, roles=tuple(wishes.words()[:MAX_VALUES]))
 
 
-def _cleared(profile: Profile, names: Iterable[str]) -> Profile:
+def without_facts(profile: Profile, names: Iterable[str]) -> Profile:
     fields = {FIELDS.get(name, name) for name in names}
     if "wishes" in fields:
         fields = fields - {"wishes"} | {*WISHES}
-    if unknown := fields - NAMES.keys():
-        raise ToolError(texts.NO_SUCH_FACT.format("、".join(sorted(unknown)), "、".join(NAMES)))
+    if unknown := fields - texts.NAMES.keys():
+        raise ToolError(
+            texts.NO_SUCH_FACT.format("、".join(sorted(unknown)), "、".join(texts.NAMES))
+        )
     return replace(profile, **{name: getattr(Profile(), name) for name in fields})
 
 
-def _checked(name: str, value: Any, now: datetime) -> Any:
+def without_values(profile: Profile, words: Iterable[str], lists: Iterable[str] = LISTS) -> Profile:
+    """Less these skills or wishes, under whichever of their names it has them."""
+    names = [name for word in words for name in (word, SKILLS.name(word))]
+    kept: dict[str, Any] = {
+        field: tuple(value for value in getattr(profile, field) if not is_among(value, names))
+        for field in lists
+    }
+    return replace(profile, **kept)
+
+
+def checked(name: str, value: Any, now: datetime) -> Any:
+    """The value as it is stored, or ToolError."""
     if isinstance(value, tuple):
         distinct = tuple(dict.fromkeys(each for each in value if each not in ("", "不限")))
         if name != "skills" and len(distinct) > MAX_VALUES:
-            raise ToolError(texts.TOO_MANY.format(NAMES[name], MAX_VALUES))
+            raise ToolError(texts.TOO_MANY.format(texts.NAMES[name], MAX_VALUES))
         return distinct
     if name in ("year", "birth_year") and 0 < value < 100:
         value += 2000 if 2000 + value <= now.year + 10 else 1900
@@ -106,31 +94,19 @@ def _checked(name: str, value: Any, now: datetime) -> Any:
         "min_pay": (500, 1_000_000),
     }
     if name in bounds and not bounds[name][0] <= value <= bounds[name][1]:
-        raise ToolError(texts.OUT_OF_RANGE.format(NAMES[name], *bounds[name]))
+        raise ToolError(texts.OUT_OF_RANGE.format(texts.NAMES[name], *bounds[name]))
     return value
+
+
+def _is_stated(name: str, value: object) -> bool:
+    """Models write 0 for a number that they were not told, but years of work may well be 0."""
+    if name in ("years_worked", "service_years"):
+        return value is not None
+    return bool(value) and value != "不限"
 
 
 def _yielding(profile: Profile, facts: Mapping[str, Any]) -> Profile:
     """What is now wanted is excluded no longer, and the reverse."""
     wanted = [word for name in _WANTED for word in facts.get(name, ())]
-    against = dict.fromkeys(_WANTED, facts.get("excluded", ())) | {"excluded": wanted}
-    kept: dict[str, Any] = {
-        name: tuple(word for word in getattr(profile, name) if not is_among(word, others))
-        for name, others in against.items()
-    }
-    return replace(profile, **kept)
-
-
-def _differences(known: Profile, profile: Profile) -> Iterable[str]:
-    old, new = facts_of(known), facts_of(profile)
-    for field, name in NAMES.items():
-        if field == "skills" or old.get(field) == new.get(field):
-            continue
-        if field not in new:
-            yield texts.CLEARED.format(name, old[field])
-        else:
-            yield f"{name} {new[field]}" + (texts.WAS.format(old[field]) if field in old else "")
-    if added := [skill for skill in profile.skills if skill not in known.skills]:
-        yield texts.SKILLS_ADDED.format("、".join(added))
-    if removed := [skill for skill in known.skills if skill not in profile.skills]:
-        yield texts.SKILLS_REMOVED.format("、".join(removed))
+    profile = without_values(profile, wanted, ["excluded"])
+    return without_values(profile, facts.get("excluded", ()), _WANTED)

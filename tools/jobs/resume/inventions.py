@@ -17,26 +17,42 @@ _FIGURE_IN_WORDS = re.compile(
 )
 _LATIN_WORD = re.compile(r"[a-z][a-z\d]*[+#]*")
 _NAME = re.compile(
-    r"[\u4e00-\u9fff]{2}(?:科技|集团|大学|学院|银行|证券|实验室|研究院|有限公司|大赛|竞赛)|(?<=《)[^》]+"
+    r"[\u4e00-\u9fff]{2}(?:科技|集团|大学|学院|银行|证券|实验室|研究院|有限公司|医院|中学|小学|事务所|大赛|竞赛)|(?<=《)[^》]+"
 )
 _STANDING = re.compile(
     r"[特一二三]等奖|[金银铜国]奖|[冠亚]军|奖学金|专利|论文|第一作者|主导|牵头|带领|独立|精通|负责人|组长"
 )
 
 
-def inventions(rewrite: str, source: str) -> list[str]:
-    """The figures, technologies, names and claims of standing that only the rewrite has."""
-    new, old = folded(rewrite), folded(source)
-    old_figures, old_names = {*_figures(old)}, SYNONYMS.found_in(old)
-    unbroken = re.sub(r"\s", "", old)  # a PDF breaks lines anywhere
-    old_skills = (*skills_in(old), *skills_in(unbroken))
-    found = [figure for figure in _figures(new) if figure not in old_figures]
-    found += (skill for skill in skills_in(new) if not proof_of(skill, old_skills))
-    found += (n for n in SYNONYMS.found_in(new) if kind_of(n) == "employer" and n not in old_names)
-    phrases = _FIGURE_IN_WORDS.findall(_FIGURE.sub(" ", new))
-    phrases += (*_NAME.findall(new), *_STANDING.findall(new))
-    found += (phrase for phrase in phrases if phrase.replace(" ", "") not in unbroken)
-    return list(dict.fromkeys([*found, *_foreign_terms(new, old)]))
+def inventions(rewrite: str, deeds: str, background: str = "", addressee: str = "") -> list[str]:
+    """What only the rewrite has.
+
+    deeds: the part rewritten. A figure or a claim of standing must be from here, since one
+        project's result is not another's.
+    background: the rest of what the user has said, from which skills and names may come too.
+    addressee: whom a letter is to. It vouches for names alone.
+    """
+    new, old, told = folded(rewrite), folded(deeds), folded(f"{deeds}\n{background}")
+    named = f"{told}\n{folded(addressee)}"
+    figures, employers = {*_figures(old)}, SYNONYMS.found_in(named)
+    skills = (*skills_in(told), *skills_in(_unbroken(told)))
+    found = [figure for figure in _figures(_without_skills(new)) if figure not in figures]
+    found += (skill for skill in skills_in(new) if not proof_of(skill, skills))
+    found += (n for n in SYNONYMS.found_in(new) if kind_of(n) == "employer" and n not in employers)
+    claims = [*_FIGURE_IN_WORDS.findall(_FIGURE.sub(" ", new)), *_STANDING.findall(new)]
+    for phrases, source in (_NAME.findall(new), _unbroken(named)), (claims, _unbroken(old)):
+        found += (phrase for phrase in phrases if _unbroken(phrase) not in source)
+    return list(dict.fromkeys([*found, *_foreign_terms(new, named)]))
+
+
+def _unbroken(text: str) -> str:
+    """A PDF breaks lines anywhere."""
+    return "".join(text.split())
+
+
+def _without_skills(text: str) -> str:
+    """The 6 of CET-6 is no figure."""
+    return SKILLS.pattern.sub(" ", text)
 
 
 def _figures(text: str) -> Iterator[str]:
@@ -47,7 +63,7 @@ def _figures(text: str) -> Iterator[str]:
 
 def _foreign_terms(new: str, old: str) -> list[str]:
     """In Chinese text a Latin word is a term, even one that no list has. In English it is prose."""
-    words = _LATIN_WORD.findall(SKILLS.pattern.sub(" ", _FIGURE.sub(" ", new)))
+    words = _LATIN_WORD.findall(_FIGURE.sub(" ", _without_skills(new)))
     if len(words) > len(re.findall(r"[\u4e00-\u9fff]", new)):
         return []
     known = {*_LATIN_WORD.findall(old)}

@@ -1,120 +1,126 @@
-"""Reading a résumé's text: its sections, and the facts that code can be fairly sure of."""
+"""Reading a résumé with no model. What is not plain stays unread, for the user to add."""
 
 import re
-import unicodedata
-from dataclasses import replace
-from datetime import datetime
-from typing import Literal
+from collections.abc import Iterator
 
+from tools.jobs.eligibility.majors import names_of
+from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.job import DEGREES, Degree
 from tools.jobs.normalise import terms
+from tools.jobs.normalise.places import known_cities
 from tools.jobs.profile.skills import skills_in
-from tools.jobs.profile.store import Profile
-from tools.jobs.search.query_parser import read_request
-
-Section = Literal["教育", "项目", "实习", "校园", "科研", "技能", "荣誉", "自我评价"]
+from tools.jobs.resume.claims import Claim, degrees_in
+from tools.jobs.resume.layout import HEADING, PERIOD, sections
 
 _EDUCATION_CHARS = 2000
-_HEADINGS: dict[Section, str] = {
-    "教育": "教育(?:背景|经历)|education",
-    "项目": "(?:个人)?项目(?:经[历验]|实践)|projects?(?: experience)?",
-    "实习": "(?:(?:实习|工作|实践)[/与]?){1,2}经[历验]|(?:work |internship )?experience",
-    "校园": "(?:校园|在校|社团|学生工作)(?:经历|活动)|activities",
-    "科研": "科研(?:经历|成果)|论文(?:发表|成果)|research|publications",
-    "技能": "(?:专业|个人|相关)技能|技能(?:证书|特长|清单)?|(?:technical )?skills",
-    "荣誉": "荣誉(?:奖项|证书)?|获奖(?:情况|经历)|awards|honors",
-    "自我评价": "自我评价|个人(?:总结|优势|评价)|summary",
-}
-_ANY_HEADING = "|".join(f"({words})" for words in _HEADINGS.values())
-_TRANSLATION = rf"(?<![a-z])[ /|]*(?:{'|'.join(_HEADINGS.values())})(?: background)?"
-# On a line of its own or, in pasted text, anywhere before a colon.
-_HEADING = re.compile(
-    r"(?:^[^\w\n]{0,12}(?:[一二三四五六七]、)?|(?<=\s)(?=\w+:))"
-    rf"(?:{_ANY_HEADING})(?:{_TRANSLATION})?[*】\]| ]*(?::|$)",
-    re.I | re.M,
+_DEMANDS = r"(?:任职|岗位|职位|招聘|应聘|报名|报考)(?:要求|资格|条件)[*\] ]{0,6}"
+_POST_HEADING = re.compile(rf"{_DEMANDS}[:：】]|(?<!\w){_DEMANDS}(?:\||$)", re.M)
+_ENGLISH_POST = re.compile(
+    r"^\W{0,6}(?:\w+ )?(?:requirements|qualifications|responsibilities)\W{0,4}(?::|$)", re.I | re.M
 )
+_LABELLED = {
+    "major": r"(?<!\w)(?:所学)?专 {0,4}业",
+    "party": "政治面貌",
+    "gender": "性 {0,4}别",
+    "birth_year": "出生(?:年月|日期|年份)",
+    "hometown": "户籍(?:所在)?地?|生源地?",
+}
 _WISH = re.compile(
     r"(?:求职意向|求职目标|(?:意向|期望|应聘)(?:岗位|职位|城市|地点))"
-    r"\W{0,4}([^\n:]{1,80}?)(?=\s+\w+:|$)",
+    r"\W{0,4}([^\n:：]{1,80}?)(?=\s+\w+[:：]|$)",
     re.M,
 )
-_AVAILABILITY = re.compile(r"\w{0,6}(?:到岗|入职|个月|每周\d天)\w*")
 _SCHOOL = re.compile(
-    r"[\u4e00-\u9fff]{2,12}?(?:大学|学院)"
-    r"|(?:[A-Z]\w+ ){1,4}University|University of(?: [A-Z]\w+){1,3}"
+    r"[\u4e00-\u9fff]{2,12}?(?:大学|学院|专科学校)"
+    r"|University of(?: [A-Z]\w+){1,3}|(?:[A-Z][a-z]{1,20} ){1,4}(?:University|College)"
 )
-_NO_MAJOR = re.compile(
-    "大学|学院|至今|预计|毕业|在读|全日制|统招|绩点|排名|课程|学历|学校|院校|^专业$"
-)
-_CAMPUS = re.compile(r"(?<=大学)\(\w{2,4}\)")
+_ENGLISH_MAJOR = re.compile(r"(?:\bin|Major:) ([A-Z][a-z]+(?: (?:and )?[A-Z][a-z]{3,}){0,3})")
+_NEXT_LABEL = re.compile("学历|学位|学校|院校|时间|民族|年龄|籍贯|出生|性别|政治|电话")
 # These name a degree that is a supervisor's, the school's or still to be begun.
 _NOT_THEIR_DEGREE = re.compile(
-    "导师|[硕博]导|[士权]点|博士后|资格|研究生[会院]|(?:保研|推免)[至到]"
+    r"(?<!\w)\w*?(?:导师|[硕博]导|[士权]点|博士后|资格|研究生[会院]|(?:保研|推免)[至到])\w*"
 )
 _DEGREE_WORDS = re.compile("本科|硕士|博士|大专|专科|研究生|.学学?士|学士|学位")
 
 
-def sections(text: str) -> dict[Section, str]:
-    plain = unicodedata.normalize("NFKC", text)
-    headings = list(_HEADING.finditer(plain))
-    ends = [heading.start() for heading in headings[1:]] + [len(plain)]
-    found: dict[Section, str] = {}
-    for heading, end in zip(headings, ends, strict=False):
-        name = list(_HEADINGS)[(heading.lastindex or 1) - 1]
-        found[name] = f"{found.get(name, '')}\n{plain[heading.end() : end]}".strip()
-    return found
+def is_a_post(text: str) -> bool:
+    """An English résumé may list responsibilities too, but it has dates."""
+    is_english = _ENGLISH_POST.search(text) and not PERIOD.search(text)
+    return bool(is_english or _POST_HEADING.search(text))
 
 
-def facts_in(text: str, now: datetime) -> Profile:
-    """Whatever is not found stays unset, for the user to add."""
-    plain = unicodedata.normalize("NFKC", text)
-    education = sections(plain).get("教育") or "\n".join(_lines_with(_SCHOOL, plain))
-    education = education[:_EDUCATION_CHARS]
+def is_a_resume(text: str) -> bool:
+    """A sentence that names a school and a degree is not one."""
+    headings, has_school = len(sections(text)), bool(_SCHOOL.search(text))
+    is_laid_out = headings or PERIOD.search(text) or text.count("\n") > 1
+    signs = headings + has_school + bool(PERIOD.search(text) or degrees_in(text))
+    return bool(is_laid_out) and signs > 1 and not is_a_post(text)
+
+
+def skim(text: str) -> Iterator[Claim]:
+    """Of two claims to one fact, the first is the likelier."""
+    education = "\n".join(sections(text).get("教育") or _about_school(text))[:_EDUCATION_CHARS]
     degree, line = _highest_degree(education)
     above = education.partition(line)[0].splitlines() if line else []
     school = next(filter(None, map(_SCHOOL.search, [line, *reversed(above), education])), None)
-    profile = Profile(
-        year=_graduation_year(plain, education),
-        degree=degree,
-        school=school[0] if school else "",
-        major=_major(line, education),
-        skills=tuple(skills_in(_WISH.sub(" ", plain))),
-    )
-    wishes = _AVAILABILITY.sub(" ", " ".join(_WISH.findall(plain)))
-    return profile.wishing(read_request(wishes, now).criteria)
+    if degree:
+        yield Claim(name="degree", value=degree, quote=line)
+    if year := _graduation_year(text, education):
+        yield Claim(
+            name="year", value=str(year), quote=str(year if str(year) in text else year % 100)
+        )
+    found = [("school", school[0] if school else ""), ("major", _major(line, degree))]
+    for name, label in _LABELLED.items():
+        labelled = re.search(rf"(?:{label}) ?[:：|] *(\d{{4}}|[\u4e00-\u9fff]{{1,16}})", text)
+        found.append(
+            (name, labelled[1] if labelled and not _NEXT_LABEL.search(labelled[1]) else "")
+        )
+    found += (("major", _major(each, degree)) for each in _beside(line, education))
+    yield from (Claim(name=name, value=value) for name, value in found if value)
+    for wish in _WISH.findall(text)[:4]:
+        roles = [word for word in SYNONYMS.found_in(wish) if kind_of(word) == "role"]
+        yield from (Claim(name="places", value=city) for city in known_cities(wish))
+        yield from (Claim(name="roles", value=role) for role in roles if role != "开发")
 
 
-def updated(known: Profile, read: Profile) -> Profile:
-    """A new résumé has the last word on what it states."""
-    return replace(known, **{name: value for name, value in vars(read).items() if value})
+def skills_shown(text: str) -> list[str]:
+    return skills_in(_WISH.sub(" ", text))
 
 
-def _lines_with(pattern: re.Pattern[str], text: str) -> list[str]:
-    return [line for line in text.splitlines() if pattern.search(line)]
+def _about_school(text: str) -> list[str]:
+    return [line for line in text.splitlines() if _SCHOOL.search(line) or "学历" in line]
+
+
+def _beside(line: str, education: str) -> list[str]:
+    """The lines of the same course of study: those around it that name no degree of their own."""
+    lines = education.splitlines()
+    at = lines.index(line) if line else 0
+    return [each for each in lines[max(at - 1, 0) : at + 2] if not degrees_in(each)]
 
 
 def _highest_degree(education: str) -> tuple[Degree | None, str]:
     """With the line that states it."""
-    stated = [
-        (terms.degree(word), line)
-        for line in education.splitlines()
-        for word in re.findall(r"[\w.]+", line)
-        if not _NOT_THEIR_DEGREE.search(word)
-    ]
     # Beside a university whose degree goes unsaid, 高中 is not the highest.
     possible = DEGREES[DEGREES.index("大专") :] if _SCHOOL.search(education) else DEGREES
-    ranked = [(degree, line) for degree, line in stated if degree and degree in possible]
-    return max(ranked, key=lambda each: DEGREES.index(each[0])) if ranked else (None, "")
+    stated = [
+        (degree, line)
+        for line in education.splitlines()
+        for degree in degrees_in(_NOT_THEIR_DEGREE.sub(" ", line))
+        if degree in possible
+    ]
+    return max(stated, key=lambda each: DEGREES.index(each[0])) if stated else (None, "")
 
 
 def _graduation_year(text: str, education: str) -> int | None:
-    if classes := terms.graduation_years_in_prose(_HEADING.split(text)[0].partition("经历")[0]):
+    if classes := terms.graduation_years_in_prose(HEADING.split(text)[0].partition("经历")[0]):
         return classes[-1]
     ends = re.findall(
-        r"(?:[-~—–至到] *(?:[a-z]{3,9}\.? )?|毕业\D{0,5}|expected\D{0,6})(20\d\d)", education, re.I
+        r"(?:[-~～—–至到] ?(?:[a-z]{3,9}\.? )?|毕业\D{0,5}|expected\D{0,11})(20\d\d)",
+        education,
+        re.I,
     )
     ends += re.findall(r"毕业(?:时间|年份)\D{0,3}(20\d\d)", text)
-    short = re.findall(r"(?<!\d)\d\d[./]\d\d? *[-~—–至] *([23]\d)[./]\d", education)
+    short = re.findall(r"(?<!\d)\d\d[./]\d\d? ?[-~～—–至] ?([23]\d)[./]\d", education)
     years = [*map(int, ends), *(2000 + int(year) for year in short)]
     years += terms.graduation_years_in_prose(education)
     # What ended before the present course began is an earlier degree.
@@ -122,12 +128,10 @@ def _graduation_year(text: str, education: str) -> int | None:
     return max((year for year in years if all(year > int(each) for each in begun)), default=None)
 
 
-def _major(line: str, education: str) -> str:
-    if labelled := re.search(r"专业: *([\u4e00-\u9fff]{2,16})", f"{line}\n{education}"):
-        return labelled[1]
-    for source in (line, *_lines_with(_SCHOOL, education)):
-        rest = _DEGREE_WORDS.sub(" ", _SCHOOL.sub(" ", _CAMPUS.sub("", source)))
-        for word in re.findall(r"[\u4e00-\u9fff]{2,16}", rest):
-            if not _NO_MAJOR.search(word):
-                return str(word).removesuffix("专业")
-    return ""
+def _major(line: str, degree: Degree | None) -> str:
+    """The first word in a line of schooling that is a known major's name."""
+    if english := _ENGLISH_MAJOR.search(line):
+        return english[1]
+    rest = _DEGREE_WORDS.sub(" ", _SCHOOL.sub(" ", line))
+    words = (word.removesuffix("专业") for word in re.findall(r"[\u4e00-\u9fff]{2,16}", rest)[:12])
+    return next((word for word in words if word and names_of(word, degree)), "")

@@ -1,0 +1,93 @@
+"""How well a job suits a profile, and why. It weighs a major as it does a skill."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+from tools.jobs.advice import texts
+from tools.jobs.advice.demands import skills_wanted
+from tools.jobs.eligibility.texts import FACTS
+from tools.jobs.eligibility.verdict import Verdict, judge
+from tools.jobs.finding.criteria import SYNONYMS, Criteria
+from tools.jobs.job import Job
+from tools.jobs.profile.skills import proof_of
+from tools.jobs.profile.store import Profile
+from tools.jobs.vocabulary import Vocabulary, folded
+
+WORK = Vocabulary(__package__, "work.txt")
+
+WORK_POINTS, MAJOR_POINTS, SKILL_POINTS, CITY_POINTS, ELIGIBILITY_POINTS = 30, 20, 30, 10, 10
+_FEW_SKILLS = 3  # one skill out of one proves less than five out of six
+_NAMED = 4
+_LICENCE = re.compile(
+    "资格|教资|护资|执业|会计|CPA|ACCA|CFA"
+)  # a way into a trade, as 英语六级 is not
+
+
+@dataclass(frozen=True)
+class Fit:
+    job: Job
+    verdict: Verdict
+    score: int  # out of 100
+    is_tied: bool  # to their wishes or background, and not merely open to them
+    reason: str
+    gap: str
+
+
+def lines_of_work(profile: Profile) -> list[tuple[str, ...]]:
+    """For each thing that they are trained in, the words in the titles of such work."""
+    licences = (skill for skill in profile.skills if _LICENCE.search(skill))
+    return [WORK.widened(name) for name in WORK.found_in(" ".join([profile.major, *licences]))]
+
+
+def fit_of(profile: Profile, wishes: Criteria, job: Job, today: date) -> Fit:
+    verdict, title = judge(profile.student(today), job.conditions), folded(job.title)
+    heading = f"{folded(job.company)} {title} {folded(job.conditions.duty)}"
+    wished = [word for word in wishes.words() if _names(heading, SYNONYMS.widened(word))]
+    lines = lines_of_work(profile)
+    trained = sum(_names(title, words) for words in lines) / max(len(lines), 1)
+    met = [reason.fact for reason in verdict.reasons if reason.answer == "yes"]
+    wanted = skills_wanted(f"{job.title}\n{job.description}", profile.skills)
+    matched = [skill for skill in wanted if proof_of(skill, profile.skills)]
+    cities = [city for city in wishes.cities() if city in job.cities]
+    score = (
+        WORK_POINTS * (bool(wished) if wishes.keywords else trained)
+        + MAJOR_POINTS * max(trained, "major" in met)
+        + SKILL_POINTS * _share(len(matched), len(wanted))
+        + CITY_POINTS * bool(cities or job.nationwide or not wishes.places)
+        + ELIGIBILITY_POINTS * (verdict.answer == "yes")
+    )
+    reasons = {
+        texts.WISH_MATCHES: [*wished, *cities],
+        texts.MAJOR_NAMED if "major" in met else texts.TRAINED_FOR: (
+            [profile.major or texts.LICENCES] * bool(trained or "major" in met)
+        ),
+        texts.SKILLS_MATCH: matched,
+    }
+    gaps = {
+        texts.SKILLS_LACKING: [skill for skill in wanted if skill not in matched],
+        texts.TO_CONFIRM: [FACTS[each.fact] for each in verdict.reasons if each.answer == "check"],
+    }
+    is_tied = bool(wished or trained or matched or "major" in met)
+    reason, gap = _said(reasons) or texts.AS_ASKED, _said(gaps) or texts.NO_GAP
+    return Fit(job, verdict, round(score), is_tied, reason, gap)
+
+
+def _names(text: str, words: Iterable[str]) -> bool:
+    """A short Latin word must stand alone: `ui` is not in `recruiting`."""
+    return any(
+        word in re.findall(r"[a-z+#]+", text) if word.isascii() and len(word) < 4 else word in text
+        for word in map(folded, words)
+    )
+
+
+def _share(matched: int, wanted: int) -> float:
+    """A skill that a post leaves unsaid counts half: a nurse's post seldom names any."""
+    unsaid = max(_FEW_SKILLS - wanted, 0)
+    return (matched + unsaid / 2) / (wanted + unsaid)
+
+
+def _said(named: dict[str, list[str]]) -> str:
+    distinct = {text: list(dict.fromkeys(names))[:_NAMED] for text, names in named.items()}
+    return "；".join(text.format("、".join(names)) for text, names in distinct.items() if names)

@@ -21,8 +21,8 @@ from gateway.channels.wechat.ilink import api
 from gateway.channels.wechat.ilink.accounts import Account, Accounts
 from gateway.channels.wechat.ilink.files import Cdn
 from gateway.channels.wechat.ilink.polling import Polls, logins_needed
-from gateway.channels.wechat.ilink.quotes import with_quote
 from gateway.channels.wechat.ilink.settings import ILinkSettings
+from gateway.engine.records import with_quote
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
 from tools.store.files import MAX_FILE_BYTES
 from tools.text import Json

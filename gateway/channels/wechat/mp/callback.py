@@ -11,12 +11,12 @@ from aiohttp import web
 from gateway.channels.port import Port
 from gateway.channels.webhooks import read_body
 from gateway.channels.wechat import texts
-from gateway.channels.wechat.mp import passive
 from gateway.channels.wechat.mp.envelope import Envelope
 from gateway.channels.wechat.mp.inbound import Callback, incoming
-from gateway.channels.wechat.mp.passive import Arrival, Page
+from gateway.engine import passive
 from gateway.engine.delivery import record
 from gateway.engine.outbox import AWAITED_UNTIL, delivery_topic
+from gateway.engine.passive import Arrival, Page
 from gateway.messages import Address
 from tools.store.database import StoreUnavailable
 from tools.tasks import set_within

@@ -26,9 +26,11 @@ from tools.reply import Choice
 from tools.store.database import publish
 from tools.store.owned import Record
 from tools.store.schema import Moment, numbered_table
+from tools.store.timers import timers
 from tools.text import Json, storable
 
 Status = Literal["pending", "sent", "held", "failed"]
+REPLY, REMINDER, BULK = range(3)  # ranks
 ATTEMPTS_KEPT = 20
 AWAITED_UNTIL = "awaited_until"  # in a route: till then, a request is open to carry the reply
 
@@ -49,6 +51,9 @@ outbox = numbered_table(
     Column("reason", Text, nullable=False, default=""),
     Column("cause", Text),  # of the reason, as a word for code to read
     Column("secret", Boolean, index=True),  # the text is still to be wiped
+    Column("rank", Integer),  # lower ones go first
+    Column("timer_id", BigInteger),  # of the timer that will say it again
+    Column("missed", Integer),  # the earlier repeats that it stands for
     Column("late", Boolean, nullable=False, default=False),  # it was held
     Column("parts_sent", Integer, nullable=False, default=0),
     Column("failures", Integer, nullable=False, default=0),  # in a row
@@ -81,11 +86,17 @@ def post(
     live: Json | None = None,
     choices: Sequence[Choice] = (),
     secret: bool = False,
+    rank: int | None = None,
+    timer_id: int | None = None,
 ) -> None:
     """Queue a text and its files. `turn` is the inbox row's id and key.
 
     A `secret` text, such as a token, is wiped from the outbox once it has been delivered.
+    `rank` is REPLY for a reply and REMINDER for a push, unless it is given.
     """
+    rank = (REPLY if reply_to else REMINDER) if rank is None else rank
+    # A timer that has ended, or has ended itself, can no longer be cancelled.
+    repeats = timer_id and connection.scalar(select(timers.c.id).filter_by(id=timer_id))
     offer = [*map(asdict, choices)] or None
     said = {"text": storable(text), "live": live, "choices": offer, "secret": secret or None}
     contents: list[Json] = [said] if text.strip() else []
@@ -100,6 +111,8 @@ def post(
             "reply_to": reply_to and vars(reply_to),
             "created_at": time.time(),
             "status": "pending",
+            "rank": rank,
+            "timer_id": repeats,
         }
         connection.execute(_INSERT, row | content)
     if contents:

@@ -16,6 +16,7 @@ from tools.backoff import back_off
 from tools.store.database import Database, StoreUnavailable
 from tools.store.schema import metadata, upsert
 from tools.tasks import log_setback
+from tools.web.guard import Guard
 
 if TYPE_CHECKING:
     import aiohttp
@@ -44,6 +45,7 @@ class Port:
     http: "aiohttp.ClientSession"  # shared; every call must give its own timeout
     database: Database
     receive: Callable[[Connection, Incoming], object]
+    guard: Guard = field(default_factory=Guard)  # for the URLs that messages supply
     _in_turn: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     @property

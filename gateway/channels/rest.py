@@ -17,6 +17,7 @@ from gateway.messages import Blob
 from gateway.telemetry.logs import describe
 from tools.backoff import back_off
 from tools.text import Json, compact_json
+from tools.web.proxy import proxy_for
 
 T = TypeVar("T")
 CALL_SECONDS = 15
@@ -51,7 +52,8 @@ async def responding(
     http: aiohttp.ClientSession, method: str, url: str | URL, *, seconds: float, **options: Any
 ) -> AsyncIterator[aiohttp.ClientResponse]:
     """Redirects are not followed, as they would carry the token elsewhere."""
-    timeout = aiohttp.ClientTimeout(total=seconds)
+    timeout, url = aiohttp.ClientTimeout(total=seconds), URL(url)
+    options.setdefault("proxy", proxy_for(url.scheme, url.host or ""))
     try:
         request = http.request(method, url, timeout=timeout, allow_redirects=False, **options)
         async with request as response:

@@ -7,11 +7,13 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import aiohttp
+from yarl import URL
 
 from gateway.channels.base import RetryLater
 from gateway.channels.port import Port
 from gateway.channels.rest import CALL_SECONDS, network_fault
 from gateway.messages import Incoming
+from tools.web.proxy import proxy_for
 
 HEARTBEAT_SECONDS = 25  # a dead link is noticed by its missing pong
 CLOSE_SECONDS = 1
@@ -32,9 +34,12 @@ class Arrival:
 async def connected(http: aiohttp.ClientSession, url: str) -> AsyncIterator[Socket]:
     """A refused handshake is the `__cause__` of the RetryLater."""
     closing = aiohttp.ClientWSTimeout(ws_close=CLOSE_SECONDS)
+    proxy = proxy_for(URL(url).scheme, URL(url).host or "")
     try:
         async with asyncio.timeout(CALL_SECONDS):
-            socket = await http.ws_connect(url, heartbeat=HEARTBEAT_SECONDS, timeout=closing)
+            socket = await http.ws_connect(
+                url, heartbeat=HEARTBEAT_SECONDS, timeout=closing, proxy=proxy
+            )
     except (aiohttp.ClientError, TimeoutError) as error:
         raise RetryLater(network_fault(error)) from error
     async with socket:

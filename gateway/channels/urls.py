@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
@@ -23,7 +23,7 @@ from gateway.channels.rest import (
 from gateway.texts import DOWNLOAD_FAILED
 from tools.errors import ToolError
 from tools.text import Json
-from tools.web.guard import Guard, PrivateAddress
+from tools.web.guard import Guard, PrivateAddress, Route
 
 MAX_REDIRECTS = 3
 
@@ -38,7 +38,7 @@ class SuppliedUrls:
 
     http: aiohttp.ClientSession
     trusted: Collection[str]  # the configured `base_url`
-    guard: Guard = field(default_factory=Guard)
+    guard: Guard
 
     async def post(self, url: str, body: Json) -> Answer:
         """Raises ForbiddenUrl or RetryLater."""
@@ -74,7 +74,9 @@ class SuppliedUrls:
         targets = [url]
         if not any(_origin(url) == _origin(URL(base)) for base in self.trusted):
             # Connect to the addresses that were checked: the name could resolve anew.
-            targets = [url.with_host(address) for address in await self._addresses(url)]
+            route = await self._route(url)
+            targets = [url.with_host(host) for host in route.hosts]
+            options["proxy"] = route.proxy
             options["headers"] = {"Host": url.host_port_subcomponent}
             options["server_hostname"] = url.raw_host if url.scheme == "https" else None
         async with AsyncExitStack() as stack:
@@ -88,9 +90,9 @@ class SuppliedUrls:
                         raise
             yield response
 
-    async def _addresses(self, url: URL) -> list[str]:
+    async def _route(self, url: URL) -> Route:
         try:
-            return await self.guard.resolve(url.raw_host or "")
+            return await self.guard.route(url.scheme, url.raw_host or "", vouched=True)
         except PrivateAddress:
             raise ForbiddenUrl(f"{url.host} is a private address, and not base_url") from None
         except ToolError:

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from tools.browser import texts
@@ -63,7 +64,8 @@ class Browsers(Service):
     async def page(self, owner: str, url: str | None = None) -> AsyncIterator["Page"]:
         """The owner's page, taken to `url` if there is one. Failures become ToolErrors."""
         if url is not None:
-            await self._guard.resolve(host_of(url))  # the proxy could not say why
+            host = host_of(url)
+            await self._guard.route(urlsplit(url).scheme, host)  # the proxy could not say why
             window = await self._open(owner)
         elif owner in self._windows:
             window = self._windows[owner]

@@ -5,13 +5,16 @@ to resolve each name a second time.
 """
 
 import asyncio
+import base64
 from asyncio import StreamReader, StreamWriter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from ipaddress import ip_address
 
+from yarl import URL
+
 from tools.errors import ToolError
-from tools.web.guard import Guard
+from tools.web.guard import Guard, Route
 
 MAX_CONNECTIONS = 256
 MAX_BYTES = 50 << 20  # each way on one connection
@@ -19,6 +22,7 @@ MAX_BYTES = 50 << 20  # each way on one connection
 _CONNECT_SECONDS = 5
 _HANDSHAKE_SECONDS = 20
 _CONNECT, _IPV4, _NAME = 1, 1, 3
+_HTTPS = 443
 _NO_PASSWORD = b"\x05\x00"
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _REFUSED = b"\x05\x02\x00\x01" + bytes(6)
@@ -52,7 +56,8 @@ async def _tunnel(guard: Guard, reader: StreamReader, writer: StreamWriter) -> N
         try:
             async with asyncio.timeout(_HANDSHAKE_SECONDS):
                 host, port = await _destination(reader, writer)
-                far_reader, far_writer = await _connect(await guard.resolve(host), port)
+                route = await guard.route("https" if port == _HTTPS else "http", host)
+                far_reader, far_writer = await _connect(route, port)
         except (ToolError, OSError, EOFError, ValueError):
             writer.write(_REFUSED)
             return
@@ -76,11 +81,30 @@ async def _destination(reader: StreamReader, writer: StreamWriter) -> tuple[str,
     return host, int.from_bytes(await reader.readexactly(2))
 
 
-async def _connect(addresses: list[str], port: int) -> tuple[StreamReader, StreamWriter]:
-    for address in addresses:
+async def _connect(route: Route, port: int) -> tuple[StreamReader, StreamWriter]:
+    if route.proxy:
+        return await _through(URL(route.proxy), URL.build(host=route.hosts[0], port=port))
+    for address in route.hosts:
         with suppress(OSError):
             return await asyncio.wait_for(asyncio.open_connection(address, port), _CONNECT_SECONDS)
     raise ConnectionError
+
+
+async def _through(proxy: URL, site: URL) -> tuple[StreamReader, StreamWriter]:
+    """A tunnel through the operator's own proxy."""
+    lines = [f"CONNECT {site.raw_authority} HTTP/1.1", f"Host: {site.raw_authority}"]
+    if proxy.user:
+        login = base64.b64encode(f"{proxy.user}:{proxy.password or ''}".encode()).decode()
+        lines.append(f"Proxy-Authorization: Basic {login}")
+    tls = proxy.scheme == "https" or None
+    reader, writer = await asyncio.open_connection(proxy.host, proxy.port, ssl=tls)
+    with ExitStack() as unless_granted:
+        unless_granted.callback(writer.close)
+        writer.write("\r\n".join([*lines, "", ""]).encode())
+        if (await reader.readuntil(b"\r\n\r\n")).split()[1:2] != [b"200"]:
+            raise ConnectionRefusedError
+        unless_granted.pop_all()
+    return reader, writer
 
 
 async def _pipe(reader: StreamReader, writer: StreamWriter) -> None:

@@ -2,6 +2,10 @@
 
 NOT_A_LINK = "这不是有效的链接，需要以 http:// 或 https:// 开头。"
 PRIVATE = "{host} 是内网或本机地址，不能访问（管理员可以设置 fetch.allow_private）。"
+UNCHECKED = (
+    "网关在代理后面，无法确认 {host} 不是内网地址，所以没有访问。"
+    "公开网站请改用 https:// 链接（管理员也可以设置 fetch.allow_private）。"
+)
 UNKNOWN_HOST = "找不到网站 {host}，请检查链接。"
 UNREACHABLE = "连不上 {host}，或连接中途断开了。"
 BAD_CERTIFICATE = "{host} 的 HTTPS 证书无效，没有读取。"

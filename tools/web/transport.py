@@ -37,29 +37,35 @@ class GuardedTransport(httpx.AsyncBaseTransport):
 
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
-        # Connections are pooled by address, and one verified for a name must not serve another.
-        self._inner = httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
+        self._inner: dict[str | None, httpx.AsyncHTTPTransport] = {}  # by proxy
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        *others, last = await self._guard.resolve(request.url.raw_host.decode())
-        for address in others:
+        route = await self._guard.route(request.url.scheme, request.url.raw_host.decode())
+        *others, last = route.hosts
+        for host in others:
             try:
-                return await self._send(request, address)
+                return await self._send(request, host, route.proxy)
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 continue
-        return await self._send(request, last)
+        return await self._send(request, last, route.proxy)
 
     async def aclose(self) -> None:
-        await self._inner.aclose()
+        for inner in self._inner.values():
+            await inner.aclose()
 
-    async def _send(self, request: httpx.Request, address: str) -> httpx.Response:
+    async def _send(self, request: httpx.Request, host: str, proxy: str | None) -> httpx.Response:
+        if proxy not in self._inner:
+            # Connections are pooled by address, and one verified for a name must not serve another.
+            limits = httpx.Limits(max_keepalive_connections=0)
+            self._inner[proxy] = httpx.AsyncHTTPTransport(limits=limits, proxy=proxy)
         pinned = httpx.Request(
             request.method,
-            request.url.copy_with(host=address),
+            request.url.copy_with(host=host),
             headers=request.headers,
+            stream=request.stream,
             extensions={**request.extensions, "sni_hostname": request.url.raw_host.decode()},
         )
-        return await self._inner.handle_async_request(pinned)
+        return await self._inner[proxy].handle_async_request(pinned)
 
 
 async def attempt(transport: GuardedTransport, url: str) -> Download:

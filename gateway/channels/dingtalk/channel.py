@@ -31,7 +31,7 @@ class DingTalk(Channel):
         )
         self._settings = settings
         self._api = Api(port, settings)
-        self._urls = SuppliedUrls(port.http, (settings.base_url, settings.legacy_url))
+        self._urls = SuppliedUrls(port.http, (settings.base_url, settings.legacy_url), port.guard)
         self._sender = Sender(self._api, self._urls)
         self._cards = Cards(self._api, settings)
 

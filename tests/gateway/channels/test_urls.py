@@ -6,6 +6,7 @@ from aiohttp import web
 
 from gateway.channels.base import RetryLater, Unreadable
 from gateway.channels.urls import ForbiddenUrl, SuppliedUrls
+from tests.fakes.proxy import FakeProxy
 from tests.fakes.server import FakeServer
 from tools.web.guard import Guard
 
@@ -66,11 +67,26 @@ async def test_it_connects_to_the_checked_address_and_keeps_the_url_as_signed(ht
 
 async def test_a_download_stops_at_its_limit(http, server):
     with pytest.raises(Unreadable, match="上限"):
-        await SuppliedUrls(http, [server.url]).download(f"{server.url}/a", 4)
+        await SuppliedUrls(http, [server.url], Guard()).download(f"{server.url}/a", 4)
 
 
 async def test_a_fault_does_not_spell_out_the_url(http, server):
     with pytest.raises(RetryLater) as caught:
-        await SuppliedUrls(http, [server.url]).post(f"{server.url}/cut?session=s", {})
+        await SuppliedUrls(http, [server.url], Guard()).post(f"{server.url}/cut?session=s", {})
 
     assert "cut" not in str(caught.value)
+
+
+async def test_an_attachment_comes_from_behind_a_fake_address(http, server, opened, monkeypatch):
+    async def fake(_):
+        return ["198.18.0.7"]
+
+    proxy = await opened(FakeProxy())
+    proxy.ports.add(server.port)
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    urls = SuppliedUrls(http, [], Guard(resolver=fake))
+
+    assert await urls.download(f"http://files.example:{server.port}/a", 5) == b"12345"
+    with pytest.raises(Unreadable):
+        await urls.download(f"http://198.18.0.7:{server.port}/a", 5)
+    assert proxy.asked == [f"files.example:{server.port}"]

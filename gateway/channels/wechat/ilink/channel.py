@@ -52,7 +52,7 @@ class ILink(Channel):
         super().__init__(port)
         self.accounts = Accounts(port, settings)
         self._polls = Polls(self.accounts)
-        self._cdn = Cdn(port.http, settings)
+        self._cdn = Cdn(port.http, settings, port.guard)
         self._last_sent: dict[str, float] = {}  # by account
 
     async def run(self) -> None:

@@ -20,17 +20,19 @@ from gateway.channels.wechat.ilink.accounts import Account
 from gateway.channels.wechat.ilink.settings import ILinkSettings
 from gateway.messages import Blob, Media
 from tools.text import Json
+from tools.web.guard import Guard
 
 
 @dataclass(frozen=True)
 class Cdn:
     http: aiohttp.ClientSession
     settings: ILinkSettings
+    guard: Guard
 
     async def download(self, media: Media, max_bytes: int) -> Blob:
         query = urlencode({"encrypted_query_param": media.source["encrypt_query_param"]})
         url = media.source["full_url"] or f"{self.settings.cdn_url}/download?{query}"
-        supplied = SuppliedUrls(self.http, [self.settings.base_url])
+        supplied = SuppliedUrls(self.http, [self.settings.base_url], self.guard)
         content = await supplied.download(url, max_bytes + aes.MAX_PADDING)
         if (key := _key_of(media.source)) or media.kind != "image":
             content = await asyncio.to_thread(aes.decrypt, content, key)

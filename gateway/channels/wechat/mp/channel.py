@@ -44,7 +44,7 @@ class OfficialAccount(Channel):
     def __init__(self, port: Port, settings: OfficialAccountSettings) -> None:
         super().__init__(port)
         self._api = Api(port.http, settings)
-        self._urls = SuppliedUrls(port.http, [settings.base_url])
+        self._urls = SuppliedUrls(port.http, [settings.base_url], port.guard)
         self._webhook = Webhook(port, Envelope(settings), self.render, self._show_typing)
         self._uploads_images = True
 

@@ -35,7 +35,7 @@ class WeCom(Channel):
     def __init__(self, port: Port, settings: WeComSettings) -> None:
         super().__init__(port)
         self._connection = Connection(port, settings)
-        self._urls = SuppliedUrls(port.http, [settings.base_url])
+        self._urls = SuppliedUrls(port.http, [settings.base_url], port.guard)
 
     async def run(self) -> None:
         await self._connection.run()

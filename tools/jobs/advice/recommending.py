@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import cast
 
 from tools import Choice, Reply, ToolContext
@@ -53,17 +52,15 @@ async def recommend(
     if not (profile.skills or profile.roles or profile.major or required.keywords):
         unknown = joined(texts.TOO_LITTLE_KNOWN, ask_for("major", today))
         return replace(unknown, data=Page(texts.TOO_LITTLE_KNOWN, [], ""))
-    wishes = profile.wishes().changed_by(required)
-    preferences = _preferences(profile, wishes, required)
-    candidates = await finder.gather(preferences, student, skip=seen, limit=CANDIDATES)
-    fits = await asyncio.to_thread(_ranked, profile, wishes, required, candidates, today)
+    fits = await _fits(ctx, profile, required, seen)
     page = {fit.job.id: fit for fit in fits[:PAGE]}
     await notes.put(_TRAIL, _Trail(required, seen, tuple(page), ctx.message.id))
     barred = (
         await finder.search(_related(profile, required), student, barred="only", limit=0)
     ).total
     remarks = {job_id: texts.FIT.format(fit=fit) for job_id, fit in page.items()}
-    listed = await job_list(ctx, [fit.job for fit in page.values()], wishes.cities(), remarks)
+    near = profile.wishes().changed_by(required).cities()
+    listed = await job_list(ctx, [fit.job for fit in page.values()], near, remarks)
     summary = texts.RECOMMENDED if page else texts.NO_MORE_FITS if seen else texts.NO_FITS
     summary = summary.format(f"（{required}）" * bool(required))
     note = texts.BARRED.format(_counted(barred)) if barred else ""
@@ -95,6 +92,24 @@ async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:
     return replace(reply, data=Page(summary, _lines(listed), ""))
 
 
+async def best_fits(ctx: ToolContext, required: Criteria, limit: int) -> list[Job]:
+    """For another's list, such as the morning brief. With nothing known there are none."""
+    profile = await ctx.mine(Profiles).get()
+    fits = await _fits(ctx, profile, Criteria(excluded=profile.excluded).changed_by(required))
+    return [fit.job for fit in fits[:limit]]
+
+
+async def _fits(
+    ctx: ToolContext, profile: Profile, required: Criteria, seen: Sequence[int] = ()
+) -> list[Fit]:
+    """The best first."""
+    wishes, today = profile.wishes().changed_by(required), ctx.now().date()
+    preferences, student = _preferences(profile, wishes, required), profile.student(today)
+    jobs = await ctx.mine(Finder).gather(preferences, student, skip=seen, limit=CANDIDATES)
+    fits = await asyncio.to_thread(lambda: [fit_of(profile, wishes, job, today) for job in jobs])
+    return sorted((f for f in fits if f.is_tied or required.keywords), key=lambda fit: -fit.score)
+
+
 def _preferences(profile: Profile, wishes: Criteria, required: Criteria) -> list[Criteria]:
     """From all that the user wishes for, down to what they require and have some tie to."""
     training = _training(profile)
@@ -116,13 +131,6 @@ def _training(profile: Profile) -> tuple[str, ...]:
 def _tied(criteria: Criteria, words: tuple[str, ...]) -> Criteria:
     any_of_them = tuple(dict.fromkeys(words))
     return replace(criteria, keywords=(*criteria.keywords, any_of_them)) if words else criteria
-
-
-def _ranked(
-    profile: Profile, wishes: Criteria, required: Criteria, jobs: Sequence[Job], today: date
-) -> list[Fit]:
-    fits = (fit_of(profile, wishes, job, today) for job in jobs)
-    return sorted((f for f in fits if f.is_tied or required.keywords), key=lambda fit: -fit.score)
 
 
 def _most_needed(fits: Sequence[Fit]) -> list[str]:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from agents import Agent
-from tools import ToolError, tool
+from agents import Agent, Command
+from tools import Choice, Reply, ToolContext, ToolError, tool
+
+Number = Annotated[int, "The order's number"]
 
 
 @dataclass
@@ -16,18 +18,42 @@ class Order:
 ORDERS = {1001: Order("keyboard", "shipped"), 1002: Order("desk lamp", "being packed")}
 
 
-@tool(idempotent=True, timeout=3)
-async def order_status(order_id: Annotated[int, "The order's number"]) -> Order:
-    """Look up an order. Use it whenever the user asks where an order is."""
+def find(order_id: int) -> Order:
     if order_id not in ORDERS:
-        raise ToolError(f"There is no order {order_id}. Ask the user to check the number.")
+        raise ToolError(f"There is no order {order_id}. Please check the number.")
     return ORDERS[order_id]
+
+
+@tool(idempotent=True, timeout=3)
+async def order_status(order_id: Number) -> Reply:
+    """Look up an order. Use it whenever the user asks where an order is."""
+    order = find(order_id)
+    text = f"Order {order_id}, {order.item}: {order.status}."
+    return Reply(text, choices=[Choice("Refund", sends=f"/refund {order_id}")])
+
+
+@tool
+async def refund(ctx: ToolContext, order_id: Number) -> Reply:
+    """Refund an order. The user is asked to confirm."""
+    order = find(order_id)
+    if order.status == "refunded":
+        return Reply(f"Order {order_id} was refunded already.")
+    ctx.confirm(f"Refund order {order_id}, {order.item}?")
+    order.status = "refunded"
+    return Reply(f"Order {order_id} is refunded.")
+
+
+async def refund_command(ctx: ToolContext, argument: str) -> Reply:
+    if not argument.isdecimal():
+        raise ToolError("Send /refund and the order's number.")
+    return await refund(ctx, int(argument))
 
 
 support = Agent(
     name="support",
-    purpose="Where an order is",
+    purpose="Where an order is, and refunds",
     examples=["where is my order", "我的订单到哪了"],
     instructions="You answer a shop's customers. Look an order up before you speak of it.",
-    tools=[order_status],
+    tools=[order_status, refund],
+    commands=[Command("refund", "Refund an order", refund_command, argument="NUMBER")],
 )

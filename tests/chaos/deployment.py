@@ -146,7 +146,7 @@ class Deployment:
             config = {
                 "database": self.url,
                 "models": {"chat": self.model.settings},
-                "agents": ["tests.chaos.plug_in"],
+                "agents": ["tests.chaos.plug_in:ledger"],
                 "channels": [platform.settings for platform in self.platforms],
             } | self._settings
             self.nodes = [Node(self.folder / f"node{n}", config) for n in range(self._size)]

@@ -1,4 +1,4 @@
-"""The rows that the agent of `plug_in.py` writes, and the model that drives it."""
+"""The rows that the agents of `plug_in.py` write, and the model that drives them."""
 
 import asyncio
 import json
@@ -17,10 +17,11 @@ entries = table("chaos_entries", column("id"), column("user_id"), column("tag"))
 
 
 class LedgerModel(FakeModel):
-    """Calls the tool once, and then says "TAG written" or, if it got an error, "TAG unknown"."""
+    """Calls one of `tools`, and then says "TAGS written" or, if it got an error, "TAGS unknown"."""
 
-    def __init__(self, seed=0):
+    def __init__(self, seed=0, tools=("enter",)):
         super().__init__()
+        self._tools = tools
         self.requests = deque(maxlen=100)
         self.default = self._answer
         self.mixed = []  # requests that held the words of more than one user
@@ -33,14 +34,20 @@ class LedgerModel(FakeModel):
         await asyncio.sleep(self._random.uniform(0.02, 0.2))
         if time.monotonic() < self.failing_until:
             return self._random.choice([fails(500), fails(429), _cut_off])
+        if not request.tool_names:  # the router asks
+            return says("ledger")
+        tags = " ".join(found[0] for found in TAG.finditer(request.question))
         last = request["messages"][-1]
         if last["role"] != "tool":
-            return calls("enter", tag=request.question)
+            is_clerk = "enter_and_tell" not in request.tool_names
+            name = "enter" if is_clerk else self._random.choice(self._tools)
+            handed = {"agent": "clerk", "request": tags}
+            return calls(name, **handed if name == "hand_over" else {"tags": tags})
         outcome = "written" if json.loads(last["content"])["success"] else "unknown"
         if request.get("stream") and self._random.random() < 0.2:  # slowly enough to get a card
-            start, end = delta(content=request.question), delta("stop", content=f" {outcome}")
+            start, end = delta(content=tags), delta("stop", content=f" {outcome}")
             return [start, lambda: asyncio.sleep(1.5), end]
-        return says(f"{request.question} {outcome}")
+        return says(f"{tags} {outcome}")
 
 
 async def _cut_off(request):

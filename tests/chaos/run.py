@@ -1,6 +1,7 @@
 """A run: users write, faults strike, and what everyone saw is written down."""
 
 import asyncio
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -8,15 +9,18 @@ from random import Random
 
 from sqlalchemy import select
 
+from agents.texts import UNSURE
 from gateway import texts
 from gateway.engine.inbox import inbox
 from gateway.people.identity import handle_of, identities
 from tests.chaos.deployment import Deployment
 from tests.chaos.faults import KINDS, Faults
 from tests.chaos.ledger import TAG, LedgerModel, entries
-from tests.chaos.verdict import Heard, Records
+from tests.chaos.verdict import REPLY, Heard, Records
 from tests.support import until
 
+TOOLS = ("enter", "enter_and_tell", "enter_after_a_yes", "hand_over")
+SETTINGS = {"agents": ["tests.chaos.plug_in"], "limits": {"messages_per_minute": 60}}
 MAX_BURST = 4  # iLink takes only so many replies after a user's last message
 
 
@@ -38,8 +42,8 @@ class Plan:
 async def suffer(plan, folder, postgres):
     """The records of three nodes on the PostgreSQL server or, with none, of one on SQLite."""
     async with (
-        LedgerModel(plan.seed) as model,
-        Deployment(folder, model, postgres, nodes=3 if postgres else 1) as deployment,
+        LedgerModel(plan.seed, TOOLS) as model,
+        Deployment(folder, model, postgres, nodes=3 if postgres else 1, **SETTINGS) as deployment,
     ):
         return await Run(deployment, plan).records()
 
@@ -53,6 +57,7 @@ class Run:
             for number, platform in zip(range(plan.users), cycle(deployment.platforms))
         }
         self._sent = {}
+        self._yeses = {}  # by the tags that were asked about
         self._pace = asyncio.Lock()
 
     async def records(self):
@@ -71,26 +76,33 @@ class Run:
         while burst := list(islice(tags, random.randint(1, MAX_BURST))):
             async with self._pace:
                 await asyncio.sleep(len(burst) / self._plan.per_second)
+            chat = platform.replies[user]
             try:
+                earlier = len(chat)
                 for tag in burst:
-                    sent = self._sent[tag] = await platform.say(user, tag)
-                    await self._until(lambda sent=sent: sent.acked)
-                await self._answer_to(user, tag)
+                    await self._say(user, tag, self._sent, tag)
+                answer = await self._answer_to(tag, chat, earlier)
+                if answer and answer[2] == "asked" and random.random() < 0.8:
+                    earlier = len(chat)
+                    await self._say(user, texts.YES, self._yeses, answer[1])
+                    await self._answer_to(tag, chat, earlier, other_than="asked")
             except TimeoutError:
                 return
 
-    async def _answer_to(self, user, tag):
-        """To it and all before it. The notice of a parked message does not name it."""
-        chat, asked = self._platform_of[user].replies[user], int(TAG.fullmatch(tag)[2]) + 1
+    async def _say(self, user, text, record, key):
+        sent = record[key] = await self._platform_of[user].say(user, text)
+        await self._until(lambda: sent.acked)
 
-        def answered():
-            if len(chat) < asked:
-                return False
-            said = [reply.text for reply in chat if not reply.streaming]
-            named = {found[0] for text in said if (found := TAG.match(text))}
-            return len(named) + said.count(texts.PARKED) >= asked
+    async def _answer_to(self, tag, chat, earlier, other_than=""):
+        """The match of the reply that names the tag, or None for a notice, which names nothing."""
 
-        await self._until(answered)
+        def answers():
+            said = [reply.text for reply in chat[earlier:] if not reply.streaming]
+            named = [m for m in map(REPLY.match, said) if m and tag in m[1].split()]
+            notices = [None for text in said if text in (texts.PARKED, UNSURE)]
+            return [each for each in named if each[2] != other_than] + notices
+
+        return (await self._until(answers))[0]
 
     async def _until(self, condition):
         """However slow the machine, as long as the run gets on."""
@@ -126,7 +138,7 @@ class Run:
         known = await rows(select(identities).where(identities.c.handle.in_(user_of)))
         owners = {row.user_id: user_of[row.handle] for row in known}
         ledger = await rows(select(entries).order_by(entries.c.id))
-        parked = await rows(select(inbox.c.payload).filter_by(outcome="parked"))
+        parked = await rows(select(inbox).filter_by(outcome="parked").order_by(inbox.c.id))
         return Records(
             acknowledged=[tag for tag, sent in self._sent.items() if sent.acked],
             heard=[
@@ -136,7 +148,16 @@ class Run:
                 for reply in replies
             ],
             written=[(owners.get(row.user_id), row.tag) for row in ledger],
-            parked=[row.payload["text"] for row in parked],
+            parked=_tags_by_turn(parked),
+            agreed=[tags for tags, sent in self._yeses.items() if sent.acked],
             mixed=self._deployment.model.mixed,
             faults=self._faults.suffered,
         )
+
+
+def _tags_by_turn(rows):
+    turns = defaultdict(list)
+    for row in filter(lambda row: TAG.fullmatch(row.payload["text"]), rows):
+        merged = [int(step["name"]) for step in row.trace if step["kind"] == "merged"]
+        turns[max([row.id, *merged])].append(row.payload["text"])
+    return [" ".join(tags) for tags in turns.values()]

@@ -19,3 +19,4 @@ async def test_no_promise_is_broken_by_one_fault_of_each_kind(database, request,
     assert sorted(fault.kind for fault in records.faults) == sorted(KINDS)
     assert verdict.counts["acknowledged"] == PLAN.messages
     assert verdict.counts["written"] > PLAN.messages / 2
+    assert verdict.counts["yeses"] and verdict.counts["answers to a burst"]

@@ -21,8 +21,16 @@ def judged(**doctored):
     return Verdict(replace(Records(TAGS, chat(FIRST, SECOND), ROWS), **doctored))
 
 
-def test_sound_records_pass():
-    verdict = judged()
+@pytest.mark.parametrize(
+    "doctored",
+    [
+        {},
+        {"heard": chat("u1n0 u1n1 written")},
+        {"heard": chat(FIRST, "u1n1 asked", SECOND), "agreed": ["u1n1"]},
+    ],
+)
+def test_sound_records_pass(doctored):
+    verdict = judged(**doctored)
 
     assert (verdict.broken, verdict.counts["written"]) == ({}, 2)
 
@@ -44,6 +52,9 @@ def test_sound_records_pass():
         ("stray reply", {"heard": chat(FIRST, "u1n1", SECOND)}),
         ("stray reply", {"heard": chat(FIRST, SECOND, texts.FAILED)}),
         ("doubled", {"heard": chat(FIRST, FIRST, SECOND)}),
+        ("doubled", {"heard": chat(FIRST, "u1n0 u1n1 written")}),
+        ("written without a yes", {"heard": chat(FIRST, "u1n1 asked", SECOND)}),
+        ("yes lost", {"heard": chat(FIRST, "u1n1 asked"), "agreed": ["u1n1"]}),
     ],
 )
 def test_each_broken_promise_is_found(promise, doctored):

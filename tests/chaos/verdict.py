@@ -1,7 +1,8 @@
 """Judging a run by what the platforms and the ledger hold.
 
-A message is answered if its sender's chat shows the model's whole reply to it. One that got an
-apology or was parked is counted apart. Any other acknowledged message is lost.
+A message is answered if its sender's chat shows a whole reply that names it. One that got an
+apology or was parked is counted apart. Any other acknowledged message is lost, and so is a yes that
+nothing follows.
 """
 
 import re
@@ -9,6 +10,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from agents.texts import UNSURE
 from gateway import texts
 from gateway.channels.texts import ANSWER_BELOW
 from tests.chaos.ledger import TAG
@@ -17,8 +19,8 @@ IDEMPOTENT = {"feishu"}
 CUT_SENDS = {"kill", "freeze", "long freeze", "database", "sockets"}
 IN_FLIGHT_SECONDS = 2  # from the platform taking a send to the gateway having stored that
 
-_REPLY = re.compile(r"(u\d+n\d+) (written$|unknown$|apology\b)")
-_NOTICES = {texts.WAITING, texts.PARKED, ANSWER_BELOW}
+REPLY = re.compile(r"(u\d+n\d+(?: u\d+n\d+)*) (written|unknown|apology|asked)\b")
+_NOTICES = {UNSURE, texts.WAITING, texts.PARKED, ANSWER_BELOW}
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Records:
     acknowledged: list[str]  # tags
     heard: list[Heard]  # each chat's in its order
     written: list[tuple[str, str]]  # the owner and the tag of each row, in order
-    parked: list[str] = field(default_factory=list)
+    parked: list[str] = field(default_factory=list)  # the tags of each such turn
+    agreed: list[str] = field(default_factory=list)  # the tags of each question that got a yes
     mixed: list[str] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
@@ -51,7 +54,7 @@ class Verdict:
         self.broken = defaultdict(list)  # promise: the tags or texts that break it
         self.counts = Counter(acknowledged=len(records.acknowledged))
         self._records = records
-        self._outcomes = {}
+        self._outcomes, self._asked = {}, set()
         chats = defaultdict(list)
         for heard in records.heard:
             chats[heard.chat].append(heard)
@@ -69,32 +72,46 @@ class Verdict:
     def _read_chat(self, user, chat):
         copies = defaultdict(list)
         for heard in chat:
-            if reply := _REPLY.match(heard.text):
-                if _sender(reply[1]) != user:
+            if reply := REPLY.match(heard.text):
+                tags, outcome = reply[1].split(), reply[2]
+                if set(map(_sender, tags)) != {user}:
                     self.broken["wrong user"].append(reply[1])
                     continue
-                copies[reply[1]].append(heard)
-                self._outcomes[reply[1]] = reply[2]
+                for tag in tags:
+                    copies[tag, outcome == "asked"].append(heard)
+                self._outcomes |= dict.fromkeys(tags, outcome)
+                self._asked.update(tags if outcome == "asked" else ())
+                self.counts["answers to a burst"] += len(tags) > 1
             elif heard.text not in _NOTICES:
                 self.broken["stray reply"].append(heard.text)
-        self._check_order(list(copies))
+        self._check_order([*dict.fromkeys(tag for tag, _ in copies)])
         self._check_copies(copies)
-        told = Counter(heard.text for heard in chat)
-        parked = [tag for tag in self._records.parked if _sender(tag) == user]
-        self._outcomes |= dict.fromkeys(parked[: told[texts.PARKED]], "parked")
+        self._read_notices(user, Counter(heard.text for heard in chat))
+
+    def _read_notices(self, user, told):
+        """They name no message, so each stands for one turn that has no other answer."""
+        parked = [tags for tags in self._records.parked if _sender(tags) == user]
+        for tags in parked[: told[texts.PARKED]]:
+            self._outcomes |= dict.fromkeys(tags.split(), "parked")
+        agreed = [tags for tags in self._records.agreed if _sender(tags) == user]
+        open_yet = [tags for tags in agreed if self._outcomes.get(tags.split()[0]) == "asked"]
+        excused = told[UNSURE] + max(0, told[texts.PARKED] - len(parked))
+        for tags in open_yet[excused:]:
+            self.broken["yes lost"].append(tags)
+        self.counts["yeses"] += len(agreed)
         self.counts["told to wait"] += told[texts.WAITING]
 
     def _check_copies(self, copies):
         """A chat has one send in flight at a time, so a fault excuses one copy in it."""
         unused = [fault for fault in self._records.faults if fault.kind in CUT_SENDS]
-        for tag, heard in copies.items():
-            for before, copy in pairwise(heard):
-                fault = next((each for each in unused if _cut(each, before, copy)), None)
-                if fault and copy.text == before.text and copy.platform not in IDEMPOTENT:
-                    unused.remove(fault)
-                    self.counts[f"doubled in flight on {copy.platform}"] += 1
-                else:
-                    self.broken["doubled"].append(tag)
+        doubles = {pair: tag for (tag, _), heard in copies.items() for pair in pairwise(heard)}
+        for (before, copy), tag in doubles.items():
+            fault = next((each for each in unused if _cut(each, before, copy)), None)
+            if fault and copy.text == before.text and copy.platform not in IDEMPOTENT:
+                unused.remove(fault)
+                self.counts[f"doubled in flight on {copy.platform}"] += 1
+            else:
+                self.broken["doubled"].append(tag)
 
     def _read_ledger(self):
         times, by_owner = Counter(tag for _, tag in self._records.written), defaultdict(list)
@@ -104,6 +121,9 @@ class Verdict:
                 self.broken["wrong user"].append(tag)
             if times[tag] > 1:
                 self.broken["written twice"].append(tag)
+        agreed = {tag for tags in self._records.agreed for tag in tags.split()}
+        for tag in sorted((self._asked - agreed) & times.keys()):
+            self.broken["written without a yes"].append(tag)
         for tags in by_owner.values():
             self._check_order(tags)
         for tag, outcome in self._outcomes.items():
@@ -128,8 +148,8 @@ def _cut(fault, before, copy):
     return began <= before.at <= fault.began + IN_FLIGHT_SECONDS / 2 and copy.at > fault.began
 
 
-def _sender(tag):
-    return TAG.fullmatch(tag)[1]
+def _sender(tags):
+    return TAG.match(tags)[1]
 
 
 def _number(tag):

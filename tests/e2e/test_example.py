@@ -1,27 +1,32 @@
 import os
+import re
 
 import pytest
 
 from agents.models.settings import ModelSettings
 from gateway.packs.roster import load_agents
 from tests.fakes.channel import fake_channel
-from tests.fakes.model import calls, says
+from tests.fakes.model import calls
 from tests.program import CHECKOUT, run_jobgate
 
 EXAMPLES = CHECKOUT / "examples"
 
 
-async def test_the_order_bot_answers_from_its_tool(tmp_path, model):
-    model.script(calls("order_status", order_id="1001"), lambda r: says(str(r.results)))
+async def test_the_order_bot_replies_and_refunds_after_a_yes_with_one_model_call(tmp_path, model):
+    model.script(calls("order_status", order_id="1001"))
     env = {"MODEL_URL": model.settings["base_url"], "MODEL_KEY": "key"}
     env["DATABASE"] = f"sqlite:///{tmp_path}/orders.db"
     config = EXAMPLES / "order_bot.yaml"
 
-    chat = await run_jobgate("chat", "--config", config, cwd=tmp_path, stdin="1001?\n", env=env)
+    lines = "1001?\nRefund\nyes\n/refund 1001\n"
+
+    chat = await run_jobgate("chat", "--config", config, cwd=tmp_path, stdin=lines, env=env)
 
     assert (chat.code, chat.err) == (0, "")
-    assert "{'success': True, 'data': {'item': 'keyboard', 'status': 'shipped'}}" in chat.out
-    assert [request.tool_names for request in model.requests] == [["order_status"]] * 2
+    assert re.search(
+        r"keyboard: shipped.*Refund.*keyboard\?.*is refunded.*refunded already", chat.out, re.S
+    )
+    assert [request.tool_names for request in model.requests] == [["order_status", "refund"]]
 
 
 @pytest.mark.skipif("REAL_MODEL_URL" not in os.environ, reason="opt in with REAL_MODEL_URL")

@@ -104,3 +104,49 @@ async def test_calls_count_against_the_users_rate(make_bot):
         refused = [(await client.call_tool("my_files", {})).is_error for _ in range(3)]
 
     assert refused == [False, False, True]
+
+
+async def test_a_reply_gives_its_data_or_else_its_text(shop_bot):
+    async with connected(shop_bot, await token_of(shop_bot.user("lin"))) as client:
+        listed = {each.name: each for each in (await client.list_tools()).tools}
+        status = await client.call_tool("status", {"number": 1})
+        found = await client.call_tool("find", {"words": "灯"})
+
+    assert [*listed["status"].input_schema["properties"]] == ["number"]
+    assert "confirm_call" in listed
+    assert body_of(status) == {"success": True, "data": {"number": 1}}
+    assert body_of(found) == {"success": True, "data": "找到 灯"}
+
+
+async def test_a_call_that_asks_runs_once_on_its_own_users_code(shop_bot, shop):
+    lin, zhou = await token_of(shop_bot.user("lin")), await token_of(shop_bot.user("zhou"))
+
+    async def call(token, name, **arguments):
+        async with connected(shop_bot, token) as client:
+            return body_of(await client.call_tool(name, arguments))
+
+    asked = await call(lin, "refund", number=1)
+    assert (asked["success"], asked["question"]) == (False, "退回订单 1，共 10 元？")
+    assert not (await call(zhou, "confirm_call", code=asked["code"]))["success"]
+    assert shop.refunded == []
+    assert (await call(lin, "confirm_call", code=asked["code"]))["data"] == "已退回订单 1"
+    assert not (await call(lin, "confirm_call", code=asked["code"]))["success"]
+    assert len(shop.refunded) == 1
+
+
+async def test_tools_for_admins_are_hidden_and_unlisted_ones_only_from_the_model(make_bot, model):
+    @tool(admins_only=True)
+    async def purge() -> None:
+        """For admins."""
+
+    @tool(listed=False)
+    async def older() -> None:
+        """For older clients."""
+
+    bot = await make_bot(agents=[Agent("a", tools=[purge, older, my_files])])
+    await bot.user("lin").say("问")
+
+    async with connected(bot, await token_of(bot.user("lin"))) as client:
+        assert [each.name for each in (await client.list_tools()).tools] == ["older", "my_files"]
+        assert (await client.call_tool("purge", {})).is_error
+    assert model.requests[0].tool_names == ["my_files"]

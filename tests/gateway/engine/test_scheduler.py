@@ -1,3 +1,4 @@
+import asyncio
 import time
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -6,6 +7,7 @@ import pytest
 
 from agents import Agent
 from gateway import texts
+from gateway.engine import scheduler
 from tests.support import until
 from tools import ToolContext
 from tools.store.owned import Rows
@@ -111,3 +113,77 @@ async def test_a_timer_whose_action_no_agent_has_does_not_vanish_in_silence(make
     await bot.idle()
 
     assert bot.user("lin").texts == [texts.ACTION_FAILED]
+
+
+async def test_timers_start_a_few_at_a_time_and_those_that_can_wait_last(make_bot, monkeypatch):
+    monkeypatch.setattr(scheduler, "FRESH_SECONDS", 60)
+    begun, go_on = [], asyncio.Event()
+
+    async def work(ctx: ToolContext, kind: str) -> None:
+        begun.append(kind)
+        await go_on.wait()
+
+    bot = await make_bot(agents=[Agent("a", actions=[work])])
+    session = await bot.user("lin").session()
+
+    def set_all(connection):
+        for kind in ["digest"] * 20 + ["reminder"] * scheduler.AT_ONCE:
+            rows = Rows(connection, session.user_id)
+            schedule(rows, session.id, work, {"kind": kind}, can_wait=kind == "digest")
+
+    await bot.database.write(set_all)
+    await until(lambda: len(begun) == scheduler.AT_ONCE)
+    await bot.user("zhou").say("问")
+
+    assert begun == ["reminder"] * scheduler.AT_ONCE
+    monkeypatch.setattr(scheduler, "FRESH_SECONDS", 0.01)  # slow ones do not block the rest
+    await until(lambda: begun.count("digest") == 20)
+    go_on.set()
+
+
+async def test_a_clock_that_leaps_and_comes_back_fires_nothing(bot, time_machine, monkeypatch):
+    lin, now, sleep = bot.user("lin"), time.time(), asyncio.sleep
+    await set_timer(lin, at=datetime.now(LONDON) + timedelta(hours=1))
+    await until(lambda: bot.rows(timers))
+    came_back = asyncio.Event()
+
+    async def come_back_meanwhile(seconds):
+        if seconds == scheduler.SETTLE_SECONDS:
+            time_machine.move_to(now)
+            return came_back.set()
+        return await sleep(seconds)
+
+    monkeypatch.setattr(asyncio, "sleep", come_back_meanwhile)
+    time_machine.move_to(now + 365 * 86400)
+    await until(came_back.is_set)
+    await bot.idle()
+
+    assert (lin.texts, len(await bot.rows(timers))) == ([], 1)
+
+
+async def test_a_timer_that_fired_while_the_clock_was_ahead_is_not_silenced(bot, time_machine):
+    lin, now = bot.user("lin"), time.time()
+    due = datetime.now(LONDON).replace(microsecond=0) + timedelta(hours=1)
+    await set_timer(lin, at=due, repeat="FREQ=DAILY")
+    await bot.stop()
+    time_machine.move_to(now + 365 * 86400)
+    await bot.start()
+    await bot.idle()
+
+    time_machine.move_to(now)
+    await until(lambda: bot.rows(timers, timers.c.due_at == due.timestamp()))
+    time_machine.move_to(due.timestamp())
+    await bot.idle()
+
+    assert lin.texts == ["叮 小林"] * 2
+
+
+async def test_a_repeating_timer_follows_its_owner_to_another_time_zone(bot):
+    lin = bot.user("lin")
+    evening = datetime.now(ZoneInfo("Asia/Shanghai")).replace(hour=20, minute=0) + timedelta(1)
+    await set_timer(lin, at=evening, repeat="FREQ=DAILY")
+
+    await lin.say("/timezone Europe/London")
+
+    (timer,) = await bot.rows(timers)
+    assert datetime.fromtimestamp(timer.due_at, LONDON).hour == 20

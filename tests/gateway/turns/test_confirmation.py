@@ -148,3 +148,13 @@ async def test_an_agent_may_have_a_command_named_cancel(make_bot, shop):
     assert (await lin.say("/cancel 7")).text == "取消了 7"
     await lin.say("/refund 1")
     assert (await lin.say("取消")).text == texts.CANCELLED
+
+
+async def test_stop_interrupts_a_command_and_says_when_nothing_ran(shop_bot, shop):
+    lin, shop.pause = shop_bot.user("lin"), asyncio.Event().wait
+    await lin.say("/refund 1")
+    await lin.send("确认")
+    await until(lambda: shop.refunded)
+
+    assert (await lin.say("/stop")).text == texts.STOP
+    assert (await lin.say("/stop")).text == texts.NOTHING_TO_STOP

@@ -12,6 +12,8 @@ from tests.fakes.model import calls, says
 from tests.gateway.crashing import crash
 from tools import Reply, ToolContext, tool
 
+MOVES = 40
+
 
 def pay_the_last_bill(request):
     bills = [line for line in request.question.split() if line.startswith("bill")]
@@ -26,10 +28,10 @@ async def questions_in(bot, people):
     return [(owners[r.session_id], r.text.rstrip("？"), r.choices[0]["sends"]) for r in rows]
 
 
-async def play(bot, rng):
+async def play(bot, rng, first):
     """Returns the owner and the bill of each question that its owner may have said yes to."""
     people, agreed = [bot.user(name, group="g") for name in ("lin", "zhou")], set()
-    for number in range(40):
+    for number in range(first, first + MOVES):
         person, move = rng.choice(people), rng.random()
         name = person.address.sender
         if move < 0.35:
@@ -46,7 +48,7 @@ async def play(bot, rng):
             await person.send(rng.choice(["取消", "随便说说"]), sender_name=name)
         else:
             await crash(bot)
-        if rng.random() < 0.5:
+        if rng.random() < 0.6:
             await bot.idle()
     await bot.idle()
     return agreed
@@ -70,7 +72,11 @@ async def test_no_call_runs_twice_or_without_a_yes_and_no_message_goes_unanswere
     agent = Agent("a", tools=[pay], commands=[Command("pay", "", pay)])
     bot = await make_bot(agents=[agent], limits={"merge_seconds": 0.01})
 
-    agreed = await play(bot, random.Random(seed))
+    rng, agreed = random.Random(seed), set()
+    for first in range(0, 400, MOVES):
+        agreed |= await play(bot, rng, first)
+        if len(ran) >= 2:
+            break
 
     assert ran and len(ran) == len(set(ran)) and set(ran) <= agreed
     answered = {row.turn_id for row in await bot.rows(outbox, outbox.c.status == "sent")}

@@ -277,7 +277,7 @@ async def test_the_word_resume_has_the_rewrites_she_accepted_and_nothing_invente
     assert FASTER in offered.text
     assert "主导" not in offered.text
     assert list(exported.files) == ["简历-远帆.docx"]
-    assert "\n".join(paragraphs(exported)) == RESUME.strip().replace(CACHING, FASTER)
+    assert " ".join(paragraphs(exported)).split() == RESUME.replace(CACHING, FASTER).split()
     assert await originals(bot) == [RESUME.strip()]
 
 

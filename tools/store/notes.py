@@ -50,6 +50,12 @@ class Notes(Owned):
         return notes.c.session_id == self.session.id, notes.c.name == note.name
 
 
+def drop_note(rows: Rows, note: Note[T], session_id: str | None = None) -> None:
+    """From one of the user's sessions, or from all, together with other writes."""
+    where = [notes.c.session_id == session_id] if session_id else []
+    rows.delete(notes, notes.c.name == note.name, *where)
+
+
 def copy_notes(rows: Rows, source: str, target: str) -> None:
     """From one of the user's sessions to another, over those of the same name."""
     for note in rows.select(notes, notes.c.session_id == source):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal
 
 Section = Literal["教育", "项目", "实习", "校园", "科研", "技能", "荣誉", "自我评价"]
@@ -34,6 +34,8 @@ HEADING = re.compile(
     rf"(?:{_ANY_NAME})(?:{_TRANSLATION})?(?: background)?[*】\] ]{{0,6}}(?:[:：|]|$)",
     re.I | re.M,
 )
+_ITEM = re.compile(r"[^\w(（“]|\d\d?[.、)）](?!\d)|\w{2,6}[:：]|$")
+_NARROWEST_PAGE = 76  # in Latin letters, of which a Chinese character takes two
 # A PDF may spell 大 as a radical, and fi as a ligature.
 _LOOKALIKE = re.compile("[\u2e80-\u2fdf\ufb00-\ufb06\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\xa0]+")
 
@@ -43,6 +45,21 @@ def plain(markdown: str) -> str:
     text = _LOOKALIKE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), markdown)
     lines = (_row(line) if line.startswith("|") else line for line in text.splitlines())
     return "\n".join(filter(None, map(str.strip, "\n".join(lines).splitlines())))
+
+
+def unwrapped(text: str) -> str:
+    """A PDF's text, in which a line that ran into the margin is joined to the next."""
+    lines = text.splitlines()
+    margin = max([_NARROWEST_PAGE, *map(_width, lines)]) * 0.92
+    joined = lines[:1]
+    for above, line in pairwise(lines):
+        ran_out = _width(above) >= margin and not above.endswith(tuple("。；;.!！"))
+        is_new = HEADING.match(line) or _ITEM.match(line) or PERIOD.search(f"{above} {line}")
+        if ran_out and not is_new:
+            joined[-1] += " " * (above[-1] + line[:1]).isascii() + line
+        else:
+            joined.append(line)
+    return "\n".join(joined)
 
 
 def sections(text: str) -> dict[Section, list[str]]:
@@ -61,3 +78,7 @@ def _row(line: str) -> str:
     cells = (cell.strip() for cell in re.split(r"(?<!\\)\|", line))
     distinct = (cell for cell, _ in groupby(cells) if cell.strip("-: "))
     return " | ".join(distinct).replace("<br>", "\n").replace(r"\|", "|")
+
+
+def _width(line: str) -> int:
+    return len(line.encode("gb18030", "replace"))

@@ -15,12 +15,12 @@ from tools.jobs.profile.texts import NAMES
 from tools.jobs.profile.updating import apply, with_facts, without_facts, without_values
 from tools.jobs.resume import texts
 from tools.jobs.resume.claims import Claim, borne_out
-from tools.jobs.resume.layout import plain
+from tools.jobs.resume.layout import plain, unwrapped
 from tools.jobs.resume.quotes import Quotable
 from tools.jobs.resume.skimming import is_a_post, is_a_resume, skills_shown, skim
 from tools.jobs.resume.store import Resume, Resumes, Version, keep_version, resumes
 from tools.store.files import Files
-from tools.store.notes import Note, notes
+from tools.store.notes import Note, drop_note
 from tools.text import shortened
 from tools.undo_log import UndoableRows, change_rows, receipt
 
@@ -46,7 +46,8 @@ async def text_of(ctx: ToolContext, file_id: int) -> tuple[str, str, Sequence[by
     if file.kind == "image":
         return file.name, "", [content]
     document = await read_document(content, file.name, user=ctx.user.id)
-    return file.name, await asyncio.to_thread(document.markdown), document.images
+    tidy = unwrapped if content.startswith(b"%PDF") else str
+    return file.name, await asyncio.to_thread(lambda: tidy(document.markdown())), document.images
 
 
 def fit_to_read(markdown: str) -> str:
@@ -82,7 +83,7 @@ async def save(ctx: ToolContext, reading: Reading) -> Reply:
         ctx.confirm(question + (texts.WOULD_CHANGE.format(news) if news else ""))
 
     def write(rows: UndoableRows) -> Profile:
-        rows.unrecorded().delete(notes, notes.c.name == AWAITING.name)
+        drop_note(rows.unrecorded(), AWAITING)
         keep_version(rows, "original", Version(reading.title, reading.text))
         return apply(rows, change)[1]
 
@@ -109,7 +110,7 @@ async def erase(ctx: ToolContext, *, profile_too: bool) -> str:
     ctx.confirm(texts.ERASE.format("、".join(filter(None, what))))
 
     def write(rows: UndoableRows) -> None:
-        rows.unrecorded().delete(notes, notes.c.name == AWAITING.name)
+        drop_note(rows.unrecorded(), AWAITING)
         rows.erase(resumes, *[profiles] * profile_too, name=texts.ERASING)
 
     await change_rows(ctx, write)

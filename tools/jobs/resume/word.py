@@ -14,26 +14,31 @@ from docx.shared import Mm, Pt, RGBColor
 from tools.jobs.resume.layout import HEADING, PERIOD
 
 _FONT, _CHINESE_FONT = "Calibri", "Microsoft YaHei"
-_NAME_CHARS = 24
+_NAME = re.compile(r"(?:姓 *名[ |:：]+)?([^\W\d]{2,12}(?: [A-Z][a-z]+){0,2})(?:$|[ |·]+(?![:：]))")
+_LABEL = re.compile(  # of a table's cell
+    r"(?<!\w)(\w{0,4}(?:性别|民族|籍贯|户籍|年月|年龄|面貌|电话|手机|邮箱|院校|学历|专业|意向)) \| "
+)
 _BULLET = re.compile(r"(?:[•·●▪■◆➢\uf0b7\uf06c] ?|[-*] )+")
-_MARKDOWN = re.compile(r"^#+ |\*\*|[\x00-\x08\x0b-\x1f\ufffe\uffff]|<(?=https?:)|(?<=[\w/])>$")
+_MARKDOWN = re.compile(r"^#+ |\*\*|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_ADDRESS = re.compile(r"<(?:mailto:|(?=https?:))([^\s<>]{1,500})>")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\((?:mailto:)?([^\s()]{1,500})\)")
 
 
 def as_word(text: str) -> bytes:
     document = docx.Document()
     _style(document)
-    above_sections = True
-    for number, (line, is_heading) in enumerate(_lines(text)):
+    lines, above_sections = list(_lines(text)), True
+    if lines and not lines[0][1] and (name := _NAME.match(lines[0][0])):
+        document.add_paragraph(name[1], "Title")
+        lines[:1] = [(rest, False)] if (rest := lines[0][0][name.end() :]) else []
+    for number, (line, is_heading) in enumerate(lines):
         above_sections &= not is_heading
         if is_heading:
             document.add_heading(line, 1)
         elif bullet := _BULLET.match(line):
             document.add_paragraph(line[bullet.end() :], "List Bullet")
-        elif number == 0 and len(line) <= _NAME_CHARS:
-            document.add_paragraph(line, "Title")
         elif above_sections and number < 6 and len(line) < 80:
-            document.add_paragraph(line, "Subtitle")
+            document.add_paragraph(_LABEL.sub(r"\1：", line), "Subtitle")
         else:
             is_entry = PERIOD.search(line) and len(line) < 100
             document.add_paragraph(line, "Heading 2" if is_entry else None)
@@ -46,7 +51,7 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each, and whether it is a heading. One in a table's first cell is repeated in every row."""
     last = ""
     for written in text.splitlines():
-        line = _MARKDOWN.sub("", _LINK.sub(_spelled_out, written)).strip()
+        line = _MARKDOWN.sub("", _ADDRESS.sub(r"\1", _LINK.sub(_spelled_out, written))).strip()
         if heading := HEADING.match(line):
             name, line = heading[0].strip("【】[]:：|■●◆ "), line[heading.end() :].strip()
             if name != last:

@@ -11,7 +11,7 @@ from tools.jobs.profile.skills import skills_in
 from tools.jobs.profile.store import Profile
 from tools.jobs.resume.claims import Claim, borne_out
 from tools.jobs.resume.inventions import inventions
-from tools.jobs.resume.layout import plain, sections
+from tools.jobs.resume.layout import plain, sections, unwrapped
 from tools.jobs.resume.quotes import Quotable
 from tools.jobs.resume.saving import MAX_RESUME_CHARS
 from tools.jobs.resume.skimming import is_a_post, is_a_resume, skim
@@ -164,6 +164,13 @@ def test_a_claim_counts_only_if_the_text_bears_it_out(text, name, value, quote, 
 )
 def test_a_quote_is_found_whatever_its_spacing(quote, found):
     assert Quotable(RESUME).find(quote) == found
+
+
+def test_a_pdfs_line_is_joined_to_the_next_only_where_it_ran_into_the_margin():
+    full = "核对" * 22
+    lines = [full, "凭证", "另起一行", full, "• 另一条", full, "专业技能"]
+
+    assert unwrapped("\n".join(lines)).splitlines() == [f"{full}凭证", *lines[2:]]
 
 
 def test_a_skill_is_a_whole_word_and_no_part_of_an_address():

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from tools.jobs.vocabulary import squeezed
 
+_OTHER = ""  # any certificate that she names in the same words
 _STAGES = ("幼儿", "小学", "初中", "高中")
 _SUBJECTS = (
     "语文|数学|英语|物理|化学|生物|历史|地理|政治|道德与法治|音乐|体育|美术|科学|信息技术|心理健康"
@@ -26,18 +27,21 @@ NAMES = {
     "执业医师": "(?<!助理)执业医师|(?<![理业])医师资格",
     "护士执业": "护士(?:执业|资格){1,2}|执业护士|护士证|护资",
     "计算机二级": "(?:全国)?计算机(?:等级考试)?二级",
+    "初级会计": "初级(?:及以上)?会计(?:师|职称|专业技术)?|会计(?:专业)?初级(?:及以上)?(?:职称)?",
+    "中级会计": "中级(?:及以上)?会计(?:师|职称|专业技术)?|会计(?:专业)?中级(?:及以上)?(?:职称)?",
     "驾驶证": "(?:机动车)?(?:驾驶证|驾照)",
     "教师资格": f"(?:{_STAGE})?({_SUBJECTS})?(?:学科)?(?:教师资格|教资)",
+    _OTHER: r"^[须需]?(?:持有|具有|具备|取得)(\w{2,14}?)(?:从业|职业|执业)?(?:资格)?证书?$",
 }
 _PATTERNS = {name: re.compile(words) for name, words in NAMES.items()}
-_IMPLIED = {"英语六级": "英语四级", "法律职业资格a": "法律职业资格"}
+_IMPLIED = {"英语六级": "英语四级", "法律职业资格a": "法律职业资格", "中级会计": "初级会计"}
 _NOT_YET = re.compile("未|没|无|备考|在考|准备|部分|科目|客观题|笔试|[门科]$")
 
 
 def accepted(name: str, phrase: re.Match[str]) -> tuple[str, ...]:
     """The certificates that satisfy a post's phrase."""
     if name != "教师资格":
-        return (name,)
+        return (name or phrase[1],)
     stage, or_higher, subject = phrase.groups("")
     stages = _STAGES[_STAGES.index(stage[:2]) :] if or_higher else [stage[:2]]
     return tuple(f"{each}{subject}{name}" for each in stages)
@@ -46,6 +50,7 @@ def accepted(name: str, phrase: re.Match[str]) -> tuple[str, ...]:
 def held(skills: Iterable[str]) -> frozenset[str]:
     found = set()
     for skill in (squeezed(each) for each in skills if not _NOT_YET.search(each)):
+        found.add(re.sub("(?:从业|职业|执业)?(?:资格)?(?:证书?)?$", "", skill, count=1))
         for name, pattern in _PATTERNS.items():
             if phrase := pattern.search(skill):
                 found |= {name, _IMPLIED.get(name, name)}

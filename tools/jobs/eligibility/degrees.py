@@ -44,7 +44,7 @@ def requirements(posting: Posting, cells: Sequence[Cell]) -> Iterator[Requiremen
 
 def _above_the_ceiling(written: str) -> tuple[tuple[Degree, ...], bool]:
     """仅限本科 and 本科或硕士研究生 shut out higher degrees; 本科、硕士 may have forgotten them."""
-    is_firm = bool(re.match("仅|限|只", written)) or "或硕士研究生" in written
+    is_firm = bool(re.search("仅|(?<!不)限|只", written)) or "或硕士研究生" in written
     named = [degree for degree, words in _HIGHEST_FIRST.items() if re.search(words, written)]
     if re.search("以上|起|优先", written) or not (named and (is_firm or len(named) > 1)):
         return (), False

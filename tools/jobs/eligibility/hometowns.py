@@ -8,14 +8,14 @@ from tools.jobs.normalise.places import known_cities, provinces
 _TITLES = re.compile(r"(?:壮族|回族|维吾尔)?自治区|地区|范围内|辖区内?|[省市州盟全内]")
 
 
-def places_in(text: str) -> tuple[list[str], bool]:
-    """The cities that an address names or else its province, and whether it says no more."""
+def places_in(text: str) -> tuple[list[str], str]:
+    """The cities that an address names or else its province, and what else it says."""
     province = next((name for name in provinces() if text.startswith(name)), "")
     rest = text if text.startswith(f"{province}市") else text.removeprefix(province)
     cities = [city for city in known_cities(rest) if not province or city in provinces()[province]]
     for city in cities:
         rest = rest.replace(city, "")
-    return cities or [f"{province}省"] * bool(province), not _TITLES.sub("", rest)
+    return cities or [f"{province}省"] * bool(province), _TITLES.sub("", rest)
 
 
 def around(place: str) -> set[str]:

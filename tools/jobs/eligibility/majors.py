@@ -88,6 +88,11 @@ def related(level: Level, classes: Iterable[str]) -> frozenset[str]:
     return frozenset(f"{level}:{each}" for each in classes)
 
 
+def itself(name: str) -> str:
+    """The name for whoever studied just this, and not some part of it."""
+    return f"={name}"
+
+
 def perhaps(names: Iterable[str]) -> frozenset[str]:
     """Names that are never more than near, so that refusing them gives `check`."""
     return frozenset(f"~{each}" for each in names)
@@ -149,16 +154,18 @@ def _one_of(candidates: list[Major]) -> Names:
 
 @cache
 def _names(major: Major) -> Names:
+    sure = set(major.names)
     near = set(major.classes | related(major.level, major.classes))
-    near.update(called(each, "本科")[0].field for each in major.classes)
+    near.update(called(each)[0].field for each in major.classes)
     if major.level == "研究生":
         near.update(name for name in spellings(major.name, "研究生") if not name.endswith("类"))
         if major.name == major.group:  # she has not said which part of it
+            sure.add(itself(major.name))
             near.update(each.name for each in called(major.group, "研究生"))
         if major.is_professional:  # some examiners list it under the academic discipline
             academic = (each for each in _disciplines() if not each.is_professional)
             near.update(each.name for each in academic if each.classes & major.classes)
-    return Names(major.names, frozenset(near) - major.names)
+    return Names(frozenset(sure), frozenset(near - sure))
 
 
 @cache

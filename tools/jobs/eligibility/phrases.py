@@ -9,6 +9,7 @@ from typing import get_args
 from tools.jobs.eligibility import certificates, hometowns
 from tools.jobs.eligibility.exams import Season
 from tools.jobs.eligibility.student import Party, born_before
+from tools.jobs.eligibility.wording import any_of
 from tools.jobs.job import DEGREES, Requirement
 from tools.text import NUMERALS
 
@@ -77,9 +78,9 @@ def _experience(phrase: Phrase, setting: Setting) -> Requirement | None:
     """Of a special kind of work, a position table wants proof that the profile cannot give."""
     number, kind = phrase["years"].replace("两", "二"), phrase["kind"]
     years = int(number) if number.isdecimal() else NUMERALS.index(number) + 1
-    if re.search("或|以[下内]|实习|不|无|毕业|应届|20\\d\\d", kind.replace("或相关", "")):
+    if re.search(r"或|以[下内]|实习|不|无|毕业|应届|20\d\d", kind.replace("或相关", "")):
         return None
-    is_plain = re.fullmatch("及?以上|的|(?:及?以上)?的?(?:基层)?(?:全职)?(?:工作)?", kind)
+    is_plain = re.fullmatch("(?:及?以上)?的?(?:基层)?(?:全职)?(?:工作)?", kind)
     return Requirement(
         "service_years" if re.fullmatch("(?:及?以上)?的?基层(?:工作)?", kind) else "years_worked",
         "",
@@ -95,71 +96,63 @@ def _programme(phrase: Phrase, setting: Setting) -> Requirement:
 
 def _hometown(phrase: Phrase, setting: Setting) -> Requirement | None:
     accepts, doubts = [], []
-    for address in re.split("[、/或和及]", re.sub(_REGISTERED, "", phrase[0])):
-        places, is_exact = hometowns.places_in(address)
-        if address and (not places or re.search("[非不除外]", address)):
+    for address in filter(None, re.split("[、/或和及]", _REGISTERED.sub("", phrase[0]))):
+        places, rest = hometowns.places_in(address)
+        if not places or not re.fullmatch(
+            "(?!.*(?:[非不除外]|配偶|父母))(?:.{1,6}[县区旗]|..)?", rest
+        ):
             return None
-        accepts += places * is_exact
-        doubts += places * (not is_exact)  # a county: the profile holds only its city
+        accepts += places * (not rest)
+        doubts += places * bool(rest)  # a county: the profile holds only its city
     sure, unsure = tuple(dict.fromkeys(accepts)), tuple(dict.fromkeys(doubts))
     return Requirement("hometown", "", (), sure, unsure, "no") if sure or unsure else None
 
 
 def _degree(phrase: Phrase, setting: Setting) -> Requirement:
-    lowest = {"专科": "大专", "研究生": "硕士"}.get(phrase[1], phrase[1])
-    lower = DEGREES[1 : [*map(str, DEGREES)].index(lowest)]
-    return Requirement("degree", "", lower, otherwise="yes")
+    """An advertisement may name a degree for one of its roles, or as a wish."""
+    named = {"专科": "大专", "研究生": "硕士"}.get(phrase[1], phrase[1])
+    at, is_only = [*map(str, DEGREES)].index(named), phrase[0].startswith("仅限")
+    refused = DEGREES[1:at] + DEGREES[at + 1 :] * (is_only and phrase[1] != "研究生")
+    return Requirement("degree", "", refused, otherwise="yes", firm=setting.is_formal or is_only)
 
 
 def _certificate(name: str, phrase: Phrase, setting: Setting) -> Requirement:
     return Requirement("certificates", "", accepts=certificates.accepted(name, phrase))
 
 
-_YEAR = r"(?<!\d)(?:20)?[1-3]\d"
-_GRADUATES = r"(?:应届)?(?:普通)?(?:高校|高等[院学]校|大学)?(?:应届)?(?:毕业生|毕业|生)?"
-_REGISTERED = (
-    r"仅?限|要求|[须需]|具?有|常住|本人|户籍|户口|生源|所在|地(?!区)|[为在]|人员|考生|报考|的"
+_NUMBER = r"\d\d?|[一二两三四五六七八九十]"
+_YEARS = rf"(?<![\d十])(?P<years>{_NUMBER})(?:[-~至到](?:{_NUMBER}))?\+?"
+_YOUNGEST = "(?:18|2[0-2])(?:周?岁)?"
+_CLASS = r"(?<!\d)(?:20)?[1-3]\d"
+_GRADUATES = "(?:应届)?(?:普通)?(?:高校|高等[院学]校|大学)?(?:应届)?(?:毕业生|毕业|生)?"
+_REGISTERED = any_of(
+    "仅?限 要求 [须需为在的] 具?有 常住 本人 户籍 户口 生源 所在 地(?!区) 人员 考生 报考"
 )
-_PROGRAMME = (
-    "大学生村官|(?:农村义务教育阶段(?:学校)?教师)?特设岗位计划|特岗教师|三支一扶|(?:大学生志愿服务)?西部计划"
-    "|(?:四类)?服务基层项目"
-)
-_VETERANS = r"在?军队服[役务]5年以上的高校毕业生退役士兵"
-_READERS: list[tuple[str, Callable[[Phrase, Setting], Requirement | None]]] = [
-    (r"^(?=.{0,60}(?:户籍|户口|生源))[\u4e00-\u9fff、/]{4,60}$", _hometown),
-    (
-        rf"(?:{_PROGRAMME})(?:{_PROGRAMME}|{_VETERANS}|计划|人员|以及|[、或和及]){{0,20}}",
-        _programme,
-    ),
-    (
-        r"(?:至少|不少于|满)?(?<![\d十])(?P<years>\d\d?|[一二两三四五六七八九十])(?:[-~至到](?:\d\d?|[二三四五六七八九十]))?\+?年"
-        r"(?P<kind>[^,;:]{0,50}?)经[验历](?:者|及?以上)?",
-        _experience,
-    ),
-    (
-        r"(?P<kind>(?:基层|相关)?工作)经[验历](?:满|:)?(?P<years>\d\d?|[一二两三四五六七八九十])(?:-\d\d?)?年(?:及?以上)?",
-        _experience,
-    ),
-    (
-        r"(?<!\d)((?:19|20)\d\d)年(\d\d?月(?:\d\d?日)?)?(?:(?:及?[以之])?后|至[\d年月日]{5,11}(?:期间|之间)?)出生",
-        _born,
-    ),
-    (
-        r"(?:(?:18|2[0-2])(?:周?岁)?(?:以上、?|[-~—至到]))?(?<!\d)([2-6]\d)周?岁及?以[下内]"
-        r"|(?:18|2[0-2])(?:周?岁)?[-~—至到]([2-6]\d)周?岁(?:之间)?|(?:不超过|不大于|未满)([2-6]\d)周?岁",
-        _age,
-    ),
-    (
-        rf"(?:{_YEAR}[届年]?[-~至到/、和及或]){{0,6}}{_YEAR}(?:届|年度?(?=(?:普通)?(?:高校)?(?:应届|毕业))){_GRADUATES}",
-        _classes,
-    ),
-    (rf"(?:普通)?(?:高校)?应届{_GRADUATES}", lambda phrase, setting: graduating(setting)),
-    (
-        r"(?:(?:共青)?团员[或、/])?(?:中共|中国共产党)?(?:正式)?党员(?:[或、/](?:中共)?预备党员)?(?:[或、/](?:共青)?团员)?",
-        _party,
-    ),
-    (r"(?P<advice>[较更]?(?:适[合宜]|建议))?(?P<gender>[男女])[性生士]?", _gender),
-    (r"(大专|专科|本科|硕士|研究生|博士)(?:研究生)?(?:学历)?[及或]?以上(?:学历)?", _degree),
-    *((words, partial(_certificate, name)) for name, words in certificates.NAMES.items()),
-]
-READERS = [(re.compile(words), read) for words, read in _READERS]
+_PROGRAMME = any_of(
+    "大学生村官 (?:农村义务教育阶段(?:学校)?教师)?特设岗位计划 特岗教师 三支一扶",
+    "(?:大学生志愿服务)?西部计划 (?:四类)?服务基层项目",
+).pattern
+_VETERANS = "在?军队服[役务]5年以上的高校毕业生退役士兵"
+_DEGREE = "(大专|专科|本科|硕士|研究生|博士)(?:研究生)?(?:学历)?"
+
+# Each takes its words out of the clause, so those with the most words come first.
+_READERS: dict[str, Callable[[Phrase, Setting], Requirement | None]] = {
+    "^(?=.{0,60}(?:户籍|户口|生源))[\u4e00-\u9fff、/]{4,60}$": _hometown,
+    f"(?:{_PROGRAMME})(?:{_PROGRAMME}|{_VETERANS}|计划|人员|以及|[、或和及]){{0,20}}": _programme,
+    f"(?:至少|不少于|满)?{_YEARS}年(?P<kind>[^,;:]{{0,50}}?)经[验历](?:及?以上)?": _experience,
+    f"(?P<kind>(?:基层|相关)?工作)经[验历][满:]?{_YEARS}年(?:及?以上)?": _experience,
+    f"{_YEARS}years?(?P<kind>[a-z-]{{0,30}}?)experience": _experience,
+    r"(?<!\d)((?:19|20)\d\d)年(\d\d?月(?:\d\d?日)?)?"
+    r"(?:及?[以之]?后(?:出生|$)|至[\d年月日]{5,11}(?:期间|之间)?出生)": _born,
+    rf"(?:{_YOUNGEST}(?:及?以上、?|[-~—至到]))?(?<!\d)([2-6]\d)周?岁及?以[下内]"
+    rf"|{_YOUNGEST}[-~—至到]([2-6]\d)周?岁(?:之间)?|(?:不超过|不大于|未满)([2-6]\d)周?岁": _age,
+    f"(?:{_CLASS}[届年]?[-~至到/、和及或]){{0,6}}{_CLASS}"
+    f"(?:届|年度?(?=(?:普通)?(?:高校)?(?:应届|毕业))){_GRADUATES}": _classes,
+    f"(?:普通)?(?:高校)?应届{_GRADUATES}": lambda phrase, setting: graduating(setting),
+    "(?:(?:共青)?团员[或、/])?(?:中共|中国共产党)?(?:正式)?党员"
+    "(?:[或、/](?:中共)?预备党员)?(?:[或、/](?:共青)?团员)?": _party,
+    "(?P<advice>[较更]?(?:适[合宜]|建议))?(?P<gender>[男女])[性生士]?": _gender,
+    f"{_DEGREE}[及或]?以上(?:学历)?": _degree,
+    f"^仅限{_DEGREE}生?(?:报考)?$": _degree,
+} | {words: partial(_certificate, name) for name, words in certificates.NAMES.items()}
+READERS = [(re.compile(words), read) for words, read in _READERS.items()]

@@ -53,6 +53,8 @@ def traits(student: Student, fact: Fact) -> Traits | None:
             return Traits(
                 frozenset([str(int(max(student.years_worked, student.service_years or 0)))])
             )
+        case "years_worked" if student.service_years:  # she has worked at least that long
+            return Traits(frozenset([str(int(student.service_years))]), can_bar=False)
         case "certificates":
             return Traits(certificates.held(student.certificates))
     value = getattr(student, fact, None)

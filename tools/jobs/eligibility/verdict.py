@@ -79,6 +79,6 @@ def _answer(known: Traits, requirement: Requirement) -> Answer:
     if not (known.sure | known.near).isdisjoint(requirement.accepts + requirement.doubts):
         return "check"
     if requirement.otherwise == "yes" and requirement.refuses:
-        is_clear = known.can_bar and known.near.isdisjoint(requirement.refuses)
-        return "yes" if is_clear else "check"
+        is_unlisted = requirement.fact == "major" and not known.can_bar
+        return "check" if is_unlisted or not known.near.isdisjoint(requirement.refuses) else "yes"
     return requirement.otherwise

@@ -60,6 +60,14 @@ class Finder(Catalogue):
 
         return await self._database.read(run)
 
+    async def count(
+        self, criteria: Criteria, student: Student | None = None, *, barred: Barred = "hide"
+    ) -> int:
+        """Up to MAX_COUNTED."""
+        return await self._database.read(
+            lambda c: self._queries(c, student, barred).count(criteria)
+        )
+
     async def gather(
         self,
         preferences: Sequence[Criteria],

@@ -2,7 +2,9 @@
 
 from agents.agent import Agent
 from agents.jobs.resources import examples, prompt
-from agents.jobs.responders import plain_answer
+from agents.jobs.responders import briefing_from, plain_answer
+from tools.jobs.toolsets.profile import update_profile
+from tools.undo_log import undo
 from tools.web.toolset import fetch_page
 
 chat_agent = Agent(
@@ -10,6 +12,7 @@ chat_agent = Agent(
     purpose="闲聊、倾诉、求职建议、面试准备、名词解释、offer 取舍、解读文章链接，以及其他一切话题",
     examples=examples("chat"),
     instructions=prompt("chat"),
-    tools=[fetch_page],
+    tools=[fetch_page, update_profile, undo],
+    briefing=briefing_from(),
     offline=plain_answer(),
 )

@@ -1,18 +1,24 @@
-"""Playing a scene in which the model calls some tools and passes on what they return."""
+"""Playing a scene in which the model calls some tools, and the user taps choices."""
 
 import re
 
-from tests.fakes.model import calls, says
+from tests.fakes.model import calls_together, says
 
 
 async def play(person, text, *steps, to, **options):
-    """A step is a tool's name and its arguments."""
+    """A step is a tool's name and its arguments. What is no reply, the model passes on."""
 
     def relay(request):
-        return says("\n".join(map(_spoken, request.results[-len(steps) :])))
+        unseen = (each for each in request.results[-len(steps) :] if not each.get("shown"))
+        return says("\n".join(str(each.get("data") or each["error"]) for each in unseen))
 
-    person.bot.model.script(*(calls(tool, **arguments) for tool, arguments in steps), relay)
-    return await person.say(text, to=to, **options)
+    model = person.bot.model
+    usual, model.default = model.default, relay
+    model.script(calls_together(*steps))
+    try:
+        return await person.say(text, to=to, **options)
+    finally:
+        model.default = usual
 
 
 def employers(text):
@@ -20,6 +26,10 @@ def employers(text):
     return re.findall(r"^\d+\. (\S+)", text, re.M)
 
 
-def _spoken(result):
-    data = result.get("data") or result["error"]
-    return data if isinstance(data, str) else "\n".join([data["summary"], *data["jobs"]])
+def choices(turn):
+    """What each choice under an answer sends, by its label."""
+    return {choice.label: choice.sends for each in turn.received for choice in each.choices}
+
+
+async def tap(turn, label):
+    return await turn.person.say(choices(turn)[label])

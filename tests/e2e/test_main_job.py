@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.fakes.model import calls, says
+from tests.fakes.model import calls
 from tests.fakes.platform import platform_type
 from tests.program import run_jobgate
 
@@ -36,12 +36,7 @@ async def test_a_user_on_each_platform_is_answered_with_rows_of_the_file(
 
     assert json.loads(imported.out)["created"] == json.loads(imported.out)["rows"] == len(rows)
 
-    def search_and_relay(request):
-        if not request.results:
-            return calls("search_jobs", query="北京 Java")
-        return says("\n\n".join(request.results[0]["data"]["jobs"]))
-
-    model.default = search_and_relay
+    model.default = lambda _: calls("search_jobs", cities=["北京"], keywords=["Java"])
     feishu, dingtalk, wechat = (platform_type(name)() for name in ("feishu", "dingtalk", "wechat"))
     async with feishu, dingtalk, wechat:
         bot = await make_bot(channels=[each.settings for each in (feishu, dingtalk, wechat)])

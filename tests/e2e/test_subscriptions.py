@@ -3,21 +3,26 @@
 import time
 from dataclasses import replace
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from gateway.channels.base import Window
-from tests.e2e.scenes import employers, play
+from tests.e2e.scenes import employers, play, tap
 from tests.fakes.channel import fake_channel
 from tests.tools.jobs.postings import ZONE, job, publish
 from tools.conversation import Message
+from tools.jobs.batches import Batches
+from tools.jobs.finding.finder import Finder
+from tools.jobs.importing.extract import from_records
+from tools.jobs.offline.subscriptions import subscribe_command
 from tools.jobs.subscriptions.digest import send_digest
 from tools.jobs.subscriptions.store import MAX_SUBSCRIPTIONS, subscriptions
-from tools.jobs.subscriptions.tools import subscribe
+from tools.jobs.toolsets.subscriptions import subscribe
 from tools.store.timers import timers
 
 WISH = "深圳有新的嵌入式岗就告诉我，每晚八点"
-SUBSCRIBE = ("subscribe", {"query": "深圳 嵌入式", "when": "每晚八点"})
+SUBSCRIBE = ("subscribe", {"cities": ["深圳"], "keywords": ["嵌入式"], "when": "每晚八点"})
 
 
 def embedded(company, **stated):
@@ -71,7 +76,7 @@ async def test_subscriptions_at_one_time_arrive_as_one_list_and_are_managed_apar
 
     assert "是哪一个" in await manage(lin, "暂停推送", action="pause")
     assert "已暂停：深圳" in await manage(lin, "第一个", action="pause", position=1)
-    assert "（已暂停）\n2. 上海" in await manage(lin, "我订阅了哪些")
+    assert "（暂停中）\n2. 上海" in await manage(lin, "我订阅了哪些")
     await manage(lin, "取消第二个", action="cancel", position=2)
     await publish(bot.database, embedded("暂停期间"), job("取消之后"))
     assert await bot.rows(timers) == []
@@ -79,7 +84,7 @@ async def test_subscriptions_at_one_time_arrive_as_one_list_and_are_managed_apar
     await manage(lin, "恢复推送", action="resume")
     assert [employers(text) for text in await evening(lin)] == [["暂停期间"]]
     changed = await manage(
-        lin, "改到九点，再加成都", action="change", when="九点", query="再加成都"
+        lin, "改到九点，再加成都", action="change", when="九点", cities=["深圳", "成都"]
     )
     assert "深圳或成都，嵌入式｜每天 21:00" in changed
     assert len(await bot.rows(timers)) == len(await bot.rows(subscriptions)) == 1
@@ -92,7 +97,7 @@ async def test_a_long_digest_goes_on_with_the_next_page(bot):
     await publish(bot.database, *(embedded(f"新{n}") for n in range(12)))
 
     (digest,) = await evening(lin)
-    rest = await lin.say("/jobs 换一批")
+    rest = await lin.say("换一批")
 
     assert sorted(employers(digest + "\n" + rest.text)) == sorted(f"新{n}" for n in range(12))
 
@@ -104,7 +109,7 @@ async def test_a_digest_that_is_run_again_after_a_crash_is_not_lost(database, co
 
     first = await send_digest(tonight, "每天 20:00")
 
-    assert employers(first) == ["鹏芯"]
+    assert employers(first.text) == ["鹏芯"]
     assert await send_digest(tonight, "每天 20:00") == first
     assert await send_digest(tomorrow, "每天 20:00") is None
 
@@ -117,28 +122,92 @@ async def test_it_warns_when_the_platform_will_not_take_the_push(make_bot):
     assert "注意：微信只让我在" in turn.text and "/link" in turn.text
 
 
-async def test_with_no_model_one_can_subscribe_list_and_cancel(make_bot):
-    bot = await make_bot(models={})
+async def test_undo_takes_back_a_subscription_and_no_earlier_change(bot):
     lin = bot.user("lin")
+    await lin.say("/applied 星澜科技 后端")
+    await play(lin, WISH, SUBSCRIBE, to="jobs")
 
-    assert "已订阅：深圳，嵌入式。每天 20:00" in (await lin.say(WISH)).text
-    assert "每周一 20:00" in (await lin.say("/subscribe 27届 上海 20k以上 每周一")).text
-    assert "2. 上海，2027届，月薪20K以上" in (await lin.say("/subscribe")).text
-    assert "已取消：深圳" in (await lin.say("/subscribe 取消 1")).text
-    assert "已取消：上海" in (await lin.say("取消订阅")).text
-    assert await bot.rows(timers) == []
+    turn = await play(lin, "撤销刚才的", ("undo", {}), to="jobs")
+
+    assert turn.text == "已撤销“订阅 深圳，嵌入式”。"
+    assert await bot.rows(subscriptions) == await bot.rows(timers) == []
+    assert "星澜科技" in (await lin.say("/applications")).text
 
 
-async def test_with_no_model_a_denial_a_question_or_another_name_changes_nothing(make_bot):
-    bot = await make_bot(models={})
+async def test_several_are_cancelled_together_or_not_at_all_and_can_be_restored(bot):
     lin = bot.user("lin")
-    await lin.say(WISH)
+    for words in ("深圳 嵌入式", "上海 后端", "北京 会计 每周一"):
+        await lin.say(f"/subscribe {words}")
+    listing = await lin.say("/subscribe")
 
-    for text in ("不要取消订阅", "订阅会自动取消吗", "取消北京的订阅", "别再给我推送了"):
-        assert "1. 深圳，嵌入式" in (await lin.say(text)).text
-        assert len(await bot.rows(subscriptions)) == 1
+    await lin.say("/subscribe 取消 1 7")
+    assert len(await bot.rows(subscriptions)) == 3
+    cancelled = await lin.say("/subscribe 取消 1 2")
+    assert [row.criteria["places"] for row in await bot.rows(subscriptions)] == [["北京"]]
+    assert "不在了" in (await tap(listing, "退订1")).text
 
-    assert "已取消：深圳" in (await lin.say("取消深圳的订阅")).text
+    await tap(cancelled, "撤销")
+    await publish(bot.database, embedded("鹏芯"), job("星澜"))
+    assert [employers(text) for text in await evening(lin)] == [["鹏芯", "星澜"]]
+
+
+async def test_a_pause_until_a_day_ends_by_itself(bot, clock):
+    lin = bot.user("lin")
+    await lin.say("/subscribe 深圳 嵌入式")
+
+    assert "10月19日（周一）起恢复" in (await lin.say("/subscribe 暂停到下周一")).text
+    assert "10月20日（周二）起恢复" in await manage(lin, "停", action="pause", when="2026-10-20")
+    await publish(bot.database, embedded("暂停期间"))
+    assert await evening(lin) == []
+
+    clock.move_to(datetime(2026, 10, 20, 9, tzinfo=ZONE))
+    await bot.idle()
+    assert employers(lin.texts[-1]) == ["暂停期间"]
+
+
+@pytest.mark.parametrize("again", ["深圳 嵌入式", "上海 后端 每晚八点", "恢复"])
+async def test_after_a_change_of_time_zone_the_digest_comes_when_the_user_was_told(bot, again):
+    lin = bot.user("lin")
+    await lin.say("/subscribe 深圳 嵌入式")
+    if again == "恢复":
+        await lin.say("/subscribe 暂停")
+    await lin.say("/timezone Europe/London")
+
+    assert "每天 20:00" in (await lin.say(f"/subscribe {again}")).text
+
+    (timer,) = await bot.rows(timers)
+    assert datetime.fromtimestamp(timer.due_at, ZoneInfo("Europe/London")).hour == 20
+
+
+async def test_blanks_between_words_cost_nothing(context):
+    await subscribe_command(context(), "深圳 每天")  # compiles the patterns
+    began = time.process_time()
+
+    reply = await subscribe_command(context(), f"上海{' ' * 19_000}后端")
+
+    assert reply.text.startswith("已订阅：上海，后端。") and time.process_time() - began < 0.5
+
+
+async def test_identical_subscriptions_are_searched_once_and_private_jobs_stay_private(
+    database, context, monkeypatch
+):
+    people = [context(name) for name in ("owner", "lin", "zhou", "wu")]
+    for ctx in people:
+        await subscribe(ctx, "深圳 嵌入式")
+    await publish(database, embedded("鹏芯"))
+    private = from_records([embedded("私有")], datetime.now(ZONE).date())
+    await people[0].mine(Batches).save(private, "test")
+    searchers, search = [], Finder.search
+
+    def noted(finder, *arguments, **options):
+        searchers.append(finder.user.id)
+        return search(finder, *arguments, **options)
+
+    monkeypatch.setattr(Finder, "search", noted)
+    digests = [await send_digest(ctx, "每天 20:00") for ctx in people]
+
+    assert [employers(each.text) for each in digests] == [["私有", "鹏芯"], *[["鹏芯"]] * 3]
+    assert searchers == ["owner", "operator"]
 
 
 async def test_a_time_that_does_not_recur_and_too_many_subscriptions_are_refused(bot):

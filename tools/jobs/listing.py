@@ -1,25 +1,20 @@
-"""Jobs as a user reads them. The model gets the same lines: they cost fewer tokens than JSON."""
+"""Jobs as a user reads them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
 from tools.context import ToolContext
 from tools.jobs import texts
+from tools.jobs.eligibility.reader import years_required
 from tools.jobs.job import Job
-from tools.jobs.last_list import Entry, handle, numbered, show
-from tools.jobs.search.labels import years_required
+from tools.jobs.last_list import Entry, handle, show
 from tools.reply import Choice, Reply, as_reply
 from tools.text import shortened, spelled_day
 
 MAX_DETAIL_CHARS = 2500
 _CITIES_NAMED = 3
+_DUTY_CHARS = 40
 _DETAILS_OFFERED = 5
-
-
-async def listed(ctx: ToolContext, jobs: Sequence[Job], near: Collection[str] = ()) -> list[str]:
-    """A numbered summary of each job. They become the list last shown."""
-    summaries = [summary(job, ctx.now().date(), near) for job in jobs]
-    return await numbered(ctx, [Entry.of(job) for job in jobs], summaries)
 
 
 async def job_list(
@@ -59,16 +54,20 @@ def joined(*parts: Reply | str | None) -> Reply:
 
 def summary(job: Job, today: date, near: Collection[str] = ()) -> str:
     """Of many cities, those in `near` are the ones named."""
-    name = " ".join(filter(None, [shortened(job.company, 30), shortened(job.title, 50)]))
-    way_in = job.url or (job.code and texts.CODE.format(job.code))
-    return "\n".join(filter(None, [name, _facts(job, today, _place(job, near)), way_in]))
+    name = [shortened(job.company, 30), shortened(_office(job), 30), shortened(job.title, 50)]
+    lines = [
+        " ".join(filter(None, name)),
+        _facts(job, today, _place(job, near)),
+        shortened(" ".join(job.conditions.duty.split()), _DUTY_CHARS),
+        job.url or (job.code and texts.CODE.format(job.code)),
+    ]
+    return "\n".join(filter(None, lines))
 
 
 def details(job: Job, today: date) -> str:
-    place = job.location or "、".join(job.cities) or _place(job, ())
     lines = [
-        f"{job.company} {job.title}".strip(),
-        _facts(job, today, place),
+        " ".join(filter(None, [job.company, _office(job), job.title])),
+        _facts(job, today, place_of(job)),
         "｜".join(
             filter(None, [job.company_type, job.industry, job.code and texts.CODE.format(job.code)])
         ),
@@ -79,16 +78,27 @@ def details(job: Job, today: date) -> str:
     return "\n".join(filter(None, lines))
 
 
+def place_of(job: Job) -> str:
+    return job.location or "、".join(job.cities) or _place(job, ())
+
+
+def _office(job: Job) -> str:
+    """Many posts of one employer share a title, and differ in this."""
+    office = job.conditions.office
+    return "" if office in f"{job.company} {job.title}" else office.removeprefix(job.company)
+
+
 def _facts(job: Job, today: date, place: str) -> str:
     years = "/".join(str(year)[2:] for year in job.graduation_years)
     facts = [
         place,
-        _pay(job),
+        pay_of(job),
         "/".join(job.job_types),
         years and texts.CLASS.format(years),
         texts.ANY_DEGREE if job.degree == "不限" else job.degree,
         years_required(job.experience) > 0
         and texts.EXPERIENCE.format(shortened(job.experience, 12).replace("经验", "")),
+        job.conditions.headcount and texts.HEADCOUNT.format(job.conditions.headcount),
         _deadline(job, today),
         job.referral_code and texts.REFERRAL.format(job.referral_code),
     ]
@@ -99,11 +109,12 @@ def _place(job: Job, near: Collection[str]) -> str:
     cities = sorted(job.cities, key=lambda city: city not in near)
     named = "、".join([*cities[:_CITIES_NAMED], *[texts.NATIONWIDE] * job.nationwide])
     if len(cities) > _CITIES_NAMED and not job.nationwide:
-        return texts.MORE_CITIES.format(cities=named, count=len(cities))
+        named = texts.MORE_CITIES.format(cities=named, count=len(cities))
+    named += texts.INFERRED * job.inferred_place
     return named or shortened(job.location, 20) or texts.NO_PLACE
 
 
-def _pay(job: Job) -> str:
+def pay_of(job: Job) -> str:
     if job.salary_text or not job.salary:
         return shortened(job.salary_text, 24)
     ends = dict.fromkeys(str(end) for end in (job.salary.min, job.salary.max) if end)
@@ -113,6 +124,8 @@ def _pay(job: Job) -> str:
 def _deadline(job: Job, today: date) -> str:
     if "closed" in (job.status, job.status_on(today)):
         return texts.CLOSED
+    if job.upcoming:
+        return texts.NOT_OPEN_YET
     if (day := job.deadline) is None:
         return shortened(job.deadline_text.strip("-/ "), 12) or texts.NO_DEADLINE
     return texts.CLOSES.format(spelled_day(day, with_year=day.year != today.year))

@@ -22,18 +22,20 @@ SAVE, APPLIED, GAPS = "收藏", "已投递", "看差距"
 PERIODS = {"hour": "元/时", "day": "元/天", "month": "元/月", "year": "元/年"}
 NATIONWIDE = "全国"
 MORE_CITIES = "{cities}等{count}地"
+INFERRED = "（推断）"
 NO_PLACE = "地点未注明"
 CLASS = "{}届"
 ANY_DEGREE = "学历不限"
 EXPERIENCE = "经验{}"
+HEADCOUNT = "招{}人"
 CLOSES = "{}截止"
 CLOSED = "已截止"
+NOT_OPEN_YET = "尚未开始"
 NO_DEADLINE = "未注明截止日"
 REFERRAL = "内推码 {}"
 CODE = "职位代码 {}"
 
 COMMANDS = (
-    "用户可发的命令：/jobs 搜岗位，/subscribe 订阅，/profile 资料，/recommend 推荐，"
-    "/applications 投递记录，/today 今日安排，/undo 撤销，/link 绑定其他平台的账号，"
-    "/export 导出个人数据，/forget 删除个人数据，/timezone 时区，/help 全部命令"
+    "用户可发：/jobs /subscribe /profile /resume /recommend /interview /applications /today "
+    "/undo /link（绑定别的平台）/export（导出数据）/forget（删除数据）/timezone /help"
 )

@@ -1,68 +1,138 @@
-"""Searching with no model: `/jobs WORDS`, and plain messages while there is no model to ask."""
+"""Searching with no model: the commands, and plain messages while there is no model to ask."""
 
 import re
+from dataclasses import replace
 
 from tools.context import ToolContext
-from tools.jobs.last_list import pick_job
-from tools.jobs.listing import details
-from tools.jobs.offline.positions import positions_in
-from tools.jobs.offline.query_parser import Request, read_request
-from tools.jobs.search.criteria import SYNONYMS, Criteria
-from tools.jobs.search.dialogue import TRAIL, Mode, search
-from tools.jobs.search.finder import Finder
-from tools.store.notes import Notes
+from tools.jobs.finding.criteria import SYNONYMS
+from tools.jobs.finding.finder import Finder
+from tools.jobs.last_list import job_named, pick_job
+from tools.jobs.listing import joined
+from tools.jobs.offline import texts
+from tools.jobs.offline.positions import MENTION, positions_in
+from tools.jobs.offline.query_parser import Request, read_against, read_query, read_request, tidy
+from tools.jobs.profile.command import profile_command
+from tools.jobs.search import choices, sheet
+from tools.jobs.search.applicant import applicant_of
+from tools.jobs.search.dialogue import first_page, next_page, search, show_job
+from tools.jobs.search.trail import HANDLE, Trail, last_search, search_named
+from tools.reply import Choice, Reply
 
-_ASKS_FOR_DETAILS = re.compile(
-    r"详细|详情|展开|介绍|要求|jd|链接|^第?\s*\w\w?\s*[个号]呢?\W*$", re.I
+MAX_MESSAGE_CHARS = 60  # anything longer needs a reader
+_WORD_CHARS = 8
+
+_DETAILS = re.compile(r"(?:看看?|说说)?@的?(?:详细说说|详情|详细|展开|介绍一?下|要求|链接|呢)?\W*")
+_SHEET = re.compile(
+    r"(?:帮我)?把?(?:我能[报投]的|(?P<these>这些))(?:岗位)?导[出成]+(?:表格|[eE]xcel)\W*"
 )
 _ABOUT_JOBS = re.compile(r"岗位|职位|找工作|招聘|在招|招人|\bjobs?\b", re.I)
-_RECORDS_SOMETHING = re.compile(r"投了|投过|挂了|面试|提醒|叫我|收藏")
 
 
-async def jobs_command(ctx: ToolContext, words: str) -> str:
-    if shown := await _details(ctx, words):
+async def jobs_command(ctx: ToolContext, words: str) -> Reply:
+    """A choice sends the handle of its search, and the step to take from there."""
+    name, _, step = words.partition(" ")
+    if HANDLE.fullmatch(name):
+        trail = await search_named(ctx, name)
+        if step == choices.MENU:
+            return choices.menu(trail)
+        told = step.partition("/profile ")[2]
+        noted = await profile_command(ctx, told) if told else Reply("")
+        page = await first_page(ctx, choices.refined(trail, step))
+        return replace(joined(noted, page), choices=[*page.choices, *noted.choices])
+    if shown := await _details(ctx, tidy(words)):
         return shown
-    request = read_request(words, ctx.now())
-    mode: Mode = "more" if request.more else "refine" if request.follows_up else "new"
-    return str(await search(ctx, words, mode))
+    return await _search(ctx, await read_query(words, ctx.now(), ctx.mine(Finder)))
 
 
-async def keyword_search(ctx: ToolContext) -> str | None:
+async def job_command(ctx: ToolContext, reference: str) -> Reply:
+    return await _details(ctx, tidy(reference)) or await show_job(
+        ctx, await job_named(ctx, reference)
+    )
+
+
+async def more_command(ctx: ToolContext, name: str) -> Reply:
+    return await next_page(ctx, await search_named(ctx, name))
+
+
+async def sheet_command(ctx: ToolContext, words: str) -> Reply:
+    if HANDLE.fullmatch(words):
+        return await sheet.export_search(ctx, words)
+    request = await read_query(words, ctx.now(), ctx.mine(Finder))
+    criteria = request.applied_to((await applicant_of(ctx)).standing)
+    return request.explaining(await sheet.export(ctx, Trail(criteria)))
+
+
+async def export_plainly(ctx: ToolContext) -> Reply | None:
+    """这些 are the last search's."""
+    if wish := _SHEET.fullmatch(tidy(ctx.message.text)):
+        return await (sheet.export_search(ctx) if wish["these"] else sheet.export_all(ctx))
+    return None
+
+
+async def keyword_search(ctx: ToolContext) -> Reply | None:
     """The answer to a message that is plainly a search, and None to any other."""
-    text = ctx.message.text
-    if shown := await _details(ctx, text):
-        return shown
-    if not positions_in(text) and await _is_search(ctx, read_request(text, ctx.now())):
-        return str(await search(ctx, text))
+    text = tidy(ctx.message.text)
+    if ctx.message.attachments or "://" in text or len(text) > MAX_MESSAGE_CHARS:
+        return None
+    if text.isdecimal() and len(text) <= 2:
+        return await job_command(ctx, text)
+    if positions_in(text):
+        return await _details(ctx, text)
+    request = await read_against(text, ctx.now(), ctx.mine(Finder))
+    if not await _is_search(ctx, text, request):
+        return None
+    asked, last = request.criteria, await last_search(ctx)
+    # 要20k以上的 and 北京 change the last search, while 北京 国企 is a new one.
+    is_whole = asked.keywords or (asked.places and asked.without("places"))
+    if last and asked and request.mode == "new" and not is_whole and not _ABOUT_JOBS.search(text):
+        request = replace(request, mode="refine")
+    return await _search(ctx, request)
+
+
+async def not_done(ctx: ToolContext) -> Reply:
+    """It says so, and shows what would do the thing."""
+    text = tidy(ctx.message.text)
+    advice, buttons = _hint(text) or texts.USUAL_HINT
+    offered = [Choice(label, sends) for label, sends in buttons.items()]
+    if 0 < len(text) <= _WORD_CHARS and not _hint(text):
+        offered.insert(0, Choice(texts.AS_KEYWORDS, f"/jobs {text}"))
+    return Reply(texts.NOT_DONE + advice, offered)
+
+
+async def _search(ctx: ToolContext, request: Request) -> Reply:
+    last = await last_search(ctx)
+    found = await search(ctx, request.applied_to, request.mode, request.barred)
+    is_same = last and request.applied_to(last.criteria) == last.criteria and not request.barred
+    if request.mode == "refine" and is_same:
+        found = replace(found, text=texts.UNCHANGED + found.text)
+    return request.explaining(found)
+
+
+async def _details(ctx: ToolContext, text: str) -> Reply | None:
+    if (positions := positions_in(text)) and _DETAILS.fullmatch(MENTION.sub("@", text)):
+        return await show_job(ctx, await pick_job(ctx, positions[0]))
     return None
 
 
-async def _details(ctx: ToolContext, text: str) -> str | None:
-    if (positions := positions_in(text)) and _ASKS_FOR_DETAILS.search(text):
-        return details(await pick_job(ctx, positions[0]), ctx.now().date())
-    return None
-
-
-async def _is_search(ctx: ToolContext, request: Request) -> bool:
-    text, criteria = ctx.message.text, request.criteria
-    if ctx.message.attachments or _RECORDS_SOMETHING.search(text) or "://" in text:
+async def _is_search(ctx: ToolContext, text: str, request: Request) -> bool:
+    """A few words are. A sentence is if it speaks of jobs, or jobs have all its words."""
+    words = text.split()
+    is_list = len(words) > 1 and not text.isascii() and max(map(len, words)) <= _WORD_CHARS
+    if request.unread or not (
+        request.criteria or request.mode != "new" or _ABOUT_JOBS.search(text)
+    ):
         return False
-    if request.more or request.lifted or request.conceded or request.accepted:
-        return await ctx.mine(Notes).get(TRAIL) is not None
-    if _ABOUT_JOBS.search(text):
+    if (is_list and not request.doubtful) or _ABOUT_JOBS.search(text):
         return True
-    unknown = [word for word in criteria.words() if word not in SYNONYMS]
-    if not unknown:
-        return bool(criteria.without("excluded") or await _excludes_from_last(ctx, criteria))
-    if len(criteria.without_words(*unknown).stated()) > 1:
-        return True
-    # Small talk can occur in any description, but hardly in a title or an employer's name.
-    named = Criteria(keywords=tuple((word,) for word in unknown))
-    if await ctx.mine(Finder).has_heading(named):
-        return True
-    return bool(criteria.places) and " " in text.strip()  # 上海 量子计算
+    refused = read_request(" ".join(request.criteria.excluded), ctx.now()).criteria
+    named = [*request.criteria.words(), *refused.words(), *request.ignored]
+    named += [*request.dropped.words(), *request.accepted.words()]
+    unknown = [word for word in named if word not in SYNONYMS]
+    if _hint(text) and not request.criteria.without("keywords", "years", "degree"):
+        return False
+    is_aimed = request.criteria.places and request.criteria.without_words(*unknown).keywords
+    return bool(is_aimed) or not await ctx.mine(Finder).unmentioned(unknown)
 
 
-async def _excludes_from_last(ctx: ToolContext, criteria: Criteria) -> bool:
-    known = any(word in SYNONYMS for word in criteria.excluded)
-    return known and await ctx.mine(Notes).get(TRAIL) is not None
+def _hint(text: str) -> tuple[str, dict[str, str]] | None:
+    return next((hint for words, hint in texts.HINTS.items() if re.search(words, text, re.I)), None)

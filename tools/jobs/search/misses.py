@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Column, Connection, Text, func, select
 
-from tools.jobs.search.criteria import Criteria
+from tools.jobs.finding.criteria import Criteria
 from tools.store.owned import Owned, Rows
 from tools.store.schema import Moment, owned_table
 

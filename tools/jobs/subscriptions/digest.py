@@ -1,38 +1,47 @@
 """The action behind a subscription's timer. It needs no model."""
 
 from dataclasses import replace
+from functools import partial
+
+from pydantic import TypeAdapter
 
 from tools.context import ToolContext
-from tools.jobs.listing import listed
-from tools.jobs.search.dialogue import TRAIL, Trail
-from tools.jobs.search.finder import Finder
-from tools.jobs.subscriptions import texts
-from tools.jobs.subscriptions.store import Part, Subscription, Subscriptions
-from tools.store.notes import Notes
+from tools.jobs.finding.finder import Finder
+from tools.jobs.listing import job_list, joined
+from tools.jobs.search.applicant import Applicant, applicant_of
+from tools.jobs.search.choices import barred_choice, more_choice
+from tools.jobs.search.dialogue import left_out
+from tools.jobs.search.trail import Trail, recent_searches, remember
+from tools.jobs.subscriptions import store, texts
+from tools.jobs.subscriptions.news import News, Part
+from tools.jobs.subscriptions.store import Subscription, digests, subscriptions
+from tools.reply import Choice, Reply
 from tools.text import spelled_date
+from tools.undo_log import UndoableRows, change_rows, read_rows
 
 JOBS_PER_DIGEST = 10
+KEPT_DIGESTS = 60
+_DETAILS_OFFERED = 5
+
+_PARTS = TypeAdapter(list[Part])
 
 
-async def send_digest(ctx: ToolContext, schedule: str) -> str | None:
-    store, finder = ctx.mine(Subscriptions), ctx.mine(Finder)
-    due = [
-        each
-        for each in await store.all()
-        if (each.session_id, each.schedule, each.is_paused) == (ctx.session.id, schedule, False)
-    ]
-    if not due:
+async def send_digest(ctx: ToolContext, schedule: str) -> Reply | None:
+    held, made = await read_rows(ctx, lambda rows: (store.load(rows), _made(rows)))
+    wanted = ctx.session.id, schedule, False
+    if not (due := [e for e in held if (e.session_id, e.schedule, e.is_paused) == wanted]):
         return None
-    made = await store.digests()
+    applicant = await applicant_of(ctx)
     if (parts := made.get(ctx.message.id)) is None:  # or this is a rerun, after a crash
-        until = await finder.last_listed_at()
+        until = await ctx.mine(Finder).last_listed_at()
+        if not (behind := [each for each in due if each.covered_until < until]):
+            return None
         sent = {job_id for each in made.values() for part in each for job_id in part.job_ids}
-        parts = await _news(ctx, [each for each in due if each.covered_until < until], sent)
-        await store.record(ctx.message.id, parts, due, until)
-    if not (blocks := await _written(ctx, parts)):
+        parts = await _news(ctx, applicant, behind, sent, until)
+        await change_rows(ctx, partial(_record, parts, behind, until))
+    if not (digest := await _written(ctx, applicant, parts)):
         return None
-    warning = await window_warning(ctx, due[0], only_if_shut=True)
-    return "\n\n".join(filter(None, [*blocks, warning]))
+    return joined(digest, await window_warning(ctx, due[0], only_if_shut=True))
 
 
 async def window_warning(
@@ -48,30 +57,59 @@ async def window_warning(
     return warning.format(until=spelled_date(until)) + texts.WINDOW_ADVICE
 
 
-async def _news(ctx: ToolContext, due: list[Subscription], sent: set[int]) -> list[Part]:
-    trail = await ctx.mine(Notes).get(TRAIL)
-    seen = sent.union(trail.earlier, trail.page) if trail else set(sent)
-    parts = []
+def _made(rows: UndoableRows) -> dict[str, list[Part]]:
+    """The latest digests, by the firing that made them."""
+    return {row.message_id: _PARTS.validate_python(row.parts) for row in rows.select(digests)}
+
+
+def _record(
+    parts: list[Part], covered: list[Subscription], until: float, undoable: UndoableRows
+) -> None:
+    """The digest is stored as its jobs stop being news, so a crash cannot lose them."""
+    rows, ids = undoable.unrecorded(), [each.id for each in covered]
+    rows.update(subscriptions, subscriptions.c.id.in_(ids), covered_until=until)
+    if parts:
+        stored = _PARTS.dump_python(parts, mode="json")
+        rows.insert(digests, message_id=undoable.message.id, parts=stored)
+        rows.keep_newest(digests, KEPT_DIGESTS)
+
+
+async def _news(
+    ctx: ToolContext, applicant: Applicant, due: list[Subscription], sent: set[int], until: float
+) -> list[Part]:
+    seen = sent.union(*(trail.earlier + trail.page for trail in await recent_searches(ctx)))
+    share, parts = max(JOBS_PER_DIGEST // len(due), 3), []
     for subscription in due:
         criteria = replace(subscription.criteria, listed_after=subscription.covered_until)
-        share = max(JOBS_PER_DIGEST // len(due), 3)
-        found = await ctx.mine(Finder).search(criteria, skip=seen, limit=share)
-        if ids := tuple(job.id for job in found.jobs):
-            parts.append(Part(criteria, ids, found.has_more))
-            seen.update(ids)
+        part = await ctx.shared(News).part(
+            ctx, criteria, applicant.student(criteria), until=until, skip=seen, limit=share
+        )
+        if part.job_ids:
+            parts.append(part)
+            seen.update(part.job_ids)
     return parts
 
 
-async def _written(ctx: ToolContext, parts: list[Part]) -> list[str]:
+async def _written(ctx: ToolContext, applicant: Applicant, parts: list[Part]) -> Reply | None:
     """The digest becomes the list last shown, and the search that 换一批 goes on with."""
-    blocks: list[str] = []
-    for part in parts:
-        if jobs := await ctx.mine(Finder).still_listed(part.job_ids):
-            blocks.append(texts.DIGEST.format(criteria=part.criteria.without("listed_after")))
-            blocks += await listed(ctx, jobs, part.criteria.cities())
-    if not blocks:
-        return []
-    unfinished = max(parts, key=lambda part: part.has_more)
     shown = tuple(job_id for part in parts for job_id in part.job_ids)
-    await ctx.mine(Notes).put(TRAIL, Trail(unfinished.criteria, shown))
-    return [*blocks, texts.DIGEST_HAS_MORE * unfinished.has_more]
+    blocks: list[Reply] = []
+    further: list[Choice] = []
+    for part in parts:
+        if not (jobs := await ctx.mine(Finder).still_listed(part.job_ids)):
+            continue
+        heading = texts.DIGEST.format(criteria=part.criteria.without("listed_after"))
+        remarks = applicant.remarks(jobs, part.criteria)
+        listed = await job_list(ctx, jobs, part.criteria.cities(), remarks)
+        blocks.append(joined(heading, listed, left_out(part.barred)))
+        trail = Trail(part.criteria, shown)
+        offered = [more_choice(trail)] * part.has_more + [barred_choice(trail)] * bool(part.barred)
+        name = f"：{part.criteria.without('listed_after')}" * (len(parts) > 1)
+        further += (replace(choice, label=choice.label + name) for choice in offered)
+    for part in sorted(parts, key=lambda part: part.has_more):
+        await remember(ctx, Trail(part.criteria, shown))
+    if not blocks:
+        return None
+    digest = joined(*blocks)
+    choices = [*digest.choices[:_DETAILS_OFFERED], *further, Choice(texts.MINE, "/subscribe")]
+    return replace(digest, choices=choices)

@@ -1,27 +1,27 @@
-"""Subscriptions, their timers, and the digests made for them.
+"""Subscriptions and their timers.
 
 Those of one chat with the same schedule share a timer, so they arrive as one numbered list.
 """
 
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, BigInteger, Column, Text
 
 from tools.errors import ToolError
-from tools.jobs.search.criteria import Criteria
+from tools.jobs.finding.criteria import Criteria
 from tools.jobs.subscriptions import texts
 from tools.store import timers
-from tools.store.owned import Owned, Record, Rows
+from tools.store.owned import Record
 from tools.store.schema import Moment, owned_table
+from tools.text import spelled_date
+from tools.undo_log import UndoableRows
 from tools.when import When
 from tools.when.rules import spelled_rule
 
 MAX_SUBSCRIPTIONS = 10
-KEPT_DIGESTS = 60
 
 subscriptions = owned_table(
     "subscriptions",
@@ -30,12 +30,16 @@ subscriptions = owned_table(
     Column("schedule", Text, nullable=False),  # as it is spelled to the user
     Column("repeat", Text, nullable=False),
     Column("first_at", Moment, nullable=False),
-    Column("timer_id", BigInteger),  # none while it is paused
+    Column("timer_id", BigInteger),  # none while it is paused for good
     Column("covered_until", Moment, nullable=False),  # jobs listed by then are no news
+    Column("timezone", Text),  # on whose clock `first_at` was meant
+    Column("paused_until", Moment),  # its timer runs on meanwhile
 )
 digests = owned_table(
     "digests", Column("message_id", Text, nullable=False), Column("parts", JSON, nullable=False)
 )
+
+_CRITERIA = TypeAdapter(Criteria)
 
 
 @dataclass(frozen=True)
@@ -45,134 +49,122 @@ class Subscription:
     criteria: Criteria
     when: When  # it starts at the next digest
     schedule: str
-    is_paused: bool
     covered_until: float
+    is_paused: bool
+    paused_until: datetime | None
 
     def __str__(self) -> str:
         line = texts.LINE.format(criteria=self.criteria, schedule=self.schedule)
+        if self.paused_until:
+            return line + texts.RESUMES.format(spelled_date(self.paused_until.date()))
         return line + texts.PAUSED_MARK * self.is_paused
 
 
-@dataclass(frozen=True)
-class Part:
-    """What one subscription adds to a digest."""
-
-    criteria: Criteria
-    job_ids: tuple[int, ...]
-    has_more: bool
+def load(rows: UndoableRows) -> list[Subscription]:
+    return [_of(rows, row) for row in rows.select(subscriptions)]
 
 
-_CRITERIA, _PARTS = TypeAdapter(Criteria), TypeAdapter(list[Part])
-
-
-class Subscriptions(Owned):
-    async def all(self) -> list[Subscription]:
-        return [self._of(row) for row in await self.read(lambda rows: rows.select(subscriptions))]
-
-    async def save(
-        self,
-        criteria: Criteria,
-        when: When,
-        action: timers.Action,
-        *,
-        covered_until: float,
-        replacing: int | None = None,
-    ) -> Subscription:
-        """Subscribing to the same again changes its time, and resumes it."""
-        stored = _CRITERIA.dump_python(criteria, mode="json")
-        values = {"criteria": stored, "repeat": when.repeat, "first_at": when.start.timestamp()}
-        values["schedule"] = spelled_rule(when.repeat or "", when.start)
-
-        def write(rows: Rows) -> Subscription:
-            existing = rows.select(subscriptions)
-            old = next((r for r in existing if r.id == replacing or r.criteria == stored), None)
-            if old is None and len(existing) >= MAX_SUBSCRIPTIONS:
-                raise ToolError(texts.TOO_MANY.format(limit=MAX_SUBSCRIPTIONS))
-            if old:
-                _stop(rows, old)
-                rows.update(subscriptions, subscriptions.c.id == old.id, **values)
-            origin = {"session_id": self.session.id, "covered_until": covered_until}
-            row_id = old.id if old else rows.insert(subscriptions, **values, **origin)
-            return self._start(rows, row_id, action)
-
-        return await self.write(write)
-
-    async def resume(self, subscription_id: int, action: timers.Action) -> Subscription:
-        return await self.write(lambda rows: self._start(rows, subscription_id, action))
-
-    async def pause(self, subscription_id: int) -> None:
-        await self.write(lambda rows: _stop(rows, _row(rows, subscription_id)))
-
-    async def cancel(self, subscription_id: int) -> None:
-        def write(rows: Rows) -> None:
-            _stop(rows, _row(rows, subscription_id))
-            rows.delete(subscriptions, subscriptions.c.id == subscription_id)
-
-        await self.write(write)
-
-    async def digests(self) -> dict[str, list[Part]]:
-        """The latest ones, by the firing that made them."""
-        found = await self.read(lambda rows: rows.select(digests))
-        return {row.message_id: _PARTS.validate_python(row.parts) for row in found}
-
-    async def record(
-        self, message_id: str, parts: list[Part], covered: Sequence[Subscription], until: float
-    ) -> None:
-        """The digest is stored as its jobs stop being news, so a crash cannot lose them."""
-
-        def write(rows: Rows) -> None:
-            ids = [each.id for each in covered]
-            rows.update(subscriptions, subscriptions.c.id.in_(ids), covered_until=until)
-            if parts:
-                rows.insert(
-                    digests, message_id=message_id, parts=_PARTS.dump_python(parts, mode="json")
-                )
-                rows.keep_newest(digests, KEPT_DIGESTS)
-
-        await self.write(write)
-
-    def _start(self, rows: Rows, subscription_id: int, action: timers.Action) -> Subscription:
-        row = _row(rows, subscription_id)
-        subscription = self._of(row)
-        timer = subscriptions.c.timer_id
-        alike = (
-            subscriptions.c.session_id == row.session_id,
-            subscriptions.c.schedule == row.schedule,
-        )
-        if running := rows.first(subscriptions, *alike, timer.is_not(None)):
-            timer_id = running.timer_id
-        else:
-            arguments, at = {"schedule": row.schedule}, subscription.when.start
-            timer_id = timers.schedule(
-                rows, row.session_id, action, arguments, at=at, repeat=row.repeat
-            )
-        rows.update(subscriptions, subscriptions.c.id == row.id, timer_id=timer_id)
-        return replace(subscription, is_paused=False)
-
-    def _of(self, row: Record) -> Subscription:
-        first, now = (
-            datetime.fromtimestamp(t, self.user.timezone) for t in (row.first_at, time.time())
-        )
-        when = When(timers.next_occurrence(row.repeat, first, now) or first, repeat=row.repeat)
-        criteria = _CRITERIA.validate_python(row.criteria)
-        return Subscription(
-            row.id,
-            row.session_id,
-            criteria,
-            when,
-            row.schedule,
-            row.timer_id is None,
-            row.covered_until,
-        )
-
-
-def _row(rows: Rows, subscription_id: int) -> Record:
+def get(rows: UndoableRows, subscription_id: int) -> Subscription:
     if row := rows.get(subscriptions, subscription_id):
-        return row
+        return _of(rows, row)
     raise ToolError(texts.GONE)
 
 
-def _stop(rows: Rows, row: Record) -> None:
-    rows.update(subscriptions, subscriptions.c.id == row.id, timer_id=None)
-    if row.timer_id and not rows.count(subscriptions, subscriptions.c.timer_id == row.timer_id):
-        timers.cancel(rows, row.timer_id)
+def add(
+    rows: UndoableRows, criteria: Criteria, when: When, action: timers.Action, covered_until: float
+) -> Subscription:
+    if rows.count(subscriptions) >= MAX_SUBSCRIPTIONS:
+        raise ToolError(texts.TOO_MANY.format(limit=MAX_SUBSCRIPTIONS))
+    values = _started(rows, rows.session_id, criteria, when, action)
+    return get(rows, rows.insert(subscriptions, **values, covered_until=covered_until))
+
+
+def put(
+    rows: UndoableRows,
+    old: Subscription,
+    criteria: Criteria,
+    when: When,
+    action: timers.Action,
+    paused_until: datetime | None = None,
+) -> Subscription:
+    """Change it, and resume it now or on that day."""
+    if any(each.criteria == criteria and each.id != old.id for each in load(rows)):
+        raise ToolError(texts.TWICE.format(criteria))
+    values = _started(rows, old.session_id, criteria, when, action)
+    _update(rows, old, **values, paused_until=paused_until and paused_until.timestamp())
+    return get(rows, old.id)
+
+
+def pause(rows: UndoableRows, subscription: Subscription) -> None:
+    if subscription.paused_until or not subscription.is_paused:
+        start = {"first_at": subscription.when.start.timestamp(), "timezone": str(rows.now.tzinfo)}
+        _update(rows, subscription, **start, timer_id=None, paused_until=None)
+
+
+def running(rows: UndoableRows) -> list[str]:
+    """The name of each that sends digests, or will again."""
+    return [str(e.criteria) for e in load(rows) if e.paused_until or not e.is_paused]
+
+
+def pause_all(rows: UndoableRows) -> None:
+    for subscription in load(rows):
+        pause(rows, subscription)
+
+
+def cancel(rows: UndoableRows, subscription: Subscription) -> None:
+    pause(rows, subscription)
+    rows.delete(subscriptions, subscriptions.c.id == subscription.id)
+
+
+def _update(rows: UndoableRows, subscription: Subscription, **values: object) -> None:
+    """A timer goes with the last subscription that used it."""
+    it = subscriptions.c.id == subscription.id
+    (timer_id,) = (row.timer_id for row in rows.select(subscriptions, it))
+    rows.update(subscriptions, it, **values)
+    if timer_id and not rows.count(subscriptions, subscriptions.c.timer_id == timer_id):
+        timers.cancel(rows, timer_id)
+
+
+def _started(
+    rows: UndoableRows, session_id: str, criteria: Criteria, when: When, action: timers.Action
+) -> dict[str, object]:
+    """The columns of a subscription, with a timer that is due when the user is told."""
+    schedule, zone = spelled_rule(when.repeat or "", when.start), str(rows.now.tzinfo)
+    alike = subscriptions.c.session_id == session_id, subscriptions.c.schedule == schedule
+    if sharer := rows.first(subscriptions, *alike, subscriptions.c.timer_id.is_not(None)):
+        timer_id, timer = sharer.timer_id, timers.timers.c
+        astray = timer.id == timer_id, timer.timezone != zone
+        rows.update(timers.timers, *astray, due_at=when.start.timestamp(), timezone=zone)
+    else:
+        arguments: dict[str, object] = {"schedule": schedule}
+        timer_id = timers.schedule(
+            rows, session_id, action, arguments, at=when.start, repeat=when.repeat, can_wait=True
+        )
+    return {
+        "session_id": session_id,
+        "criteria": _CRITERIA.dump_python(criteria, mode="json"),
+        "schedule": schedule,
+        "repeat": when.repeat,
+        "first_at": when.start.timestamp(),
+        "timezone": zone,
+        "timer_id": timer_id,
+    }
+
+
+def _of(rows: UndoableRows, row: Record) -> Subscription:
+    """Eight o'clock stays eight o'clock when the user moves to another time zone."""
+    meant = ZoneInfo(row.timezone) if row.timezone else rows.now.tzinfo
+    first = datetime.fromtimestamp(row.first_at, meant).replace(tzinfo=rows.now.tzinfo)
+    # A shared timer may count its intervals from another day, and old rows name no zone.
+    goes_by_timer = "INTERVAL" in row.repeat or not row.timezone
+    if goes_by_timer and (timer := rows.get(timers.timers, row.timer_id or 0)):
+        first = datetime.fromtimestamp(timer.due_at, ZoneInfo(timer.timezone))
+        first = first.replace(tzinfo=rows.now.tzinfo)
+    when = When(timers.next_occurrence(row.repeat, first, rows.now) or first, repeat=row.repeat)
+    until = rows.local(row.paused_until) if (row.paused_until or 0) > rows.now.timestamp() else None
+    return Subscription(
+        *(row.id, row.session_id, _CRITERIA.validate_python(row.criteria), when, row.schedule),
+        covered_until=row.covered_until,
+        is_paused=row.timer_id is None or until is not None,
+        paused_until=until,
+    )

@@ -1,3 +1,4 @@
+import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -5,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tools.jobs.finding.criteria import Criteria
 from tools.jobs.offline.query_parser import read_request
-from tools.jobs.search.criteria import Criteria
 
 NOW = datetime(2026, 10, 14, 10, tzinfo=ZoneInfo("Asia/Shanghai"))  # a Wednesday
 
@@ -17,7 +18,7 @@ def read(text):
 
 def test_a_whole_sentence_becomes_filters():
     assert read("27届本科，想找上海的后端，不要外包").criteria == Criteria(
-        places=("上海",), keywords=(("后端",),), year=2027, degree="本科", excluded=("外包",)
+        places=("上海",), keywords=(("后端",),), years=(2027,), degree="本科", excluded=("外包",)
     )
 
 
@@ -63,14 +64,23 @@ def test_a_whole_sentence_becomes_filters():
         ("非国企 非北京", "不要北京，不要国企"),
         ("双非 北京", "北京"),
         ("外包就不要了", "不要外包"),
-        ("后端 25k以下", "后端"),
-        ("不超过20k", "全部岗位"),
+        ("后端 25k以下", "后端，月薪25K以下"),
+        ("不超过20k", "月薪20K以下"),
         ("不低于15k", "月薪15K以上"),
         ("不要低于15k的", "月薪15K以上"),
         ("上海，8000以下的不考虑", "上海，月薪8K以上"),
         ("我是硕士，本科双非", "硕士可投"),
-        ("硕士，其实是本科", "本科可投"),
-        ("我在武汉上学，想去深圳做后端", "深圳，后端"),
+        ("博士后 上海", "上海，博士后"),
+        ("4K 视频 剪辑", "4k，视频，剪辑"),
+        ("120203K", "120203k"),
+        ("不要 外包 销售", "不要外包，不要销售"),
+        ("不要求基层工作经历", "不要求经验"),
+        ("15k到20k", "月薪15K以上，月薪20K以下"),
+        ("26届和27届都行", "2026届或2027届"),
+        ("想回山西当高中数学老师", "山西，高中数学，老师"),
+        ("海关 英语", "海关，英语"),
+        ("广东 省考 三不限 招人多的", "广东，省考，三不限，招得多的在前"),
+        ("国考 不限专业", "国考，不限专业"),
         ("27秋招", "校招，2027届"),
         ("2026年秋招", "校招"),
         ("11月底前截止", "11月30日前截止"),
@@ -97,30 +107,30 @@ def test_code_understands(said, understood):
         ("去掉服务端", "上海，字节，本科可投，不要外包"),
         ("去掉“本科可投”", "上海，字节，后端，不要外包"),
         ("去掉不要外包", "上海，字节，后端，本科可投"),
+        ("去掉销售", "上海，字节，后端，本科可投，不要销售，不要外包"),
         ("学历不限，城市不限", "字节，后端，不要外包"),
     ],
 )
 def test_a_follow_up_changes_only_what_it_names(said, after):
     request = read(said)
 
-    assert request.follows_up
+    assert request.mode == "refine"
     assert str(request.applied_to(read("上海 字节 后端 本科 不要外包").criteria)) == after
 
 
-@pytest.mark.parametrize(
-    ("said", "about_self"),
-    [
-        ("我是硕士", True),
-        ("27届本科", True),
-        ("我不是硕士，是本科", True),
-        ("博士岗位有哪些", False),
-        ("室友26届硕士", False),
-        ("我对象想找上海的会计", False),
-        ("我是说北京的", False),
-    ],
-)
-def test_only_facts_about_the_speaker_count_as_theirs(said, about_self):
-    assert read(said).about_self is about_self
+@pytest.mark.parametrize("said", ["外包的就别给我了", "不要硕士", "上海 别给我外包", "不要27届的"])
+def test_a_refusal_that_cannot_be_honoured_is_never_read_as_a_wish(said):
+    assert read(said).unread
+
+
+@pytest.mark.parametrize("piece", [" ", "不要", "1", "1-", "的", "以外", "a", "去掉", "也", "ﷺ"])
+def test_the_longest_text_is_read_at_once(piece):
+    read("上海 后端")  # compiles the patterns
+    began = time.process_time()
+
+    read(f"上海{piece * 19_000}后端")
+
+    assert time.process_time() - began < 0.05
 
 
 PIECES = (

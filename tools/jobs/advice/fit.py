@@ -1,9 +1,9 @@
 """How well a job suits a profile, and why. It weighs a major as it does a skill."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from tools.jobs.advice import texts
 from tools.jobs.advice.demands import skills_wanted
@@ -44,24 +44,24 @@ def lines_of_work(profile: Profile) -> list[tuple[str, ...]]:
 def fit_of(profile: Profile, wishes: Criteria, job: Job, today: date) -> Fit:
     verdict, title = judge(profile.student(today), job.conditions), folded(job.title)
     heading = f"{folded(job.company)} {title} {folded(job.conditions.duty)}"
-    wished = [word for word in wishes.words() if _names(heading, SYNONYMS.widened(word))]
+    wished = [word for word in wishes.words() if _names(heading, (word,))]
     lines = lines_of_work(profile)
     trained = sum(_names(title, words) for words in lines) / max(len(lines), 1)
-    met = [reason.fact for reason in verdict.reasons if reason.answer == "yes"]
+    is_named = any((each.fact, each.answer) == ("major", "yes") for each in verdict.reasons)
     wanted = skills_wanted(f"{job.title}\n{job.description}", profile.skills)
     matched = [skill for skill in wanted if proof_of(skill, profile.skills)]
     cities = [city for city in wishes.cities() if city in job.cities]
     score = (
-        WORK_POINTS * (bool(wished) if wishes.keywords else trained)
-        + MAJOR_POINTS * max(trained, "major" in met)
+        WORK_POINTS * (bool(wished) if wishes.keywords else max(trained, is_named / 2))
+        + MAJOR_POINTS * max(trained, is_named)
         + SKILL_POINTS * _share(len(matched), len(wanted))
         + CITY_POINTS * bool(cities or job.nationwide or not wishes.places)
         + ELIGIBILITY_POINTS * (verdict.answer == "yes")
     )
     reasons = {
         texts.WISH_MATCHES: [*wished, *cities],
-        texts.MAJOR_NAMED if "major" in met else texts.TRAINED_FOR: (
-            [profile.major or texts.LICENCES] * bool(trained or "major" in met)
+        texts.MAJOR_NAMED if is_named else texts.TRAINED_FOR: (
+            [profile.major or texts.LICENCES] * bool(trained or is_named)
         ),
         texts.SKILLS_MATCH: matched,
     }
@@ -69,17 +69,24 @@ def fit_of(profile: Profile, wishes: Criteria, job: Job, today: date) -> Fit:
         texts.SKILLS_LACKING: [skill for skill in wanted if skill not in matched],
         texts.TO_CONFIRM: [FACTS[each.fact] for each in verdict.reasons if each.answer == "check"],
     }
-    is_tied = bool(wished or trained or matched or "major" in met)
+    is_tied = bool(wished or trained or matched or is_named)
     reason, gap = _said(reasons) or texts.AS_ASKED, _said(gaps) or texts.NO_GAP
     return Fit(job, verdict, round(score), is_tied, reason, gap)
 
 
-def _names(text: str, words: Iterable[str]) -> bool:
-    """A short Latin word must stand alone: `ui` is not in `recruiting`."""
-    return any(
-        word in re.findall(r"[a-z+#]+", text) if word.isascii() and len(word) < 4 else word in text
-        for word in map(folded, words)
+def _names(text: str, words: tuple[str, ...]) -> bool:
+    return bool(_any_of(words).search(text))
+
+
+@lru_cache(maxsize=256)
+def _any_of(words: tuple[str, ...]) -> re.Pattern[str]:
+    """With their synonyms. A Latin word must stand alone: `ui` is not in `recruiting`."""
+    spellings = {folded(each) for word in words for each in SYNONYMS.widened(word)}
+    patterns = (
+        f"(?<![a-z]){re.escape(each)}(?![a-z])" if each.isascii() else re.escape(each)
+        for each in spellings
     )
+    return re.compile("|".join(patterns))
 
 
 def _share(matched: int, wanted: int) -> float:

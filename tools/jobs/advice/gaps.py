@@ -91,7 +91,10 @@ class Comparison:
             if (quote := post.find(point.requirement)) and not self._is_condition(quote):
                 found.append(self._verified(quote, point))
         judged = [Quotable(check.requirement) for check in found]
-        for clause in islice(demands(self.post), 2 * MAX_REQUIREMENTS):
+        # The rest of a position table's row is no demand, or is among its conditions.
+        is_row = isinstance(self.job, Job) and self.job.conditions.majors
+        clauses = (each for each in demands(self.post) if not is_row or skills_in(each))
+        for clause in islice(clauses, 2 * MAX_REQUIREMENTS):
             if not any(clause in each or _says(clause, each.text) for each in judged):
                 found.append(self._skimmed(clause))
         return list({check.requirement: check for check in found}.values())

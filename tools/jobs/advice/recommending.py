@@ -55,9 +55,7 @@ async def recommend(
     fits = await _fits(ctx, profile, required, seen)
     page = {fit.job.id: fit for fit in fits[:PAGE]}
     await notes.put(_TRAIL, _Trail(required, seen, tuple(page), ctx.message.id))
-    barred = (
-        await finder.search(_related(profile, required), student, barred="only", limit=0)
-    ).total
+    barred = await finder.count(_related(profile, required), student, barred="only")
     remarks = {job_id: texts.FIT.format(fit=fit) for job_id, fit in page.items()}
     near = profile.wishes().changed_by(required).cities()
     listed = await job_list(ctx, [fit.job for fit in page.values()], near, remarks)

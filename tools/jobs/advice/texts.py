@@ -15,7 +15,7 @@ WISH_MATCHES, SKILLS_MATCH = "是你想要的{}", "具备{}"
 MAJOR_NAMED, TRAINED_FOR, LICENCES = "招{}专业", "和{}对口", "你的证书"
 AS_ASKED = "符合这次的条件"
 SKILLS_LACKING, TO_CONFIRM = "资料里没有{}", "待确认{}"
-NO_GAP = "没有看出"
+NO_GAP = "暂未发现"
 
 GAPS_HELP, GAPS_ARGUMENT = "对照岗位要求和你的简历", "序号或岗位描述"
 VERDICTS = {"met": "[满足]", "missing": "[缺少]", "unknown": "[未知]"}

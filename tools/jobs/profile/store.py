@@ -1,16 +1,15 @@
 """The profile, and where it is kept."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import date
-from typing import Any, Self
+from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, Column
 
 from tools.jobs.eligibility.student import Gender, Party, Student
-from tools.jobs.finding.criteria import MAX_VALUES, Criteria, is_among
+from tools.jobs.finding.criteria import Criteria
 from tools.jobs.job import CompanyType, Degree, JobType
 from tools.store.owned import Owned, Rows
 from tools.store.schema import Moment, owned_table
@@ -51,10 +50,6 @@ class Profile:
         own: dict[str, Any] = {"years_worked": self.experience(today), "certificates": self.skills}
         return Student(**{f.name: (vars(self) | own)[f.name] for f in fields(Student)})
 
-    def standing_criteria(self) -> Criteria:
-        """What holds for each of their searches, unless it says otherwise."""
-        return Criteria(year=self.year, degree=self.degree, excluded=self.excluded)
-
     def wishes(self) -> Criteria:
         return Criteria(
             places=self.places,
@@ -65,25 +60,6 @@ class Profile:
             excluded=self.excluded,
         )
 
-    def learning(self, stated: Criteria) -> Self:
-        """With what a sentence such as 27届本科，想找上海的后端 says of its speaker."""
-        known = replace(self, year=stated.year or self.year, degree=stated.degree or self.degree)
-        return known.wishing(self.wishes().changed_by(stated))
-
-    def conceding(self, words: Sequence[str]) -> Self:
-        return replace(self, excluded=tuple(w for w in self.excluded if not is_among(w, words)))
-
-    def wishing(self, wishes: Criteria) -> Self:
-        return replace(
-            self,
-            places=wishes.places,
-            roles=tuple(wishes.words()[:MAX_VALUES]),
-            job_types=wishes.job_types,
-            company_types=wishes.company_types,
-            min_pay=wishes.min_pay,
-            excluded=wishes.excluded,
-        )
-
 
 _PROFILE = TypeAdapter(Profile)
 
@@ -91,13 +67,6 @@ _PROFILE = TypeAdapter(Profile)
 class Profiles(Owned):
     async def get(self) -> Profile:
         return await self.read(profile_in)
-
-    async def change(self, change: Callable[[Profile], Profile]) -> Profile:
-        def write(rows: Rows) -> Profile:
-            put_profile(rows, changed := change(profile_in(rows)))
-            return changed
-
-        return await self.write(write)
 
 
 def profile_in(rows: Rows) -> Profile:

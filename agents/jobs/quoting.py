@@ -11,30 +11,32 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, OnErrorOmit, ValidationError
 
 from agents.document_tool import text_in
-from agents.jobs.resources import prompt
+from agents.jobs.aside import ask_aside
 from agents.models.client import Models
-from agents.models.wire import ModelError, ModelRequest
+from agents.models.wire import ModelError
 from tools import Reply, ToolContext, ToolError, tool
 from tools.errors import Unconfirmed
 from tools.jobs.advice.gaps import Comparison, Point, pasted_job, report
 from tools.jobs.last_list import JobId, Position, pick_job
 from tools.jobs.resume import texts
 from tools.jobs.resume.claims import Claim
+from tools.jobs.resume.quotes import Quotable
 from tools.jobs.resume.saving import AWAITING, Reading, fit_to_read, reading_of, save, text_of
 from tools.store.notes import Notes
 from tools.store.recent_files import RecentFiles
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
-ANSWER_SECONDS = 60
 _TOOL_SECONDS = 150
 _SCANNED_PAGES = 4
+_QUESTION_CHARS = 80  # the most that a model may cut from around a résumé
 _REMARK_CHARS = 40  # a message this short is no résumé or post, and speaks of the file before it
 
 
 class _Read(BaseModel):
     kind: Literal["resume", "job", "other"]
     facts: list[OnErrorOmit[Claim]] = []
+    span: str | None = None  # a quote of the résumé, where a question was pasted with it
 
 
 class _Compared(BaseModel):
@@ -90,7 +92,9 @@ async def _read(ctx: ToolContext, title: str, markdown: str) -> Reading:
     answer = await _ask(ctx, "resume", text, _Read)
     if answer and answer.kind != "resume":
         raise ToolError(texts.A_POST if answer.kind == "job" else texts.NOT_A_RESUME)
-    claims = answer.facts if answer else None
+    claims, span = (answer.facts, answer.span) if answer else (None, None)
+    if span and (proper := await asyncio.to_thread(Quotable(text).find, span)):
+        text = proper if len(text) - len(proper) <= _QUESTION_CHARS else text
     return await asyncio.to_thread(reading_of, title, text, claims, ctx.now())
 
 
@@ -114,10 +118,8 @@ async def _words_in(ctx: ToolContext, file_id: int, transcript: str = "") -> tup
 
 
 async def _ask(ctx: ToolContext, name: str, material: str, shape: type[Answer]) -> Answer | None:
-    messages = [{"role": "system", "content": prompt(name)}, {"role": "user", "content": material}]
+    text = await ask_aside(ctx, name, material, json=True)
     try:
-        async with asyncio.timeout(ANSWER_SECONDS):
-            text = (await ctx.shared(Models).complete(ModelRequest(messages, json=True))).text
         return shape.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
-    except (ModelError, TimeoutError, ValidationError):
+    except ValidationError:
         return None

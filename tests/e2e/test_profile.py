@@ -137,6 +137,14 @@ async def test_a_new_resume_asks_first_and_leaves_nothing_of_the_old_course(bot,
     assert ((await facts(bot))["year"], await originals(bot)) == (YEAR, [RESUME.strip()])
 
 
+async def test_a_question_pasted_with_the_resume_is_no_part_of_it(bot):
+    reading = says(json.dumps({"kind": "resume", "span": "林小满…Linux，CET-6"}))
+
+    await ask(bot.user("lin"), f"帮我看看：\n{RESUME}能投啥？", calls("read_resume"), reading)
+
+    assert await originals(bot) == [RESUME.strip()]
+
+
 @pytest.mark.parametrize("answer", [fails(400), says("好的")])
 async def test_code_reads_a_resume_that_the_model_fails_to(bot, answer):
     await ask(bot.user("lin"), "", calls("read_resume"), answer, files={"简历.docx": NURSE})

@@ -21,6 +21,7 @@ from tools.text import NUMERALS
 
 MAX_CLAIMS = 120
 
+_WORDS_READ = 200
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _NOT_CHINESE = re.compile(r"[\u3040-\u30ff]")  # Japanese has the same characters, and these
 _ABBREVIATED: dict[Degree, str] = {
@@ -57,7 +58,7 @@ def borne_out(claims: Iterable[Claim], text: str, now: datetime) -> tuple[Profil
 
 def degrees_in(text: str) -> list[Degree]:
     """Lowest first."""
-    found = {terms.degree(word) for word in re.findall(r"[\w.]+", text)}
+    found = {terms.degree(word) for word in re.findall(r"[\w.]{1,40}", text)[:_WORDS_READ]}
     found |= {degree for degree, short in _ABBREVIATED.items() if re.search(short, text)}
     return [degree for degree in DEGREES[1:] if degree in found]
 

@@ -218,7 +218,9 @@ def test_any_text_can_be_read_and_quoted_and_invents_nothing_of_itself(text):
     assert inventions(text, text) == []
 
 
-@pytest.mark.parametrize("unit", ["a", "A", "\n", " ", "十", "1", "|", "Java，", "Aa ", "大学"])
+@pytest.mark.parametrize(
+    "unit", ["a", "A", "\n", " ", "十", "1", "|", "Java，", "Aa ", "大学", "毕业"]
+)
 def test_the_longest_resume_is_read_quickly_whatever_it_holds(unit):
     text, began = (unit * MAX_RESUME_CHARS)[:MAX_RESUME_CHARS] + "。", time.thread_time()
 

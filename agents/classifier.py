@@ -64,8 +64,8 @@ class Classifier:
             for label, lesson in enumerate(lessons):
                 _learn(next(lesson), label)
         self._weights = weights
-        experience = min(1, sorted(map(len, samples))[len(samples) // 2] / PLENTY)
-        self.confidence = TIMID + (CONFIDENT - TIMID) * math.sqrt(experience)
+        self.experience = min(1, sorted(map(len, samples))[len(samples) // 2] / PLENTY)
+        self.confidence = TIMID + (CONFIDENT - TIMID) * math.sqrt(self.experience)
         self._vocabularies = [set().union(*examples) for examples in read]
 
     def scores(self, text: str) -> list[float]:

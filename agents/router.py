@@ -14,7 +14,10 @@ from agents.models.client import Models
 from agents.models.wire import ModelError, ModelRequest
 from tools.text import Json, compact_json
 
-SURE = 0.9  # the probability from which no model is asked
+# A wrong route costs one agent's call, which hands over. That is about four of the router's.
+REPAIR_COST = 4
+SURE = 1 - 1 / REPAIR_COST  # the probability from which asking a model costs more than it saves
+MARGIN = 0.15  # added while there are few examples, from which the probabilities are rough
 STAYING = 0.35  # added to the previous agent's score
 BREVITY = 5  # added too, divided by the length: the less a message says, the more it leans back
 
@@ -55,7 +58,7 @@ class Router:
         best, second, *_ = sorted(allowed, key=chances.__getitem__, reverse=True)
         guess = f"{best.name} {chances[best]:.0%}, {second.name} {chances[second]:.0%}"
         guess += f", after {previous}" if previous else ""
-        if chances[best] >= SURE:
+        if chances[best] >= SURE + MARGIN * (1 - self._classifier.experience):
             return Route(best, "local", guess)
         try:
             async with asyncio.timeout(DEADLINE):

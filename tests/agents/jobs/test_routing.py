@@ -43,7 +43,7 @@ async def test_unseen_messages_reach_their_agents_mostly_without_a_model(router,
             local.append(right[-1])
 
     assert sum(right) >= 0.8 * len(cases)
-    assert len(local) >= 0.5 * len(cases)
+    assert len(local) >= 0.7 * len(cases)
     assert sum(local) >= 0.95 * len(local)
 
 

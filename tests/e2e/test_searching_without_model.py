@@ -28,7 +28,8 @@ async def lin(make_bot):
 async def test_any_few_words_are_a_search_whichever_agent_is_guessed(lin):
     for agent in (None, "jobs", "chat", "profile", "tracker", "collect"):
         assert employers((await lin.say("海关 英语", to=agent)).text) == ["深圳海关"], agent
-    assert "没有找到" in (await lin.say("量子 炼丹")).text
+    for words in ("量子 炼丹", "护士", "青岛啤酒"):
+        assert "没有找到" in (await lin.say(words)).text, words
 
 
 async def test_a_sentence_about_a_job_is_no_fact_about_its_speaker(lin):

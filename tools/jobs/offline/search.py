@@ -25,6 +25,7 @@ _DETAILS = re.compile(r"(?:看看?|说说)?@的?(?:详细说说|详情|详细|�
 _SHEET = re.compile(
     r"(?:帮我)?把?(?:我能[报投]的|(?P<these>这些))(?:岗位)?导[出成]+(?:表格|[eE]xcel)\W*"
 )
+_SENTENCE = re.compile(r"[我你他她吗呢了吧啊呀哈怎?？!！]|^[\x00-\x7f]+$")
 _ABOUT_JOBS = re.compile(r"岗位|职位|找工作|招聘|在招|招人|\bjobs?\b", re.I)
 
 
@@ -94,7 +95,7 @@ async def not_done(ctx: ToolContext) -> Reply:
     text = tidy(ctx.message.text)
     advice, buttons = _hint(text) or texts.USUAL_HINT
     offered = [Choice(label, sends) for label, sends in buttons.items()]
-    if 0 < len(text) <= _WORD_CHARS and not _hint(text):
+    if 0 < len(text) <= 2 * _WORD_CHARS and not _hint(text):
         offered.insert(0, Choice(texts.AS_KEYWORDS, f"/jobs {text}"))
     return Reply(texts.NOT_DONE + advice, offered)
 
@@ -116,13 +117,13 @@ async def _details(ctx: ToolContext, text: str) -> Reply | None:
 
 async def _is_search(ctx: ToolContext, text: str, request: Request) -> bool:
     """A few words are. A sentence is if it speaks of jobs, or jobs have all its words."""
-    words = text.split()
-    is_list = len(words) > 1 and not text.isascii() and max(map(len, words)) <= _WORD_CHARS
     if request.unread or not (
         request.criteria or request.mode != "new" or _ABOUT_JOBS.search(text)
     ):
         return False
-    if (is_list and not request.doubtful) or _ABOUT_JOBS.search(text):
+    is_short = all(len(word) <= _WORD_CHARS for word in text.split())
+    is_list = is_short and not _SENTENCE.search(text) and (" " in text or not _hint(text))
+    if (is_list and request.mode == "new") or _ABOUT_JOBS.search(text):
         return True
     refused = read_request(" ".join(request.criteria.excluded), ctx.now()).criteria
     named = [*request.criteria.words(), *refused.words(), *request.ignored]

@@ -15,6 +15,7 @@ from tools.jobs.search.typed import KINDS, change_of
 from tools.signature import Arguments
 
 Words = tuple[str, ...]
+Years = Annotated[list[Whole] | Whole | None, "届"]
 Query = Annotated[str, "不用填"]  # what the first release took, and clients of /mcp may still send
 
 
@@ -44,7 +45,7 @@ async def search_jobs(
     cities: Annotated[Words, "市或省"] = (),
     exclude: Words = (),
     job_types: Annotated[Words, " ".join(KINDS)] = (),
-    year: Annotated[list[Whole] | Whole | None, "届"] = None,
+    year: Years = None,
     degree: Annotated[AnyDegree | None, "求职者的学历"] = None,
     min_pay: Annotated[Whole | None, "元/月"] = None,
     max_pay: Whole | None = None,

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from tools import Reply, ToolContext, tool
 from tools.jobs.last_list import Position
-from tools.jobs.profile.facts import Whole
+from tools.jobs.profile.facts import AnyDegree, Whole
 from tools.jobs.subscriptions import managing
 from tools.jobs.subscriptions.managing import Action
-from tools.jobs.toolsets.search import Query, Words, asked_in
+from tools.jobs.toolsets.search import Query, Words, Years, asked_in
 
 
 @tool(idempotent=True, writes=True)
@@ -16,12 +16,16 @@ async def subscribe(
     query: Query = "",
     when: Annotated[str, "原话或 RRULE，默认每天20:00"] = "",
     keywords: Words = (),
+    any_keywords: Words = (),
     cities: Words = (),
     exclude: Words = (),
     job_types: Words = (),
+    year: Years = None,
+    degree: AnyDegree | None = None,
     min_pay: Whole | None = None,
+    max_pay: Whole | None = None,
 ) -> Reply:
-    """到点推送新岗位。不填条件就订阅上次的搜索，所以要用别的条件就先搜。"""
+    """到点推送新岗位。条件同 search_jobs，都不填就订阅上次的搜索。"""
     asked = await asked_in(ctx, dict(locals()))
     return await managing.subscribe(ctx, await managing.wanted(ctx, asked.applied_to), when)
 
@@ -36,8 +40,12 @@ async def manage_subscriptions(
     query: Query = "",
     when: Annotated[str, "change 的新时间；pause 到哪天恢复"] = "",
     keywords: Words = (),
+    any_keywords: Words = (),
     cities: Annotated[Words, "整体替换"] = (),
     exclude: Words = (),
+    job_types: Words = (),
+    min_pay: Whole | None = None,
+    max_pay: Whole | None = None,
     clear: Words = (),
 ) -> Reply:
     """查看或改动订阅。"""

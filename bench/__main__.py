@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from bench import compared, importing, job_turns, report, scaling, search
+from bench import compared, importing, job_turns, report, scaling, search, search_wait
 from bench.figures import Plan, Scenario
 from bench.stage import namespace
 from bench.stage.bots import PEERS, Failed
@@ -31,6 +31,7 @@ SCENARIOS = DEFAULT | {
     "memory": (scaling.memory, Plan(users=200, turns=500)),
     "search": (search.on_sqlite, Plan(turns=20, size=100_000)),
     "search-postgres": (search.on_postgres, Plan(turns=20, size=100_000)),
+    "search-wait": (search_wait.search_wait, Plan(users=5, delay=0.6)),
     "import": (importing.importing, Plan(size=50_000)),
 }
 OPEN_FILES = 65_536  # a crowd's connections; the bots inherit the limit

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from agents.texts import ROUTING
 from bench.stage import markers
-from bench.stage.tally import Question, Tally
+from bench.stage.tally import Tally
 from tests.fakes.model import FakeModel, Request, calls, says
 from tools.text import Json
 
@@ -68,14 +68,19 @@ class Model(FakeModel):
             return says(question.agent)
         if "response_format" in request:  # a collecting task reads its source
             return says('{"jobs": []}')
-        return self._tool_call(question, request) or says(markers.answer(numbers[-1]))
+        return self._tool_call(numbers[-1], request) or says(markers.answer(numbers[-1]))
 
-    def _tool_call(self, question: Question, request: Request) -> Json | None:
+    def _tool_call(self, number: int, request: Request) -> Json | None:
+        question = self._tally.turns[number].question
         if (last := request["messages"][-1])["role"] == "tool":
             if error := json.loads(last["content"]).get("error"):
                 self.off_script.append(f"{question.tool} failed: {error}")
         elif question.tool in request.tool_names:
-            return calls(question.tool, **question.arguments)
+            step: Json = calls(question.tool, **question.arguments)
+            offered = request["tools"][request.tool_names.index(question.tool)]["function"]
+            if "then" in offered["parameters"]["properties"]:  # its reply will end the turn
+                step["message"]["content"] = markers.question("echo", number)
+            return step
         elif question.tool:
             self.off_script.append(f"{question.tool} is not on offer for {question.text}")
         return None

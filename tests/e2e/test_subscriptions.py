@@ -156,6 +156,7 @@ async def test_a_pause_until_a_day_ends_by_itself(bot, clock):
     await lin.say("/subscribe 深圳 嵌入式")
 
     assert "10月19日（周一）起恢复" in (await lin.say("/subscribe 暂停到下周一")).text
+    assert "10月28日（周三）起恢复" in await manage(lin, "停两周", action="pause", when="两周后")
     assert "10月20日（周二）起恢复" in await manage(lin, "停", action="pause", when="2026-10-20")
     await publish(bot.database, embedded("暂停期间"))
     assert await evening(lin) == []

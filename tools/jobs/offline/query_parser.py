@@ -38,7 +38,7 @@ _FILTER_NAMES = {
 _LIFTED = r"(?:不限|去掉)(?:{0})(?:条件|限制|要求)?|(?:{0})(?:不限|无所谓|都行)"
 _CLAUSE = r"[^\s,;。!?]+"
 _REFUSAL = r"不要(?![求了])|不想[要去做进]?|不考虑(?!了)|不接受|不[看去做是]|排除|除了"
-_SHORT_REFUSAL = r"(?<![双除])[非不](?=外包|加班|出差|[国外民]企|实习|北京)"
+_SHORT_REFUSAL = r"(?<![双除])(?:非|不用?)(?=外包|加班|出差|笔试|[国外民]企|实习|北京)"
 _REFUSED = (
     rf"(?:{_REFUSAL})(?::| ) ?([^,;。!?]+?)(?=[,;。!?]|$|不要)"  # 不要 外包 销售
     rf"|(?:{_REFUSAL}|\b(?:no|not) |(?<!\S)-|{_SHORT_REFUSAL})"
@@ -46,7 +46,7 @@ _REFUSED = (
     rf"|({_CLAUSE}?)(?:就算了|除外|不要了?|不考虑了?|去掉)(?=[,;。!]|$)"
     r"|([^\s,;。!?想找去在的除了]+)[以之]外(?![包企资贸语])"
 )
-_NEGATION = re.compile("[不别没勿]")
+_NEGATION = re.compile("[不没勿]|(?<![识性类级鉴特])别(?!墅)")
 _PARTICLES = "的了吗呢吧啊呀嘛么没"
 _EDGE_FILLERS = _PARTICLES + "我你想要找搜查看有在招去做当投给把个份些那这都也还就和与及是岗啥再只"
 
@@ -129,7 +129,7 @@ def read_request(said: str, now: datetime, names: Collection[str] = ()) -> Reque
     criteria, unread = _read(text, now)
     unknown = [word for word in criteria.words() if word not in SYNONYMS]
     doubtful = tuple(word for word in unknown if word not in _chunks(plain))
-    unread += filter(_NEGATION.search, doubtful)
+    unread += (w for w in unknown if _NEGATION.search(w) and (w in doubtful or len(w) == 1))
     criteria = replace(criteria, keywords=distinct([*((n,) for n in names), *criteria.keywords]))
     only_refuses = criteria.excluded and not criteria.without("excluded")
     follows_up = lifted or dropped or accepted or only_refuses or re.search(_FOLLOW_UP, plain)
@@ -155,7 +155,10 @@ def _read(text: Text, now: datetime) -> tuple[Criteria, list[str]]:
     text.rest = SYNONYMS.pattern.sub("{}", plain)
     criteria = take_filters(text, now)
     keywords = _keywords(text.rest.format(*SYNONYMS.pattern.findall(plain)))
-    is_honoured = refused and not refused.without(*_BY_WORD[:-1], "max_pay")  # 8千以下的不要
+    is_honoured = bool(refused) and not refused.without(*_BY_WORD[:-1], "max_pay")  # 8千以下的不要
+    is_apart = any(match[1] for match in refusals)
+    if is_apart and refused.places and refused.keywords:  # 不要 外包 上海 may want 上海
+        is_honoured = False
     floor, excluded = refused.max_pay or criteria.min_pay, distinct(refused.names())
     criteria = replace(criteria, **flags, keywords=keywords, excluded=excluded, min_pay=floor)
     return criteria, [] if is_honoured else [match[0] for match in refusals]

@@ -90,7 +90,10 @@ async def manage(
         return Reply(texts.GONE if named else texts.NONE)
     if len(held) > 1 and not (named or every):
         return joined(texts.WHICH, await listing(ctx))
-    ids = [row_id or (await pick(ctx, position, "subscription")).id for position, row_id in named]
+    try:
+        ids = [row_id or (await pick(ctx, place, "subscription")).id for place, row_id in named]
+    except ToolError:  # the last list is of something else, or shorter
+        return joined(texts.WHICH, await listing(ctx))
 
     def write(rows: UndoableRows) -> list[Subscription]:
         chosen = dict.fromkeys(ids or [each.id for each in held])
@@ -131,8 +134,9 @@ def _apply(
 
 def _resuming(said: str, now: datetime) -> datetime:
     """The start of the day on which digests come again."""
-    day = day_span(said, now.date())[0]
-    if day <= now.date():
+    # 下周 is its first day, and 两周 its last.
+    day = next((each for each in day_span(said, now.date()) if each > now.date()), None)
+    if day is None:
         raise ToolError(texts.NOT_A_LATER_DAY)
     return datetime.combine(day, time(), now.tzinfo)
 

@@ -11,7 +11,7 @@ SUBSCRIBING = "订阅 {}"
 MANAGING = "{} {}"
 SUBSCRIBED = "已订阅：{criteria}。{when}，只推新出现的岗位，没有就不打扰。"
 NONE = "还没有订阅。比如发 /subscribe 深圳 嵌入式 每晚八点。"
-WHICH = "有好几个订阅，还没有改动。是哪一个？"
+WHICH = "还没有改动。是哪一个订阅？"
 GONE = "这个订阅已经不在了。"
 DONE = {
     "pause": "已暂停：{}",

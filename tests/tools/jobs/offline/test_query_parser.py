@@ -118,9 +118,24 @@ def test_a_follow_up_changes_only_what_it_names(said, after):
     assert str(request.applied_to(read("上海 字节 后端 本科 不要外包").criteria)) == after
 
 
-@pytest.mark.parametrize("said", ["外包的就别给我了", "不要硕士", "上海 别给我外包", "不要27届的"])
+@pytest.mark.parametrize(
+    "said",
+    [
+        "外包的就别给我了",
+        "不要硕士",
+        "上海 别给我外包",
+        "不要27届的",
+        "不 要 外包",
+        "不要 外包 上海 后端",
+    ],
+)
 def test_a_refusal_that_cannot_be_honoured_is_never_read_as_a_wish(said):
     assert read(said).unread
+
+
+@pytest.mark.parametrize("said", ["语音识别算法", "别墅设计", "不锈钢 销售", "不用笔试的"])
+def test_a_word_that_only_looks_like_a_refusal_is_read(said):
+    assert not read(said).unread
 
 
 @pytest.mark.parametrize("piece", [" ", "不要", "1", "1-", "的", "以外", "a", "去掉", "也", "ﷺ"])

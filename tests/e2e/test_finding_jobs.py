@@ -166,6 +166,13 @@ async def test_with_no_match_it_says_what_to_relax_and_the_operator_can_see_it(b
     assert listed(await tap(turn, "去掉成都")) == ["钱塘"]
 
 
+async def test_lifting_a_class_gives_as_many_jobs_as_was_said(lin):
+    turn = await ask(lin, keywords=["钱塘"], year=2027)
+
+    assert "去掉“2027届”有 1 个" in turn.text
+    assert listed(await tap(turn, "去掉2027届")) == ["钱塘"]
+
+
 async def test_a_group_search_uses_nothing_private(bot, lin):
     await lin.say("/profile 届别 2027 不要 外包")
     assert listed(await ask(lin, cities=["杭州"])) == ["西湖"]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from tools.context import ToolContext
 from tools.jobs.eligibility.student import Student
+from tools.jobs.eligibility.texts import FACTS
 from tools.jobs.eligibility.verdict import judge
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Found
@@ -65,4 +66,5 @@ async def question(ctx: ToolContext, applicant: Applicant, found: Found) -> Repl
     asked = dict.fromkeys([*await asked_today(ctx), fact], today.isoformat())
     await ctx.mine(Notes).put(_ASKED_ON, asked)
     asking = ask_for(fact, today)
-    return replace(asking, text=texts.TURNS_ON_IT.format(found.missing.posts) + asking.text)
+    why = texts.TURNS_ON_IT.format(posts=found.missing.posts, fact=FACTS[fact])
+    return replace(asking, text=why + asking.text)

@@ -108,8 +108,10 @@ async def _page(ctx: ToolContext, trail: Trail, applicant: Applicant) -> Reply:
         asked=await asked_today(ctx),
         skip=trail.earlier,
     )
-    if criteria and trail.barred != "only" and not (found.total or found.barred):
-        await ctx.mine(Misses).record(criteria)
+    if criteria and trail.barred != "only" and not found.total:
+        found = replace(found, relaxations=await _relaxations(ctx, trail, applicant, found))
+        if not found.barred:
+            await ctx.mine(Misses).record(criteria)
     page, key = tuple(job.id for job in found.jobs), trail.key or trail.handle
     key += str(len(trail.earlier) or "")
     await remember(ctx, replace(trail, page=page, message_id=ctx.message.id, key=key))
@@ -125,6 +127,18 @@ async def _page(ctx: ToolContext, trail: Trail, applicant: Applicant) -> Reply:
         key=key,
         data=Page(summary, items, texts.HAS_MORE * found.has_more),
     )
+
+
+async def _relaxations(
+    ctx: ToolContext, trail: Trail, applicant: Applicant, found: Found
+) -> list[tuple[str, int]]:
+    """Lifting a class or a degree also changes whom the posts bar, so those are counted anew."""
+    counts = dict(found.relaxations)
+    for name, rest in trail.criteria.parts():
+        if rest and (student := applicant.student(rest)) != applicant.student(trail.criteria):
+            lifted = await ctx.mine(Finder).search(rest, student, barred=trail.barred, limit=0)
+            counts[name] = lifted.total
+    return [(name, total) for name, total in counts.items() if total]
 
 
 def _tries_again(last: Trail, trail: Trail, mode: Mode) -> bool:

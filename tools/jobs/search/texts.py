@@ -18,7 +18,7 @@ FORGOTTEN = "那次搜索已经不在这个对话里了，请重新搜索，比�
 LAST_SEARCH = "上一次搜索的条件：{}"
 IN_FORCE = "现在的条件：{}。要加条件就直接说，比如“只看国企”。"
 REASONS = "对照你的资料："
-TURNS_ON_IT = "有 {} 个岗位还差一项才能判断。"
+TURNS_ON_IT = "有 {posts} 个岗位要看{fact}。"
 
 MORE, SUBSCRIBE, SHOW_BARRED = "换一批", "订阅", "看不能报的"
 MENU, SHEET = "改条件", "导出表格"

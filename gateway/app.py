@@ -15,17 +15,18 @@ from agents.middleware import StepLog
 from agents.models.client import Models
 from agents.router import Router
 from gateway.channels.base import Channel, ChannelSettings
-from gateway.channels.health import Health, keep_connected
-from gateway.channels.port import Port
+from gateway.channels.health import keep_connected
 from gateway.commands import BUILT_IN
 from gateway.config import Config
 from gateway.engine import backlog, pruning
 from gateway.engine.delivery import Delivery
 from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.intake import Intake
+from gateway.engine.ports import port_for
 from gateway.engine.scheduler import Scheduler
 from gateway.engine.worker import Worker
-from gateway.packs.loading import load_packs
+from gateway.packs import chores
+from gateway.packs.loading import load_packs, resolve
 from gateway.packs.roster import Roster
 from gateway.setup.services import open_services
 from gateway.setup.storage import dispatcher_for
@@ -75,6 +76,9 @@ class Gateway:
         yield every(
             pruning.INTERVAL_SECONDS, partial(pruning.prune, database, self.config.retention_days)
         )
+        for pack in self.packs:
+            for name, seconds in pack.chores.items():
+                yield every(seconds, partial(chores.do, resolve(name), self.services))
 
     async def _keep_channels(self) -> None:
         async with asyncio.TaskGroup() as channels:
@@ -113,8 +117,7 @@ async def open_gateway(
         intake = Intake(dispatcher, config.limits)
         services.update({Roster: roster, Intake: intake})
         channels = {
-            s.name: s.build(Port(s.name, s.type, Health(s.name), http, database, intake.receive))
-            for s in served
+            s.name: s.build(port_for(s, config, http, database, intake.receive)) for s in served
         }
         mcp = McpServers(config.mcp_servers)
         controller = Controller(models, config.limits, [Tracer(metrics), StepLog()], mcp.overlay)

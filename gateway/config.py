@@ -1,8 +1,9 @@
 """What `channels.yaml` may say. `config_file.py` reads it."""
 
 from collections import Counter
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -12,8 +13,11 @@ from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveInt,
+    PrivateAttr,
+    ValidationError,
     field_validator,
 )
+from pydantic_core import ErrorDetails
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -26,9 +30,47 @@ from tools.mcp.settings import McpServerSettings
 from tools.settings import HttpUrl, Settings, suggestion
 from tools.web.guard import FetchSettings
 
+_ADVICE = {
+    "list_type": "it must be a list, such as [a, b]",
+    "model_type": "it must be a mapping of `key: value`",
+    "dict_type": "it must be a mapping of `key: value`",
+    "missing": "it is required",
+    "zoneinfo_str": "unknown time zone; write one such as Asia/Shanghai",
+    "string_pattern_mismatch": "use only letters, digits, _ and -",
+}
+
 
 class ConfigError(Exception):
     """The set-up is wrong. The text says where, and the likely fix."""
+
+
+Place = tuple[str | int, ...]  # the keys and indexes that lead to a value
+
+
+class Origin:
+    """Where a configuration was written, so that a mistake found later can be placed."""
+
+    folder = Path()  # of relative paths
+
+    def where(self, place: Place) -> str:
+        steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
+        return "".join(steps).lstrip(".") or "the file"
+
+    def mistake(self, place: Place, advice: str) -> ConfigError:
+        return ConfigError(f"{self.where(place)}: {advice}")
+
+    def explain(self, error: ValidationError, within: Place = ()) -> ConfigError:
+        lines = []
+        for each in error.errors():
+            place = (*within, *each["loc"])
+            if each["type"] == "unknown_key":
+                place = (*place, each["ctx"]["key"])
+            lines.append(f"{self.where(place)}: {self.advice(place, each)}")
+        return ConfigError("\n".join(lines))
+
+    def advice(self, place: Place, error: ErrorDetails) -> str:
+        said = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return _ADVICE.get(error["type"], said)
 
 
 def _channel(given: object) -> object:
@@ -38,7 +80,14 @@ def _channel(given: object) -> object:
     if kind not in SETTINGS_OF_TYPE:
         problem = f"unknown type {kind}" if kind else "it needs a type"
         raise ValueError(f"{problem}; {suggestion(kind, SETTINGS_OF_TYPE)}")
-    return resolve_name(SETTINGS_OF_TYPE[kind]).model_validate({"name": kind} | given)
+    entry_point = f"the entry point of type {kind} names {SETTINGS_OF_TYPE[kind]}"
+    try:
+        settings = resolve_name(SETTINGS_OF_TYPE[kind])
+    except (ImportError, AttributeError) as error:
+        raise ValueError(f"{entry_point}, which cannot be loaded: {error}") from None
+    if not (isinstance(settings, type) and issubclass(settings, ChannelSettings)):
+        raise ValueError(f"{entry_point}, which is no class of ChannelSettings")
+    return settings.model_validate({"name": kind} | given)
 
 
 def _handle(handle: str) -> str:
@@ -92,6 +141,7 @@ class Config(Settings):
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     models: ModelsSettings = ModelsSettings()
     agents: Annotated[list[str], Field(min_length=1)] = Field(default=["agents.jobs"])
+    packs: dict[str, dict[str, Any] | None] = Field(default_factory=dict, repr=False)
     admins: list[Handle] = Field(default_factory=list)
     access: Literal["open", "allowlist", "invite"] = "open"
     allowlist: list[Handle] = Field(default_factory=list)
@@ -103,6 +153,21 @@ class Config(Settings):
     channels: list[Annotated[ChannelSettings, BeforeValidator(_channel)]] = Field(
         default_factory=list
     )
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @classmethod
+    def written_in(cls, origin: Origin, written: object) -> Self:
+        try:
+            config = cls.model_validate(written)
+        except ValidationError as error:
+            raise origin.explain(error) from None
+        config._origin = origin
+        return config
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
 
     @field_validator("channels")
     @classmethod

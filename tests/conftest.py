@@ -2,6 +2,7 @@ import asyncio
 import gc
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -13,8 +14,7 @@ from hypothesis import HealthCheck, settings
 from agents.classifier import Classifier
 from gateway.config import Config
 from gateway.setup.storage import dispatcher_for, open_database
-from tests.bot import Bot
-from tests.fakes.model import FakeModel
+from gateway.testing import Bot, ScriptedModel
 from tests.fakes.site import FakeSite
 from tests.postgres import MISSING, PostgresServer, programs
 from tests.support import SHANGHAI, Contexts
@@ -96,7 +96,7 @@ async def database(database_url):
 
 @pytest.fixture
 async def model():
-    async with FakeModel() as fake:
+    async with ScriptedModel() as fake:
         yield fake
 
 
@@ -117,15 +117,10 @@ def chromium():
 @pytest.fixture
 async def make_bot(database_url, model):
     """`await make_bot(agents=[...], channels=[...], **other configuration)` starts a gateway."""
-    made = []
-
-    async def make(**settings):
-        made.append(Bot(database_url, model, **settings))
-        return await made[-1].start()
-
-    yield make
-    for each in made:
-        await each.stop()
+    async with AsyncExitStack() as made:
+        yield lambda **settings: made.enter_async_context(
+            Bot(model=model, **{"database": database_url} | settings)
+        )
     assert model.refusals == []
 
 

@@ -1,34 +1,24 @@
 """Helpers that tests of every layer use."""
 
-import asyncio
-import inspect
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from agents.models.client import Models
+from gateway.testing import until as until
 from tools.context import ToolContext
 from tools.conversation import ChannelInfo, Message, Session, User
-from tools.services import Services
+from tools.pack import Offers
+from tools.services import Services, Site
 from tools.store.database import Database
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
-
-
-async def until(condition, timeout=20):
-    """Wait for a true value of `condition()`, which may be async, and return it."""
-    pause = 0
-    async with asyncio.timeout(timeout):
-        while True:
-            value = condition()
-            if value := await value if inspect.isawaitable(value) else value:
-                return value
-            await asyncio.sleep(pause := min(pause + 0.002, 0.1))
 
 
 @dataclass
 class RecordingChat:
     attached: list = field(default_factory=list)
     alerts: list = field(default_factory=list)
+    held_by: str | None = None
     moved: bool = False
     window_ends: object = None
 
@@ -41,6 +31,9 @@ class RecordingChat:
     def alert_admins(self, text):
         self.alerts.append(text)
 
+    async def hold(self, command):
+        self.held_by = command
+
     async def answered(self):
         pass
 
@@ -51,7 +44,7 @@ class RecordingChat:
 class Contexts:
     def __init__(self, database):
         self.database = database
-        self.services = Services(Models())
+        self.services = Services(Models(), Site("http://bot.test", SHANGHAI), Offers())
         self.services[Database] = database
 
     def __call__(self, name="lin", text="", *, admin=False, group=False, attachments=()):

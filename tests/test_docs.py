@@ -1,15 +1,18 @@
 """The docs' examples run, their links lead somewhere, and no key or command is left out."""
 
 import re
+from dataclasses import fields
 
+import click
 import pytest
 import yaml
 
+from agents import Pack
 from agents.models.settings import ModelSettings
 from gateway.cli import main
 from gateway.commands import BUILT_IN
 from gateway.config import Config, SiteLimits
-from tests.fakes.model import calls, says
+from gateway.testing import calls, says
 from tests.program import CHECKOUT, run_jobgate
 from tools.mcp.settings import McpServerSettings
 
@@ -54,8 +57,9 @@ def test_links_lead_somewhere_and_configurations_are_valid(path):
             "models",
             [*ModelSettings.model_fields, *McpServerSettings.model_fields.keys() - {"name"}],
         ),
+        ("packs", [each.name for each in fields(Pack) if each.init]),
         ("people", [f"/{command.name}" for command in BUILT_IN]),
-        ("operating", main.list_commands(None)),
+        ("operating", main.list_commands(click.Context(main))),
     ],
 )
 def test_nothing_is_left_out(name, listed):

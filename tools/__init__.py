@@ -7,31 +7,47 @@ from tools.context import ToolContext
 from tools.errors import ToolError, TransientError
 from tools.reply import Choice, Reply
 from tools.result import ToolResult
+from tools.services import Service, Services, Site
 from tools.tool import tool
 
 if TYPE_CHECKING:
+    from tools.settings import Settings
+    from tools.store.database import Database
     from tools.store.files import Files
     from tools.store.owned import Owned
-    from tools.store.schema import owned_table
+    from tools.store.schema import numbered_table, owned_table
 else:
+    _HOMES = {
+        "Database": "store.database",
+        "Files": "store.files",
+        "Owned": "store.owned",
+        "Settings": "settings",
+        "numbered_table": "store.schema",
+        "owned_table": "store.schema",
+    }
 
     def __getattr__(name: str) -> object:
-        """These come with SQLAlchemy, which the process that parses files does without."""
-        homes = {"Files": "files", "Owned": "owned", "owned_table": "schema"}
-        if name not in homes:
+        """These come with libraries that the process that parses files does without."""
+        if name not in _HOMES:
             raise AttributeError(f"module 'tools' has no attribute {name!r}")
-        return resolve_name(f"tools.store.{homes[name]}:{name}")
+        return resolve_name(f"tools.{_HOMES[name]}:{name}")
 
 
 __all__ = [
     "Choice",
+    "Database",
     "Files",
     "Owned",
     "Reply",
+    "Service",
+    "Services",
+    "Settings",
+    "Site",
     "ToolContext",
     "ToolError",
     "ToolResult",
     "TransientError",
+    "numbered_table",
     "owned_table",
     "tool",
 ]

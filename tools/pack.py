@@ -14,6 +14,10 @@ from tools.settings import Settings
 Check = Callable[[Services], Awaitable[str]]
 
 
+class Offers(tuple[object, ...]):
+    """What the bot's packs offer one another."""
+
+
 @dataclass(frozen=True, eq=False)
 class Pack:
     """It covers the module that makes it, those under `tables`, and their submodules.
@@ -24,6 +28,10 @@ class Pack:
     settings: the class of its section of the configuration.
     subcommands: by name, the "module:name" of each click command.
     pages: the "module:name" of each `Section` of the console.
+    routes: the "module:name" of each `(services) -> list[RouteDef]`, which need no login.
+    chores: seconds between calls, by the "module:name" of each `async (services) -> str | None`.
+        Every node runs them, and what they return is pushed to the admins.
+    offers: objects for other packs to find in `services[Offers]`.
     checks: for `jobgate doctor`, by name. Each says what it found, or raises ToolError.
     scenes: a folder of YAML scenes for `jobgate eval`.
     """
@@ -34,6 +42,9 @@ class Pack:
     settings: type[Settings] | None = None
     subcommands: Mapping[str, str] = field(default_factory=dict)
     pages: Sequence[str] = ()
+    routes: Sequence[str] = ()
+    chores: Mapping[str, float] = field(default_factory=dict)
+    offers: Sequence[object] = ()
     checks: Mapping[str, Check] = field(default_factory=dict)
     scenes: Path | None = None
     _home: str = field(default_factory=lambda: module_being_imported(), init=False, repr=False)
@@ -43,9 +54,14 @@ class Pack:
             raise DefinitionError(
                 f"pack {self.name!r} needs a name of lower-case ASCII letters, digits or _"
             )
-        for key in ("tables", "pages"):
+        for key in ("tables", "pages", "routes"):
             if isinstance(given := getattr(self, key), str) or {*map(type, given)} - {str}:
                 raise DefinitionError(f"the {key} of pack {self.name} must be a list of names")
+        for key in ("subcommands", "chores", "checks"):
+            if not isinstance(getattr(self, key), Mapping):
+                raise DefinitionError(f"the {key} of pack {self.name} must be a dict")
+        if self.settings and Settings not in getattr(self.settings, "__mro__", ()):
+            raise DefinitionError(f"the settings of pack {self.name} must be a class of Settings")
         for key in ("migrations", "scenes"):
             if (given := getattr(self, key)) and not (isinstance(given, Path) and given.is_dir()):
                 raise DefinitionError(f"the {key} of pack {self.name} must be a folder's Path")

@@ -1,6 +1,16 @@
 """The objects that all users share, reached through `ctx.shared`."""
 
+from dataclasses import dataclass
 from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+
+@dataclass(frozen=True)
+class Site:
+    """Of the configuration, what a tool may need."""
+
+    url: str  # where users' phones reach the gateway
+    timezone: ZoneInfo
 
 
 class Service:

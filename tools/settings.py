@@ -1,11 +1,11 @@
 """The base of every section of the configuration."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, model_validator
 from pydantic_core import PydanticCustomError
 
 
@@ -28,6 +28,16 @@ class Settings(BaseModel):
     def missing(self) -> list[str]:
         """The credentials that are unset. A section that misses any is skipped at the start."""
         return []
+
+
+def secrets_in(value: object) -> Iterator[str]:
+    if isinstance(value, SecretStr):
+        yield value.get_secret_value()
+    elif isinstance(value, BaseModel | dict):
+        yield from secrets_in(list(dict(value).values()))
+    elif isinstance(value, list):
+        for item in value:
+            yield from secrets_in(item)
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ import click
 
 from gateway.cli import _packs
 from gateway.cli._options import configured, echo_json, json_option, open_services
+from gateway.packs.clashes import clash
 
 __all__ = ["configured", "echo_json", "json_option", "open_services"]
 
@@ -21,6 +22,8 @@ class _Modules(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # At Python's default of 700, a tenth of the start and of each turn goes on seeking cycles.
         gc.set_threshold(50_000)
+        if problem := clash(only_if_it_wins=True):
+            raise click.ClickException(problem)
         _packs.note_config(ctx, args)
         return super().parse_args(ctx, args)
 

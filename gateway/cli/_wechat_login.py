@@ -6,13 +6,12 @@ import aiohttp
 import click
 
 from gateway.channels.base import RetryLater
-from gateway.channels.health import Health
-from gateway.channels.port import Port
 from gateway.channels.wechat.ilink import login
 from gateway.channels.wechat.ilink.accounts import Accounts
 from gateway.channels.wechat.ilink.settings import ILinkSettings
 from gateway.cli._qr import draw_qr
 from gateway.config import ConfigError
+from gateway.engine.ports import port_for
 from gateway.setup.config_file import Loaded
 from gateway.setup.storage import open_database
 
@@ -24,8 +23,7 @@ PAUSE_SECONDS = 0.5
 async def log_in(loaded: Loaded, name: str | None) -> None:
     settings = _chosen(loaded, name)
     async with open_database(loaded.config, ()) as database, aiohttp.ClientSession() as http:
-        health = Health(settings.name)
-        port = Port(settings.name, settings.type, health, http, database, lambda *_: None)
+        port = port_for(settings, loaded.config, http, database, lambda *_: None)
         try:
             account = await _scanned(Accounts(port, settings))
         except RetryLater as error:

@@ -8,7 +8,7 @@ import click
 
 from gateway.cli._options import config_option, echo_json, json_option
 
-_COLOURS = {"ok": "green", "failed": "red", "off": "yellow"}
+_COLOURS = {"ok": "green", "failed": "red", "off": "yellow", "warning": "yellow"}
 
 
 @click.command("doctor")
@@ -26,7 +26,7 @@ def command(config_path: Path | None, as_json: bool) -> None:
         async for finding in examine(config_path):
             findings.append(finding)
             if not as_json:
-                status = click.style(f"{finding.status:7}", fg=_COLOURS[finding.status])
+                status = click.style(f"{finding.status:8}", fg=_COLOURS[finding.status])
                 click.echo(f"{status}{finding.check}: {finding.detail}")
         return findings
 

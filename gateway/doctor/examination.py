@@ -19,7 +19,8 @@ from gateway.app import open_gateway
 from gateway.channels.base import Channel
 from gateway.channels.health import NeedsOperator
 from gateway.config import ConfigError
-from gateway.packs.roster import load_agents
+from gateway.packs.clashes import clash
+from gateway.packs.loading import load_agents
 from gateway.setup.config_file import load_config
 from gateway.setup.storage import probe
 from gateway.telemetry.logs import describe, redacted
@@ -46,7 +47,7 @@ _MODEL_FIXES = {
 @dataclass(frozen=True)
 class Finding:
     check: str
-    status: Literal["ok", "failed", "off"]
+    status: Literal["ok", "warning", "failed", "off"]
     detail: str  # of a failure, with its fix
 
 
@@ -63,21 +64,27 @@ async def examine(path: Path | None) -> AsyncIterator[Finding]:
         return
     source = loaded.path if await asyncio.to_thread(loaded.path.exists) else "built-in defaults"
     yield Finding("configuration", "ok", f"{source}; agents: {', '.join(a.name for a in agents)}")
+    if problem := clash():
+        yield Finding("modules", "warning", problem)
     for line in loaded.skipped:
         what, _, how = line.partition(" is off; ")
         yield Finding(what.removeprefix("the "), "off", how)
 
-    checks = {f"{role} model": _model(role, model) for role, model in config.models if model}
+    checks: dict[str, Awaitable[str]] = {}
+    checks |= {f"{role} model": _model(role, model) for role, model in config.models if model}
     checks |= {f"MCP server {server.name}": _mcp(server) for server in config.mcp_servers}
     async with AsyncExitStack() as stack:
         try:
             gateway = await stack.enter_async_context(open_gateway(config, agents, config.channels))
         except ConfigError as error:
             where, _, cause = str(error).partition(": ")
+            where, cause = (where, cause) if where.isalpha() else ("configuration", str(error))
             yield Finding(where, "failed", f"{cause}; correct it, so that channels can be checked")
         else:
-            checks = {"database": _database(gateway.database)} | checks
+            checks = {"database": _database(gateway.database), **checks}
             checks |= {f"channel {n}": _channel(each) for n, each in gateway.channels.items()}
+            for pack in gateway.packs:
+                checks |= {f"{pack.name} {n}": c(gateway.services) for n, c in pack.checks.items()}
         if find_spec("playwright"):
             checks["browser"] = _browser()
         else:

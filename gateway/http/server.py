@@ -18,6 +18,7 @@ from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.http.files import file_route
 from gateway.http.mcp_endpoint import mcp_route
+from gateway.packs.loading import resolve
 from gateway.setup.storage import probe, sqlite_path
 from gateway.telemetry.logs import describe
 from tools.store.database import StoreUnavailable
@@ -64,6 +65,8 @@ def build_app(gateway: Gateway) -> web.Application:
     app.add_routes(console_routes(gateway))
     for channel in gateway.channels.values():
         app.add_routes(channel.routes())
+    brought = (resolve(name) for pack in gateway.packs for name in pack.routes)
+    app.add_routes(route for routes in brought for route in routes(gateway.services))
     return app
 
 

@@ -33,8 +33,9 @@ def _whole(connection: Connection, op: "Operations") -> Iterator[None]:
     def batch_alter_table(name: str, **options: Any) -> object:
         checks = inspect(connection).get_check_constraints(name)
         unnamed = [CheckConstraint(check["sqltext"]) for check in checks if not check["name"]]
-        kept = {"table_args": unnamed, "table_kwargs": {"sqlite_autoincrement": True}}
-        return plain(name, **kept | options)
+        options.setdefault("table_args", unnamed)
+        options.setdefault("table_kwargs", {"sqlite_autoincrement": True})
+        return plain(name, **options)
 
     op.batch_alter_table = batch_alter_table  # type: ignore[assignment, method-assign]
     listed = text("SELECT name, tbl_name, sql FROM sqlite_schema WHERE type = 'trigger'")

@@ -1,22 +1,26 @@
 """From the names under `agents` to the agents and packs that they stand for."""
 
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+from pydantic import ValidationError
+
 from agents.agent import Agent
 from gateway.config import Config, ConfigError
-from gateway.telemetry.logs import describe
+from gateway.packs.clashes import clash
+from gateway.telemetry.logs import describe, keep_secret
 from tools.pack import Pack, packs_over
+from tools.settings import Settings, secrets_in, suggestion
 
 
 def load_agents(names: Iterable[str]) -> list[Agent]:
     """Each name is a module, for all of its agents, or `module:name`."""
     agents = list(dict.fromkeys(agent for name in names for agent in _agents_in(name)))
     if not agents:
-        raise ConfigError("agents: none of these modules holds an Agent; add one that does")
+        raise _unloadable("none of these modules holds an Agent; add one that does")
     return agents
 
 
@@ -40,18 +44,33 @@ def load_packs(config: Config, agents: Iterable[Agent] | None = None) -> list[Pa
     return packs
 
 
+def settings_of(config: Config, packs: Sequence[Pack]) -> Iterator[Settings]:
+    """Each pack's section of the configuration, checked."""
+    kinds = {pack.name: pack.settings for pack in packs if pack.settings}
+    for name in config.packs.keys() - kinds.keys():
+        advice = suggestion(name, kinds) if kinds else "list its module under agents, or remove it"
+        raise config.origin.mistake(("packs", name), f"no such pack has settings; {advice}")
+    for name, kind in kinds.items():
+        try:
+            settings = kind.model_validate(config.packs.get(name) or {})
+        except ValidationError as error:
+            raise config.origin.explain(error, ("packs", name)) from None
+        keep_secret(*secrets_in(settings))
+        yield settings
+
+
 def resolve(name: str) -> Any:
     """What `module` or `module:name` stands for."""
     try:
         return resolve_name(name if ":" in name else f"{name}:")
     except (Exception, SystemExit) as error:
-        raise ConfigError(f"agents: cannot load {name}: {_import_failure(error)}") from None
+        raise _unloadable(f"cannot load {name}: {_import_failure(error)}") from None
 
 
 def _agents_in(name: str) -> list[Agent]:
     held = _held_by(name)
     if not any(isinstance(each, Agent | Pack) for each in held):
-        raise ConfigError(f"agents: {name} is not an Agent and holds none")
+        raise _unloadable(f"{name} is not an Agent and holds none")
     return [each for each in held if isinstance(each, Agent)]
 
 
@@ -64,6 +83,10 @@ def _code_of(agents: Iterable[Agent]) -> Iterator[object]:
     for agent in agents:
         yield from (*agent.tools, *agent.actions, *agent.middleware, agent.briefing, agent.offline)
         yield from (command.run for command in agent.commands)
+
+
+def _unloadable(problem: str) -> ConfigError:
+    return ConfigError(f"agents: {problem}\n{clash()}".strip())
 
 
 def _import_failure(error: BaseException) -> str:

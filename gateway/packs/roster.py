@@ -1,24 +1,35 @@
 """The configured agents, with the commands and actions that they bring."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from agents.agent import Agent, Command
 from gateway.config import ConfigError
+from gateway.messages import as_command
 from gateway.packs.loading import load_agents as load_agents
 from tools.conversation import User
 from tools.mcp.settings import McpServerSettings
+from tools.reply import Choice
 from tools.settings import suggestion
 
 T = TypeVar("T")
+
+DISPLACED = "jobgate-"  # before the name of a command of ours that a bot's own has taken
+# The first release's. The gateway itself acts on some, and users' rights hang on others.
+RESERVED = {"help", "stop", "reset", "agents", "agent", "current", "timezone", "whoami", "link"}
+RESERVED |= {"unlink", "token", "export", "forget", "invite"}
 
 
 class Roster:
     def __init__(self, agents: Sequence[Agent], built_in: Sequence[Command] = ()) -> None:
         self.agents = _by_name("agents", ((agent.name, agent) for agent in agents))
-        self.owners = {c.name: agent for agent in reversed(agents) for c in agent.commands}
-        commands = [*(command for agent in agents for command in agent.commands), *built_in]
-        self.commands = _by_name("commands", ((c.name, c) for c in commands))
+        brought = [(command, agent) for agent in agents for command in agent.commands]
+        commands = [*(command for command, _ in brought), *built_in]
+        taken = {command.name for command in commands if not _is_ours(command)} - RESERVED
+        self._displaced = {c.name for c in commands if _is_ours(c) and c.name in taken}
+        self.owners = {self._name(command): agent for command, agent in reversed(brought)}
+        self.commands = _by_name("commands", ((self._name(c), c) for c in commands))
         actions = (action for agent in agents for action in agent.actions)
         self.actions = _by_name("actions", ((action.__name__, action) for action in actions))
 
@@ -42,6 +53,27 @@ class Roster:
             return command.admins_only or bool(owner and owner.admins_only)
 
         return {n: c for n, c in self.commands.items() if user.is_admin or not restricted(c)}
+
+    def respelled(self, choice: Choice, offered_by: str | None) -> Choice:
+        """Our buttons lead to our commands, also where a bot's own have taken their names.
+
+        `offered_by` names an agent or an action.
+        """
+        name, argument = as_command(choice.sends) or ("", "")
+        taker = self.owners[name] if name in self._displaced else None
+        if not taker or offered_by in (taker.name, *(each.__name__ for each in taker.actions)):
+            return choice
+        return replace(choice, sends=f"/{DISPLACED}{name} {argument}")
+
+    def _name(self, command: Command) -> str:
+        displaced = command.name in self._displaced and _is_ours(command)
+        return DISPLACED + command.name if displaced else command.name
+
+
+def _is_ours(command: Command) -> bool:
+    """A command that comes with jobgate gives way, so that no release stops a bot that ran."""
+    module = getattr(getattr(command.run, "func", command.run), "__module__", "")
+    return str(module).partition(".")[0] in ("gateway", "agents", "tools")
 
 
 def _by_name(what: str, named: Iterable[tuple[str, T]]) -> dict[str, T]:

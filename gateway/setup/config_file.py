@@ -3,32 +3,23 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
 from dotenv import dotenv_values, set_key
-from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import ErrorDetails
 from sqlalchemy import make_url
 
 from gateway.channels.base import ChannelSettings
-from gateway.config import Config, ConfigError
+from gateway.config import Config, ConfigError, Origin, Place
 from gateway.telemetry.logs import keep_secret
-from tools.settings import Settings
+from tools.settings import Settings, secrets_in
 
 DEFAULT_PATH = Path("channels.yaml")
 
-Place = tuple[str | int, ...]
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
-_ADVICE = {
-    "list_type": "it must be a list, such as [a, b]",
-    "model_type": "it must be a mapping of `key: value`",
-    "missing": "it is required",
-    "zoneinfo_str": "unknown time zone; write one such as Asia/Shanghai",
-    "string_pattern_mismatch": "use only letters, digits, _ and -",
-}
 
 
 @dataclass(frozen=True)
@@ -42,18 +33,14 @@ class Loaded:
 def load_config(given: Path | None) -> Loaded:
     """Relative paths in the file, `.env` and the modules of agents are found beside it."""
     path = given or DEFAULT_PATH
-    folder = path.resolve().parent
     source, written = _read(path, required=given is not None)
-    try:
-        config = Config.model_validate(written)
-    except ValidationError as error:
-        raise ConfigError("\n".join(map(source.explain, error.errors()))) from None
-    keep_secret(*_secrets_in(config), make_url(config.database).password or "")
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    config = Config.written_in(source, written)
+    keep_secret(*secrets_in(config), make_url(config.database).password or "")
+    if str(source.folder) not in sys.path:
+        sys.path.append(str(source.folder))
     off = [channel for channel in config.channels if channel.missing()]
     config, skipped = _without_unset(config, source)
-    database = _anchored(config.database, folder)
+    database = _anchored(config.database, source.folder)
     return Loaded(config.model_copy(update={"database": database}), path, skipped, off)
 
 
@@ -88,11 +75,14 @@ def _read(path: Path, *, required: bool) -> tuple["_Source", object]:
 
 
 @dataclass
-class _Source:
+class _Source(Origin):
     path: Path
     root: yaml.Node | None
     variables: Mapping[str, str | None]
     unset: dict[Place, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.folder = self.path.resolve().parent
 
     def filled(self, value: object, place: Place) -> object:
         """Variables are filled in after parsing, so that no secret is read as YAML."""
@@ -124,15 +114,13 @@ class _Source:
                 seen.append(key.value)
                 self.refuse_repeated_keys(item)
 
-    def explain(self, error: ErrorDetails) -> str:
-        place = error["loc"]
-        if error["type"] == "unknown_key":
-            place = (*place, error["ctx"]["key"])
-        said = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        advice = _ADVICE.get(error["type"], said)
+    def where(self, place: Place) -> str:
+        return f"{self.path}:{self._line(place)}: {super().where(place)}"
+
+    def advice(self, place: Place, error: ErrorDetails) -> str:
         if place in self.unset:
-            advice = f"{self.unset[place]} is not set; add it to .env"
-        return f"{self.path}:{self._line(place)}: {_spelled(place)}: {advice}"
+            return f"{self.unset[place]} is not set; add it to .env"
+        return super().advice(place, error)
 
     def how_to_turn_on(self, what: str, place: Place, section: Settings) -> str:
         by_file: dict[str, list[str]] = {".env": [], str(self.path): []}
@@ -174,27 +162,12 @@ def _without_unset(config: Config, source: _Source) -> tuple[Config, list[str]]:
     return config.model_copy(update=remaining), skipped
 
 
-def _secrets_in(value: object) -> Iterator[str]:
-    if isinstance(value, SecretStr):
-        yield value.get_secret_value()
-    elif isinstance(value, BaseModel | dict):
-        yield from _secrets_in(list(dict(value).values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _secrets_in(item)
-
-
 def _anchored(database: str, folder: Path) -> str:
     url = make_url(database)
     if url.get_backend_name() != "sqlite":
         return database
     path = folder / Path(url.database or "").expanduser()
     return url.set(database=str(path)).render_as_string()
-
-
-def _spelled(place: Place) -> str:
-    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in place)
-    return "".join(steps).lstrip(".") or "the file"
 
 
 def _syntax_mistake(path: Path, error: yaml.MarkedYAMLError) -> str:

@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager
 from agents.middleware import StepLog
 from agents.models.client import Models
 from gateway.config import Config
+from gateway.packs.loading import settings_of
 from gateway.setup.storage import open_database
 from gateway.telemetry.metrics import Metrics
 from gateway.telemetry.trace import Tracer
-from tools.pack import Pack
-from tools.services import Services
+from tools.pack import Offers, Pack
+from tools.services import Services, Site
 from tools.settings import Settings
 from tools.store.database import Database
 
@@ -20,10 +21,13 @@ async def open_services(
     config: Config, packs: Sequence[Pack], metrics: Metrics | None = None
 ) -> AsyncIterator[Services]:
     """The database, the models and each section of the configuration, by their classes."""
+    sections = [section for _, section in config if isinstance(section, Settings)]
+    sections += settings_of(config, packs)
+    site = Site(config.server.url, config.timezone)
+    offers = Offers(offer for pack in packs for offer in pack.offers)
     async with open_database(config, packs) as database:
-        metrics = metrics or Metrics()
-        sections = (section for _, section in config if isinstance(section, Settings))
-        services = Services(config, *sections, Models(config.models, [Tracer(metrics), StepLog()]))
+        models = Models(config.models, [Tracer(metrics or Metrics()), StepLog()])
+        services = Services(config, *sections, site, offers, models)
         services[Database] = database
         try:
             yield services

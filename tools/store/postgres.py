@@ -29,6 +29,7 @@ _AWAY = ("08", "53", "57", "58", "55P03", "25006", "25P03", *_DEADLOCK)
 _PROMPT_FAILURE = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 15_000}
 # A node that freezes in a transaction must not keep its locks from the one that takes over.
 _SESSION_OPTIONS = "-c idle_in_transaction_session_timeout=10s -c lock_timeout=30s"
+_SESSION_OPTIONS += " -c jit=off"  # compiling takes longer than any of our statements
 
 log = logging.getLogger(__name__)
 

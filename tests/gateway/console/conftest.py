@@ -1,24 +1,14 @@
+from functools import partial
+
 import pytest
 
-from gateway.console.chat_channel import WebSettings
-from tests.bot import Bot
 from tests.console import Visitor
 
 
 @pytest.fixture
-async def make_bot(database_url, model):
+def make_bot(make_bot):
     """With the web channel, as `jobgate serve` has it."""
-    made = []
-
-    async def make(**settings):
-        made.append(bot := Bot(database_url, model, **settings))
-        served = [*bot.config.channels, WebSettings()]
-        bot.config = bot.config.model_copy(update={"channels": served})
-        return await bot.start()
-
-    yield make
-    for each in made:
-        await each.stop()
+    return partial(make_bot, web_chat=True)
 
 
 @pytest.fixture

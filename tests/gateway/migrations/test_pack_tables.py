@@ -10,7 +10,7 @@ from sqlalchemy import inspect, text
 from gateway.config import Config, ConfigError
 from gateway.setup.storage import open_database
 from tools.store.schema import metadata
-from tools.store.text_index import Entry, having
+from tools.store.text_index import Entry
 
 pytestmark = pytest.mark.both_databases
 
@@ -131,9 +131,7 @@ async def test_a_migration_runs_once_and_keeps_references_ids_and_the_text_index
         connection.execute(text(f"DELETE FROM shelf_loans WHERE id = {loan}"))
 
     def indexed(connection):
-        index = shelf.module.index
-        query = index.table.select().where(index.matches(connection, having("dune")))
-        return list(connection.scalars(query))
+        return list(connection.scalars(text("SELECT rowid FROM shelf_loans_text")))
 
     await shelf.start(partial(drop, await shelf.start(partial(shelf.lend, title="Emma"))))
     fill = "def fill(connection):\n connection.exec_driver_sql('UPDATE shelf_loans SET n = n + 1')"

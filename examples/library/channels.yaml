@@ -1,0 +1,3 @@
+agents: [library_pack]
+packs:
+  library: {loan_days: 21}

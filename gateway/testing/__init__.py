@@ -1,0 +1,12 @@
+"""For testing an agent: a whole gateway in the test's own process, with a scripted model."""
+
+from gateway.packs.clashes import clash
+
+if _problem := clash(only_if_it_wins=True):
+    raise ImportError(_problem)
+
+from gateway.testing.bot import Bot
+from gateway.testing.model import ScriptedModel, calls, calls_together, fails, says
+from gateway.testing.waiting import until
+
+__all__ = ["Bot", "ScriptedModel", "calls", "calls_together", "fails", "says", "until"]

@@ -1,4 +1,4 @@
-"""Deadlines, and the words that say a post is gone."""
+"""Deadlines, and the words that say a post is gone or still to come."""
 
 import calendar
 import re
@@ -34,15 +34,23 @@ _ABOUT_APPLYING = re.compile(
 )
 _WITHDRAWN = re.compile(
     r"🔒|已(?:经)?(?:截止|结束|关闭|过期|招满|下线|下架|失效|停招)|(?:停止|暂停)招聘"
-    r"|^(?:closed|expired|inactive|not active|false|结束|关闭|截止)$",
+    r"|^(?:closed|expired|inactive|not active|false|ended|filled|paused|cancell?ed|offline"
+    r"|结束|关闭|截止|过期|招满|已满|下线|下架|停招|暂停|已?取消)$",
     re.I,
 )
+_UPCOMING = re.compile(
+    r"未(?:开始|开启|开放|启动)|(?:即将|待|预计\w{0,8})(?:开始|开启|开放|启动|发布)|敬请期待|^预[计告期]$"
+    r"|^(?:expected|upcoming|planned|(?:coming|open(?:s|ing))[ _-]soon"
+    r"|not[ _-](?:yet[ _-])?(?:open|started)(?:[ _-]yet)?)$",
+    re.I,
+)
+_LONGEST_PAST, _FURTHEST_AHEAD = timedelta(183), timedelta(275)
 _EXCEL_EPOCH = date(1899, 12, 30)
 _CHINA = timezone(timedelta(hours=8))
 
 
 def deadline(text: str, today: date) -> date | None:
-    """The last day of a date or a span. One with no year falls in the year of `today`."""
+    """The last day of a date or a span. One with no year is taken to lie near `today`."""
     plain = unicodedata.normalize("NFKC", text).lower().strip()
     if re.fullmatch(r"[45]\d{4}(?:\.\d+)?", plain):
         return _EXCEL_EPOCH + timedelta(int(plain[:5]))
@@ -92,6 +100,10 @@ def is_withdrawn(text: str) -> bool:
     return bool(_WITHDRAWN.search(text))
 
 
+def is_upcoming(text: str) -> bool:
+    return bool(_UPCOMING.search(text))
+
+
 def _last_date(text: str, today: date) -> date | None:
     plain = _TIME.sub(" ", text)
     last: date | None = None
@@ -99,11 +111,21 @@ def _last_date(text: str, today: date) -> date | None:
         parts = match.groupdict()
         if until := _LAST_DAY.match(plain, match.end()):  # 10月8日至15日
             parts["day"] = until[1]
-        found = _date(parts, (last or today).year)
+        found = _date(parts, last.year) if last else _nearest(parts, today)
         if found and last and found < last and not parts.get("year"):  # 12.20-1.10
             found = _date(parts, last.year + 1)
         last = found
     return last
+
+
+def _nearest(parts: dict[str, str | None], today: date) -> date | None:
+    """In this year, unless that is long past or very far off: December's 1.8 is next January's."""
+    found = _date(parts, today.year)
+    if found and found < today - _LONGEST_PAST:
+        return _date(parts, today.year + 1)
+    if found and found > today + _FURTHEST_AHEAD:
+        return _date(parts, today.year - 1)
+    return found
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:

@@ -1,28 +1,15 @@
-"""Cities, found with a dictionary because no separator can be relied on.
-
-`cities.txt` has a line for each province. A city there may be followed by `=` and its English
-name, by its better-known counties in brackets, and by `?` if the bare name mostly means
-something else, as 朝阳 does.
-"""
+"""Cities, found with a dictionary because no separator can be relied on."""
 
 import re
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from importlib.resources import files
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tools.jobs.normalise.gazetteer import Mention, mentions, place_named
+from tools.jobs.normalise.gazetteer import provinces as provinces
 
 _SHORT = dict(zip("北上广深杭", ("北京", "上海", "广州", "深圳", "杭州"), strict=True))
-# A crawler of one city gives only districts. Where two cities have one, the larger is meant.
-_KNOWN_DISTRICTS = {
-    "北京": "海淀|朝阳|东城|西城|丰台|昌平|大兴|顺义|石景山",
-    "上海": "浦东新|徐汇|闵行|黄浦|静安|长宁|杨浦|虹口|嘉定|松江|青浦",
-    "广州": "天河|越秀|海珠|番禺|黄埔|荔湾",
-    "深圳": "南山|福田|宝安|罗湖|龙岗",
-    "杭州": "余杭|滨江|萧山|拱墅",
-}
 _SHORTHAND = re.compile(r"北上[广深杭]+")
-_ENTRY = re.compile(r"(\w+)(\?)?((?:=[\w']+)*)(?:\((\S+)\))?")
 _SEPARATOR = re.compile(r"[/、，,;；|\n&+]")
-_NOT_A_CITY = r"(?![区县镇乡]|[东西南北中]?(?:路|街|大道|大街)|大厦|大学|广场|公园|银行)"
 _DISTRICT = re.compile(r"(?<!自治)(?<!行政)(?<!地)区|县")
 _NATIONWIDE = re.compile(r"全国|^(?:中国|国内|不限|各地|多地|china)$|nationwide", re.I)
 _ABROAD = re.compile(r"[A-Z][A-Za-zÀ-ž.' -]{1,30}")
@@ -46,36 +33,23 @@ _NOWHERE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class _Place:
-    name: str
-    within: str  # a city's province, or a county's city
-    doubtful: bool = False
-
-
 def cities(text: str) -> tuple[str, ...]:
-    """The cities of a place column, where a name in Latin letters is taken on trust."""
+    """The cities of a place column, where a bare county or a Latin name is taken on trust."""
     found: list[str] = []
     for part in re.split(r"[;；|/\n]| or ", text):
-        found += known_cities(part) or _abroad(part.strip())
-    return tuple(dict.fromkeys(found or _of_district(text)))
-
-
-@lru_cache(maxsize=4096)
-def known_cities(text: str) -> tuple[str, ...]:
-    spelled = _SHORTHAND.sub(lambda short: "、".join(map(_SHORT.__getitem__, short[0])), text)
-    found = (city for address in _SEPARATOR.split(spelled) for city in _in_address(address))
+        found += _cities_in(part, surely_places=True) or _abroad(part.strip())
     return tuple(dict.fromkeys(found))
 
 
-@cache
-def provinces() -> dict[str, list[str]]:
-    """The cities of each province."""
-    found: dict[str, list[str]] = {}
-    for name, place in _gazetteer()[1].items():
-        if name == place.name and place.within.endswith("省") and place.within != "省":
-            found.setdefault(place.within.removesuffix("省"), []).append(name)
-    return found
+def known_cities(text: str) -> tuple[str, ...]:
+    """Those that any text names. A county counts as its city, if its name is unmistakable."""
+    return _cities_in(text, surely_places=False)
+
+
+def with_surroundings(cities: Sequence[str]) -> tuple[str, ...]:
+    """A job in 昆山 is in 苏州 too."""
+    named = [place for place in map(place_named, cities) if place and place.level == "town"]
+    return tuple(dict.fromkeys([*cities, *(town.within for town in named)]))
 
 
 def is_city(text: str) -> bool:
@@ -87,27 +61,49 @@ def is_nationwide(text: str) -> bool:
     return bool(_NATIONWIDE.search(text))
 
 
-def _in_address(address: str) -> list[str]:
-    pattern, places = _gazetteer()
-    found: list[str] = []
-    previous_end = 0
-    for match in pattern.finditer(address):
-        place = places[match[0].lower().replace(" ", "")]
-        between = address[previous_end : match.start()]
-        titled = address.startswith(("市", "州", "地区", "藏族"), match.end())
-        if place.doubtful and not titled:
-            continue
+@lru_cache(maxsize=4096)
+def _cities_in(text: str, *, surely_places: bool) -> tuple[str, ...]:
+    spelled = _SHORTHAND.sub(lambda short: "、".join(map(_SHORT.__getitem__, short[0])), text)
+    addresses = dict.fromkeys(_SEPARATOR.split(spelled))
+    return tuple(dict.fromkeys(c for each in addresses for c in _in_address(each, surely_places)))
+
+
+def _in_address(address: str, surely_places: bool) -> list[str]:
+    found: dict[str, None] = {}
+    province, in_district, previous_end = "", False, 0
+    for mention in mentions(address):
+        place, start, end = mention
+        between = address[previous_end:start]
+        titled = address.startswith(("市", "州", "地区", "藏族"), end)
+        in_district = in_district or bool(_DISTRICT.search(between))
+        previous_end = max(previous_end, start)
+        if place.level == "province" or (place.doubtful and address.startswith("省", end)):
+            province = place.name
+        elif place.level == "county":
+            follows_city = bool(found) and (place.doubtful or place.name.endswith("区"))
+            if not follows_city and _is_meant(mention, address, province, surely_places):
+                found[place.within] = None
         # What follows a district is a neighbourhood, though it may bear a city's name.
-        if found and _DISTRICT.search(between) and not (titled or between.endswith(" ")):
+        elif found and in_district and not (titled or between.endswith(" ")):
             continue
-        if place.within not in found:
-            found.append(place.name)
-        previous_end = match.end()
-    return found
+        elif (titled or not place.doubtful) and place.within not in found:
+            found[place.name], in_district, previous_end = None, False, end
+    return list(found)
 
 
-def _of_district(text: str) -> list[str]:
-    return [city for city, names in _KNOWN_DISTRICTS.items() if re.match(f"(?:{names})区", text)]
+def _is_meant(county: Mention, address: str, province: str, surely_places: bool) -> bool:
+    """Many counties are named by ordinary words, as in 合作市场 and 华东区."""
+    place, start, end = county
+    city = place_named(place.within)
+    if not city or (province and city.within != province):
+        return False
+    leads = bool(province) or not address[start - 1 : start].isalpha()
+    if place.doubtful:
+        alone = leads and not address[end : end + 1].isalpha()
+        return (surely_places and alone) or (len(place.name) > 2 and (leads or surely_places))
+    if place.name.endswith("区") or len(place.name) < 3:
+        return leads and len(place.name) + (place.name[-1] != "区") > 2
+    return not address.startswith("场", end)
 
 
 def _abroad(text: str) -> list[str]:
@@ -117,18 +113,3 @@ def _abroad(text: str) -> list[str]:
     nowhere = _NOWHERE.search(name) or _COUNTRY.fullmatch(name)
     first = [name] if _ABROAD.fullmatch(name) and not nowhere else []
     return [*first, *filter(_HUBS.fullmatch, others)]
-
-
-@cache
-def _gazetteer() -> tuple[re.Pattern[str], dict[str, _Place]]:
-    places: dict[str, _Place] = {}
-    for line in files(__package__).joinpath("cities.txt").read_text("utf-8").splitlines():
-        province, _, entries = line.rpartition(":")
-        for name, doubtful, english, counties in _ENTRY.findall(entries):
-            place = _Place(name, f"{province}省", bool(doubtful))
-            places |= dict.fromkeys([name, *english.lower().split("=")[1:]], place)
-            places |= {county: _Place(county, name) for county in counties.split(",") if county}
-    names = sorted(places, key=len, reverse=True)
-    chinese = "|".join(name for name in names if not name.isascii())
-    latin = "|".join(name for name in names if name.isascii()).replace("hongkong", "hong ?kong")
-    return re.compile(rf"(?:{chinese}){_NOT_A_CITY}|(?ai:\b(?:{latin})\b)"), places

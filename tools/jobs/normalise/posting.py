@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from tools.jobs.job import Posting
-from tools.jobs.normalise import dates, employers, links, pay, places, terms
+from tools.jobs.normalise import dates, employers, links, names, pay, places, terms
+from tools.jobs.normalise.whereabouts import with_likely_place
 from tools.text import shortened
 
 FIELDS = {
@@ -59,15 +60,6 @@ _HEADING_SECTOR = re.compile(
 )
 _ABOUT_AN_INTERNSHIP = re.compile(r"\n(?:实习(?:周期|时长|月数)|[Ii]nternship \w+：)")
 _BLANKS = {"", "n/a", "na", "nan", "null", "none", "#n/a", "#ref!", "#value!", "无", "暂无", "未知"}
-_DECORATION = re.compile(
-    r"[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\ufe0f\u200b-\u200d\ufeff]|\x1b(?:\[[\d;]*m)?"
-    r"|“”|（）|【】"  # what a page's template leaves of a missing slogan or tag
-)
-_JUNK_TITLE = re.compile(
-    r"weixin official accounts platform|微信公众平台|环境异常|untitled|apply(?: now)?|link|https?://\S+"
-    r"|(?:点击|点此|立即)?(?:查看|投递|申请)?(?:详情|公告|链接|原文)?|[官招][方聘]公告",
-    re.I,
-)
 
 
 def is_blank(text: str) -> bool:
@@ -76,7 +68,11 @@ def is_blank(text: str) -> bool:
 
 
 def posting_of(
-    stated: Mapping[str, str], today: date, original: str, headings: Sequence[str] = ()
+    stated: Mapping[str, str],
+    today: date,
+    original: str,
+    headings: Sequence[str] = (),
+    hints: Mapping[str, list[str]] | None = None,
 ) -> Posting:
     """`stated` has keys of FIELDS. What it lacks is looked for in the row, then in the headings."""
     values: dict[str, Any] = {"original": shortened(original, MAX_TEXT_CHARS)}
@@ -92,7 +88,7 @@ def posting_of(
         values |= {name: value for name, value in implied if not values.get(name)}
     # Sites put 应届生 or 4天/周6个月 beside the degree. A heading is surer, so this comes last.
     values["job_types"] = values["job_types"] or terms.job_types(stated.get("degree", ""))
-    return Posting(**values)
+    return with_likely_place(Posting(**values), hints or {})
 
 
 def employers_among(headings: Collection[str]) -> set[str]:
@@ -111,14 +107,22 @@ def normalised(field: str, text: str, today: date) -> dict[str, Any]:
     """The attributes of a posting that one field's text decides."""
     line = shortened(" ".join(text.split()), MAX_NAME_CHARS)
     match field:
+        case "company" | "title":
+            read = names.employer if field == "company" else names.post
+            return {field: shortened(read(text[: MAX_NAME_CHARS * 2]), MAX_NAME_CHARS)}
+        case "degree" | "company_type" | "industry":
+            return {field: _READERS[field](names.unbroken(text[:MAX_NAME_CHARS]))}
         case "cities":
-            found = places.cities(text[: MAX_NAME_CHARS * 3])
-            return {"cities": found, "nationwide": places.is_nationwide(line), "location": line}
+            spellings = text[: MAX_NAME_CHARS * 3], names.unbroken(text[: MAX_NAME_CHARS * 3])
+            found = max(map(places.cities, spellings), key=len)
+            place = {"cities": found, "nationwide": places.is_nationwide(line), "location": line}
+            return place | {"inferred_place": False}
         case "salary":
             return {"salary": pay.salary(line), "salary_text": line}
         case "deadline":
-            day, over = dates.deadline(line, today), dates.is_withdrawn(line)
-            return {"deadline": day, "deadline_text": line, "withdrawn": over}
+            state = {"withdrawn": dates.is_withdrawn(line), "upcoming": dates.is_upcoming(line)}
+            day = None if state["upcoming"] else dates.deadline(line, today)  # 预计3月开放
+            return {"deadline": day, "deadline_text": line} | state
         case "url":
             return {"url": next(iter(links.links(text)), None)}
         case "links":
@@ -132,15 +136,9 @@ def normalised(field: str, text: str, today: date) -> dict[str, Any]:
 _remembered = lru_cache(maxsize=8192)(normalised)  # short texts recur down a column
 
 
-def _name(text: str) -> str:
-    return _DECORATION.sub("", text).replace("&amp;", "&").strip()
-
-
 _READERS: dict[str, Any] = {
-    "company": _name,
-    "title": lambda text: "" if _JUNK_TITLE.fullmatch(_name(text)) else _name(text),
     "code": lambda text: text or None,
-    "job_types": terms.job_types,
+    "job_types": terms.job_types_in_column,
     "graduation_years": terms.graduation_years,
     "degree": terms.degree,
     "experience": terms.experience,
@@ -152,6 +150,7 @@ _READERS: dict[str, Any] = {
 
 def _fill_from_row(values: dict[str, Any], stated: Mapping[str, str], today: date) -> None:
     title, notes = values.get("title", ""), values.get("description", "")
+    demands = terms.demands_in(notes)
     link_words = re.sub(r"https?://\S+", "", stated.get("url", ""))  # [校招提前批](...)
     labels = " ".join(
         [stated.get("job_types", ""), stated.get("graduation_years", ""), title, link_words]
@@ -167,9 +166,8 @@ def _fill_from_row(values: dict[str, Any], stated: Mapping[str, str], today: dat
         values["salary"] = pay.day_rate(values.get("salary_text", ""))
     if not values.get("graduation_years"):
         read = terms.graduation_years_in_prose
-        values["graduation_years"] = read(labels) or (
-            read(notes) if "届" in notes or "年毕业" in notes else ()
-        )
+        in_notes = "届" in notes or "年毕业" in notes
+        values["graduation_years"] = read(labels) or (read(demands) if in_notes else ())
     if not values.get("referral_code"):
         values["referral_code"] = links.referral_code_in_prose("\n".join(stated.values()))
     if not values.get("deadline"):
@@ -181,7 +179,7 @@ def _fill_from_row(values: dict[str, Any], stated: Mapping[str, str], today: dat
         values["experience"] = terms.experience_in(stated.get("degree", ""))
     if not values.get("degree"):
         beside = terms.degree(stated.get("experience", "").removeprefix("不限"))
-        values["degree"] = beside or terms.degree_in_prose(f"{notes}\n{stated.get('cities', '')}")
+        values["degree"] = beside or terms.degree_in_prose(f"{demands}\n{stated.get('cities', '')}")
 
 
 @lru_cache(maxsize=256)

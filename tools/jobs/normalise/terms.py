@@ -33,6 +33,16 @@ _DEMANDED_DEGREE = re.compile(
     re.M,
 )
 _PREFERRED = re.compile(r"[^，,；;。（( ]*优先")
+_DOCTORATE = re.compile(
+    r"(?<!硕士)研究生(?:学历)?(?:[(（]博士[)）]|[，,、/ ]*并?(?:取得|具有)?博士学位)"
+)
+# 应届硕士可放宽到40周岁 makes an exception for some, and demands nothing of the others.
+_CLAUSE = re.compile(r"[^，,；;。\n（(]+")
+_EXCEPTION = re.compile(
+    r"放宽|除外|不受|不限于|不[作做]要求|可不|可暂|可免|免[于笔]|加分|视同|亦可|也可|社会人员|^含|^包[含括]"
+    r"|[须需应][于在].{0,20}(?:取得|提供|获得)|非\d{2,4}"
+)
+_SEASONS = re.compile(r"(?:[暑寒][期假]|日常|转正)(?![^/、，,+ ]*[招工])|summer|off-cycle", re.I)
 _JOB_TYPES: dict[JobType, re.Pattern[str]] = _compiled(
     {
         "校招": r"[校秋春夏]招|校园招聘|提前批|补录|应届|管培生|[春秋]季(?![^/、，, ]*实习)"
@@ -49,6 +59,15 @@ _COMPANY_TYPES: dict[CompanyType, re.Pattern[str]] = _compiled(
         "民企": "民企|民营|私企|私营|创业公司|private",
         "事业单位": "事业单位|事业编|科研院所|研究所|高校|医院",
         "机关": "机关|政府|公务员|党群",
+    }
+)
+_DECLARED: dict[CompanyType, re.Pattern[str]] = _compiled(
+    {
+        "事业单位": "事业单位|事业编",
+        "机关": "公务员|[国省]考|选调",
+        "国企": "[国央]企|国有企业",
+        "外企": "外企",
+        "民企": "民企",
     }
 )
 _YEAR = r"(?<!\d)(?:20)?[1-3]\d(?!\d)"
@@ -72,13 +91,25 @@ _EXPERIENCE = re.compile(
 @lru_cache(maxsize=1024)
 def degree(text: str) -> Degree | None:
     """The lowest degree that is accepted."""
-    required = _PREFERRED.sub("", text)
+    required = _DOCTORATE.sub("博士", _PREFERRED.sub("", text))
     return next((name for name, words in _DEGREES.items() if words.search(required)), None)
 
 
 @lru_cache(maxsize=4096)
 def job_types(text: str) -> tuple[JobType, ...]:
     return tuple(name for name, words in _JOB_TYPES.items() if words.search(text))
+
+
+def job_types_in_column(text: str) -> tuple[JobType, ...]:
+    """Under 招聘类型, 暑期 and 日常 are short for internships."""
+    return job_types(_SEASONS.sub("实习", text))
+
+
+def demands_in(prose: str) -> str:
+    """The text without the clauses that make an exception."""
+    if not _EXCEPTION.search(prose) and "含" not in prose:
+        return prose
+    return _CLAUSE.sub(lambda clause: "" if _EXCEPTION.search(clause[0]) else clause[0], prose)
 
 
 def company_type(text: str) -> CompanyType | None:
@@ -120,6 +151,12 @@ def experience_in(text: str) -> str:
     """The experience in a cell that also holds other demands."""
     found = _EXPERIENCE.search(text)
     return found[0] if found else ""
+
+
+def declared_company_type(titles: str) -> CompanyType | None:
+    """What a file's name or title calls all its employers, whatever its sheets are named."""
+    named = {kind for kind, words in _DECLARED.items() if words.search(titles)}
+    return named.pop() if len(named) == 1 and "参照" not in titles else None
 
 
 def sole_company_type(heading: str) -> CompanyType | None:

@@ -9,7 +9,7 @@ from tools.documents.document import Document
 from tools.documents.worker_process import in_worker_process
 from tools.jobs.importing import texts
 from tools.jobs.importing.columns import columns_of
-from tools.jobs.importing.feeds import tables_in, text_of
+from tools.jobs.importing.json_tables import tables_in, text_of
 from tools.jobs.importing.layout import sections
 from tools.jobs.importing.report import Extraction, Rejection
 from tools.jobs.importing.rows import RowReader

@@ -188,10 +188,8 @@ async def test_a_save_that_was_cut_short_goes_on_in_its_batch(admin):
 @pytest.mark.both_databases
 async def test_the_text_index_follows_corrections_and_deletions(admin, database):
     async def hits(words):
-        ids = select(job_text.rowid)
-        return await database.read(
-            lambda c: c.scalars(ids.where(job_text.matches(c, having(words)))).all()
-        )
+        ids, match = select(jobs.c.id), having(words)
+        return [row.id for row in await database.read(lambda c: job_text.newest(c, match, ids, 9))]
 
     await admin.save(found(row(title="测试"), row(title="C++开发")), "a.csv")
     await admin.correct(1, {"title": "算法"})

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests.tools.jobs.test_crawled import markdown, only
 from tests.tools.jobs.test_extract import read
-from tools.jobs.importing.columns import parts_of_joint
+from tools.jobs.importing.looks import parts_of_joint
 from tools.jobs.normalise import places
 
 

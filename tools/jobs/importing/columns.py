@@ -1,55 +1,30 @@
 """The role of each column: by its header where the values bear that out, else by its values."""
 
+import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from tools.jobs.eligibility.cells import kind_of
 from tools.jobs.importing import headers
-from tools.jobs.importing.headers import MAX_HEADER_CHARS, describe_jobs, meaning
+from tools.jobs.importing.headers import MAX_HEADER_CHARS, describe_jobs, meaning, option
 from tools.jobs.importing.layout import Line, Section
-from tools.jobs.normalise import links, pay, places, terms
+from tools.jobs.importing.looks import EMPLOYER, LOOKS, PICTURE, POST
+from tools.jobs.importing.report import Basis, Chosen, ColumnUse
+from tools.jobs.normalise import places, terms
 from tools.jobs.normalise.posting import FIELDS, is_blank
+from tools.text import shortened
 
+TICK = re.compile(r"[1-9]\d{0,2}人?|[√✓✔☑✅●○◯★v]\ufe0f?|若干|是|要求|y(?:es)?|true", re.I)
+
+_CROSS = re.compile(r"[×✗✘☐□❌x0]|否|no?|false", re.I)
 _SAMPLE = 60
-_EMPLOYER = re.compile(
-    r"(?:公司|集团|银行|研究[院所]|大学|学院|医院|事务所|科技|证券|股份|[局厂])(?:[(（].*[)）]|\.{3})?$"
-    r"|\b(?:inc|ltd|llc|corp)\b",
-    re.I,
-)
-_POST = re.compile(
-    r"[程计析构划]师|经理|专员|助理|主管|总监|顾问|实习生|管培生|培训生|开发|研发|算法|测试|运营|产品|销售|会计"
-    r"|教师|研究员|[前后]端|岗|engineer|developer|manager|analyst|intern(?:ship)?\b|designer|scientist",
-    re.I,
-)
 _HIRING = re.compile(r"招[聘募收录考]|[校秋春社]招|实习|内推")
 _HIRING_PAGE = re.compile(r"campus|career|job|recruit|talent|zhaopin|zhiye|join|\bhr\b", re.I)
 _INTERVIEWS = re.compile("面经|[面笔]试题|真题")
-_SECTOR = re.compile(  # with no figure after it, which would be the company's size
-    r"(?:(?:移动)?互联网|计算机[软硬服]|电子(?:商务|技术|/)|(?:企业|专业)服务"
-    r"|(?:通信|金融|建筑|机械|教育|制药|医疗|快消|批发|广告)/)\D{0,25}"
-    r"|(?:网络)?游戏|银行|保险|汽车|房地产|新能源"
-)
+_KIND_OF_POST = re.compile("^(?!.*(?:招|实习|应届)).*(?:管理|技术|专技|执法|工勤)")
 _PERSON = re.compile(r"\w{1,2}(?:先生|女士)")
-_PAY_MARK = re.compile(r"\d\s*(?:[k千w万元]|/[天月])|^\d{4,5}-\d{4,5}$", re.I)
-_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg)\b", re.I)
-
-# In the order of trying: a salary is unmistakable, and a title can be nearly anything.
-_LOOKS: dict[str, Callable[[str], object]] = {
-    "url": lambda text: links.links(text[:12]) and not _PICTURE.search(text),
-    "salary": lambda text: len(text) < 30 and _PAY_MARK.search(text) and pay.salary(text),
-    "company": lambda text: len(text) < 50 and _EMPLOYER.search(text),
-    "degree": lambda text: len(text) < 40 and text != "不限" and terms.degree(text),
-    "graduation_years": lambda text: len(text) < 30 and terms.graduation_years_in_prose(text),
-    "job_types": lambda text: len(text) < 6 and terms.job_types(text),
-    "company_type": lambda text: len(text) < 10 and terms.company_type(text),
-    "title": lambda text: len(text) < 60 and _POST.search(text),
-    "cities": lambda text: len(text) < 40 and places.known_cities(text),
-    "experience": lambda text: len(text) < 12 and terms.experience_in(text),
-    "industry": _SECTOR.fullmatch,
-}
-_BETWEEN_PARTS = re.compile(r"( ?[/|｜·,，:：\n] ?| [-–—] |(?<=[\u4e00-\u9fff])[ —-]+)")
-_ON_A_CARD = ("salary", "degree", "experience", "company", "cities")
 # A header is believed unless its values say otherwise. Feeds give codes beside the words.
 _WORDED = {
     "kind",
@@ -72,9 +47,24 @@ class Columns:
     lines: Sequence[Line]
     samples: Sequence[Sequence[str]]
     links: Sequence[str]  # all the hyperlinks of a row, for a sample of rows
+    bases: Sequence[Basis]
+
+    @property
+    def layout(self) -> str:
+        return _layout(self.labels)
+
+    def uses(self) -> list[ColumnUse]:
+        table = shortened(" ".join(self.lines[0].headings[:2]), 40)
+        columns = zip(self.labels, self.roles, self.bases, self.samples, strict=True)
+        return [
+            ColumnUse(self.layout, table, label, _use(label, role), by, _example(values))
+            for label, role, by, values in columns
+        ]
 
     def list_jobs(self) -> bool:
         found = set(filter(None, self.roles))
+        if "operator" in self.bases:
+            return bool(found & {"company", "title"})
         if self._recall_interviews(found):
             return False
         if "company" in found and self._link_to_campaigns():
@@ -107,8 +97,8 @@ class Columns:
         return describe_jobs(found - {"written"}) or _share(_HIRING.search, notices) > 0.5
 
 
-def columns_of(section: Section, told: Mapping[str, str]) -> Columns:
-    """`told` gives the fields of labels that neither header nor values explain."""
+def columns_of(section: Section, told: Mapping[str, str], chosen: Chosen) -> Columns:
+    """`told` is what the model makes of labels that neither header nor values explain."""
     header, lines = section.header, section.lines
     if not header and _is_unusual_header(lines):
         header, lines = lines[0].cells, lines[1:]
@@ -117,10 +107,35 @@ def columns_of(section: Section, told: Mapping[str, str]) -> Columns:
     labels = [" ".join(name.split()) or f"第{at + 1}列" for at, name in enumerate(names)]
     samples = [_sample(lines, column) for column in range(width)]
 
-    roles: list[str | None] = [None] * width
+    roles = _by_headers(names, labels, samples)
+    bases: list[Basis] = ["header"] * width
+    for role, looks in LOOKS.items():
+        if (column := _likeliest(role, looks, roles, samples)) is not None:
+            roles[column], bases[column] = role, "values"
+    for column, label in enumerate(labels):
+        if roles[column] is None and told.get(label) in FIELDS:
+            roles[column], bases[column] = _vacant(told[label], roles), "model"
+    for label, role in chosen.get(_layout(labels), {}).items():
+        # The column that had the role gives it up, unless it was chosen too.
+        for column in range(width):
+            if labels[column] == label:
+                roles[column], bases[column] = role, "operator"
+            elif roles[column] == role and bases[column] != "operator" and role not in _SHARED:
+                roles[column] = "note"
+    linked = [_links_of(line, section) for line in lines[:_SAMPLE]]
+    return Columns(labels, roles, lines, samples, linked, bases)
+
+
+def _by_headers(names: list[str], labels: list[str], samples: list[list[str]]) -> list[str | None]:
+    roles: list[str | None] = [
+        "ticked" if option(name) and _share(_is_mark, values or ["√"]) > 0.8 else None
+        for name, values in zip(names, samples, strict=True)
+    ]
     if samples and not meaning(names[0]) and _counts_rows(samples[0]):
         roles[0] = "serial"
-    named = [(found, column) for column, name in enumerate(names) if (found := meaning(name))]
+    named = [
+        (found, at) for at, name in enumerate(names) if not roles[at] and (found := meaning(name))
+    ]
     for found, column in sorted(named, key=lambda each: (not samples[each[1]], each)):
         roles[column] = _vacant(_borne_out(found.role, names[column], samples[column]), roles)
     if _names_employers(labels, roles, samples):
@@ -130,36 +145,24 @@ def columns_of(section: Section, told: Mapping[str, str]) -> Columns:
         _promote(roles, "kind", "title")
     if "office" in roles and _is_government(labels):
         _promote(roles, "office", "company")
-    for role, looks in _LOOKS.items():
-        _place_by_values(role, looks, roles, samples)
-    for column, label in enumerate(labels):
-        if roles[column] is None and told.get(label) in FIELDS:
-            roles[column] = _vacant(told[label], roles)
-    linked = [_links_of(line, section) for line in lines[:_SAMPLE]]
-    return Columns(labels, roles, lines, samples, linked)
+    return roles
 
 
-def parts_of_joint(text: str, roles: Sequence[str]) -> dict[str, str]:
-    """The fields of a cell under 公司/岗位. The title takes whatever the others leave."""
-    pieces = _BETWEEN_PARTS.split(text)  # with the separators at the odd places
-    before = roles.index("title")
-    after = len(roles) - before - 1
-    if len(pieces) < len(roles) * 2 - 1:
-        return {}
-    end = len(pieces) - after * 2
-    parts = [*pieces[: before * 2 : 2], "".join(pieces[before * 2 : end]), *pieces[end + 1 :: 2]]
-    return {role: part for role, part in zip(roles, parts, strict=True) if role in FIELDS}
+def _layout(labels: Sequence[str]) -> str:
+    return hashlib.blake2b(repr(list(labels)).encode(), digest_size=8).hexdigest()
 
 
-def parts_of_card(text: str) -> dict[str, str]:
-    """The fields of a cell into which a site's whole job card was copied, its title first."""
-    title, *lines = (line.strip("【】[] ") for line in text.split("\n"))
-    parts: dict[str, str] = {}
-    for line in lines:
-        if role := next((role for role in _ON_A_CARD if _LOOKS[role](line)), None):
-            parts.setdefault(role, line)
-    is_card = len(parts) > 2 and not any(map(_POST.search, parts.values()))
-    return parts | {"title": title} if is_card else {}
+def _use(label: str, role: str | None) -> str:
+    ticked = option(label) if role == "ticked" else None
+    return ticked[0] if ticked else role or ("note" if kind_of(label) else "")
+
+
+def _example(values: Sequence[str]) -> str:
+    return shortened(" ".join("".join(values[:1])[:200].split()), 40)
+
+
+def _is_mark(text: str) -> object:
+    return TICK.fullmatch(text) or _CROSS.fullmatch(text)
 
 
 def _links_of(line: Line, section: Section) -> str:
@@ -181,7 +184,7 @@ def _is_unusual_header(lines: Sequence[Line]) -> bool:
     fitting = [
         bool(looks(text))
         for column, text in enumerate(lines[0].cells)
-        for looks in _LOOKS.values()
+        for looks in LOOKS.values()
         if text and _share(looks, _sample(lines[1:], column)) > 0.5
     ]
     return sum(fitting) * 2 <= len(fitting)
@@ -190,10 +193,10 @@ def _is_unusual_header(lines: Sequence[Line]) -> bool:
 def _borne_out(role: str, header: str, values: Sequence[str]) -> str | None:
     if not values:
         return role
-    pictures = role == "links" and _share(_PICTURE.search, values) > 0.8  # avatars and logos
+    pictures = role == "links" and _share(PICTURE.search, values) > 0.8  # avatars and logos
     if pictures or (role in _WORDED and _share(str.isdigit, values) == 1):
         return "note"
-    if role in ("note", "description", "cities") and _share(_LOOKS["url"], values) > 0.8:
+    if role in ("note", "description", "cities") and _share(LOOKS["url"], values) > 0.8:
         return None
     if role == "announcement" and _share(_is_passage, values) > 0.5:
         return "description"
@@ -203,10 +206,17 @@ def _borne_out(role: str, header: str, values: Sequence[str]) -> str | None:
         return "note"
     if role == "code" and len(header) < 3 and _counts_rows(values):  # a bare ID or 编号
         return "serial"
+    return _type_borne_out(role, values)
+
+
+def _type_borne_out(role: str, values: Sequence[str]) -> str:
+    """类型 and 性质 are said of employers, of industries and of posts alike."""
     if role == "company_type" and _share(terms.company_type, values) < 0.2:
         return "industry"
-    if role == "job_types" and _share(_LOOKS["company_type"], values) > 0.5:
+    if role == "job_types" and _share(LOOKS["company_type"], values) > 0.5:
         return "company_type"
+    if role == "job_types" and _share(_KIND_OF_POST.search, values) > 0.8:
+        return "note"
     return role
 
 
@@ -224,7 +234,7 @@ def _names_employers(labels: list[str], roles: list[str | None], samples: list[l
         return False
     names = samples[roles.index("name")]
     leads = labels[0] == "Name" and "salary" not in roles  # as English lists have it
-    return _share(_POST.search, names) < 0.1 and (leads or _share(_EMPLOYER.search, names) >= 0.2)
+    return _share(POST.search, names) < 0.1 and (leads or _share(EMPLOYER.search, names) >= 0.2)
 
 
 def _counts_rows(values: Sequence[str]) -> bool:
@@ -247,15 +257,16 @@ def _is_government(labels: Sequence[str]) -> bool:
     return any(re.search("司局|招[考录]|机构|主管", label) for label in labels)
 
 
-def _place_by_values(
+def _likeliest(
     role: str, looks: Callable[[str], object], roles: list[str | None], samples: list[list[str]]
-) -> None:
+) -> int | None:
+    """The free column whose values look most like a role that no column has."""
     if role in roles:
-        return
+        return None
     shares = {at: _share(looks, values) for at, values in enumerate(samples) if not roles[at]}
     best = max(shares, key=shares.__getitem__, default=None)
-    if best is not None and shares[best] > (0.3 if role in ("company", "title") else 0.5):
-        roles[best] = role
+    least = 0.3 if role in ("company", "title") else 0.5
+    return best if best is not None and shares[best] > least else None
 
 
 def _share(test: Callable[[str], object], values: Sequence[str]) -> float:

@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
+from tools.jobs.normalise import places
+
 MAX_HEADER_CHARS = 60
 WRAPPERS = ("name", "text", "label", "value")  # keys that only wrap their parent's value
 
@@ -16,7 +18,15 @@ _PREFIX = re.compile(r"^(?:job|position|recruit|职位|岗位|招聘)")
 _JOINT = re.compile("[/／&+·、及与-]")
 _NAMING = {"company", "title", "office"}
 TELLING = {"cities", "salary", "pay_min", "degree", "deadline", "graduation_years", "experience"}
+TELLING |= {"diploma", "exam_place"}
 _SUPPORTING = {"url", "links", "announcement", "job_types", "referral_code", "code", "description"}
+_OPTIONS = {
+    "degree": re.compile(
+        r"\w{0,4}?(?:中专|高中|大专|[专本]科|[硕博]士|研究生)+(?:学历)?(?:[(（]?[及含]?[)）]?以上[)）]?)?(?:学历)?"
+    ),
+    "job_types": re.compile(r"[校社秋春]招|校园招聘|社会招聘|(?:暑期|日常)?实习生?"),
+    "graduation_years": re.compile(r"(?:20)?\d\d届"),
+}
 
 
 class Meaning(NamedTuple):
@@ -56,6 +66,15 @@ def joint_roles(header: str) -> tuple[str, ...]:
     found = [meaning(part) for part in parts] if len(parts) > 1 and "." not in header else []
     named = tuple(each.role if each else "note" for each in found)
     return named if named.count("company") == named.count("title") == 1 else ()
+
+
+@lru_cache(maxsize=4096)
+def option(header: str) -> tuple[str, str] | None:
+    """The field and the value that a tick stands for, under a header such as 学历.本科及以上."""
+    value = "".join(header[:MAX_HEADER_CHARS].rpartition(".")[2].split())
+    field = next((field for field, words in _OPTIONS.items() if words.fullmatch(value)), None)
+    field = field or ("cities" if places.is_city(value) else None)
+    return (field, value) if field else None
 
 
 def roles(headers: Iterable[str]) -> set[str]:

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 
 from tools.documents.document import Table
-from tools.jobs.importing.headers import describe_jobs, meaning, roles
-from tools.jobs.job import DEGREES
+from tools.jobs.importing.headers import describe_jobs, meaning, option, roles
 from tools.jobs.normalise import places
 from tools.jobs.normalise.posting import FIELDS
 
@@ -96,10 +95,10 @@ def _two_levels(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
     if parts and all(map(_UNIT.fullmatch, parts)):
         return [up if low in ("", up) else f"{up}({low.strip('()（）[]')})" for up, low in pairs]
     grouped = len(_texts(upper)) < sum(1 for pair in pairs if any(pair))
-    if not (parts and grouped) or any(part[0].isdigit() for part in parts):
+    if not (parts and grouped) or any(part[0].isdigit() and not option(part) for part in parts):
         return None
     merged_down = any(up == low and meaning(up) for up, low in pairs)
-    known = sum(bool(meaning(part)) or part in DEGREES for part in parts)
+    known = sum(bool(meaning(part) or _is_sub_column(part, upper)) for part in parts)
     if not merged_down and known * 2 <= len(parts):
         return None
     if not merged_down and describe_jobs(roles(lower)) and not describe_jobs(roles(upper)):
@@ -109,6 +108,12 @@ def _two_levels(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
         group = up or group  # a CSV file keeps a merged cell's text in its first column only
         joined.append(f"{group}.{low}" if low and low != up else up)
     return joined
+
+
+def _is_sub_column(text: str, upper: Sequence[str]) -> bool:
+    """A city below a header is far more often a value than a column of its own."""
+    found = option(text)
+    return found is not None and (found[0] != "cities" or "" in upper[1:])
 
 
 def _is_banner(cells: Sequence[str], header: Sequence[str]) -> bool:

@@ -1,9 +1,39 @@
 """What was found in a source, and what became of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 from tools.jobs.job import Posting
+
+Basis = Literal["header", "values", "model", "operator"]
+Chosen = Mapping[str, Mapping[str, str]]  # by layout and label, the role that the operator gave
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """What a person has said of a source."""
+
+    company: str = ""  # for the rows that name none
+    chosen: Chosen = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    layout: str  # shared by the tables that have the same headers
+    table: str
+    label: str
+    field: str  # a role of `headers.toml`, or empty if the column was not understood
+    by: Basis
+    example: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    """How a source was read."""
+
+    columns: Sequence[ColumnUse] = ()
+    warnings: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -16,6 +46,8 @@ class Rejection:
 class Extraction:
     postings: Sequence[Posting] = ()
     rejected: Sequence[Rejection] = ()
+    columns: Sequence[ColumnUse] = ()
+    warnings: Sequence[str] = ()
 
     @property
     def rows(self) -> int:
@@ -33,3 +65,5 @@ class Report:
     duplicates: int
     rejected: Sequence[Rejection]
     batch: int | None  # None if nothing changed
+    columns: Sequence[ColumnUse] = ()
+    warnings: Sequence[str] = ()

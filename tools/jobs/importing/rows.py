@@ -5,18 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median_high
 from urllib.parse import urljoin
 
 from tools.documents.document import Document
 from tools.jobs.importing import texts
-from tools.jobs.importing.columns import Columns, parts_of_card, parts_of_joint
-from tools.jobs.importing.headers import joint_roles
+from tools.jobs.importing.columns import TICK, Columns
+from tools.jobs.importing.headers import joint_roles, option
 from tools.jobs.importing.layout import Line, Section
+from tools.jobs.importing.looks import parts_of_card, parts_of_joint
 from tools.jobs.importing.report import Rejection
-from tools.jobs.job import DEGREES, Posting
-from tools.jobs.normalise import dates, links, pay, places
+from tools.jobs.job import DEGREES, CompanyType, Posting
+from tools.jobs.normalise import dates, links, pay, terms
 from tools.jobs.normalise.posting import FIELDS, is_blank, posting_of
 from tools.text import shortened
 
@@ -25,14 +27,18 @@ _DITTO = {"↳", "同上", "〃", "同前", "↑"}
 _LINK_ORDER = ("url", "title", "announcement", "links", None, "company", "description")
 _PAY = ("salary", "pay_min", "pay_max")
 _UNSAID = {"serial", "site", "announcement"}  # kept out of the description
-_LOCAL_BODY = re.compile(r".+[市州].*(?:[局委院办所校学队站馆处]|政府|中心|委员会|办公室)")
-_WANTED = re.compile(r"[1-9]\d{0,2}|[√✓✔]|若干")
+_AT_HAND = timedelta(60)
+_SPRING = re.compile("上半年|春")
+_APPENDIX = re.compile(r"^附[件表][\d-]*[:： ]*")
 _MAIL = re.compile(r"\w@\w")
 _YEAR = re.compile(r"(?<!\d)20\d\d(?=[-/.]\d|年(?!毕业|应届|度?校))")
 
 
 class RowReader:
-    def __init__(self, section: Section, columns: Columns, today: date, document: Document) -> None:
+    def __init__(
+        self, section: Section, columns: Columns, today: date, document: Document, company: str
+    ) -> None:
+        self._company = company
         self._table = section.table
         self._columns = columns
         self._today = today
@@ -56,14 +62,13 @@ class RowReader:
                 if any(cell):
                     above[column] = cell
                 cells.append(cell)
-            yield self._read(line, cells)
+            shifted = self._is_shifted(line)
+            yield self._rejection(line, texts.SHIFTED) if shifted else self._read(line, cells)
 
     def _read(self, line: Line, cells: list[tuple[str, tuple[str, ...]]]) -> Posting | Rejection:
-        if self._is_shifted(line):
-            return self._rejection(line, texts.SHIFTED)
         said: defaultdict[str | None, list[str]] = defaultdict(list)
         linked: defaultdict[str | None, list[str]] = defaultdict(list)
-        original = [shortened(heading, 60) for heading in line.headings[-1:]]
+        original = list(_titles(line.headings))
         notes = []
         for label, role, (text, targets) in zip(
             self._columns.labels, self._columns.roles, cells, strict=False
@@ -75,8 +80,8 @@ class RowReader:
             if not is_blank(text):
                 said[role].append(pay.with_unit(text, label) if role in _PAY else text)
                 original.append(f"{label}：{text}")
-                if label.endswith(DEGREES) and _WANTED.fullmatch(text):  # a column for each degree
-                    said["degree"].append(label)
+                if role == "ticked" and TICK.fullmatch(text) and (ticked := option(label)):
+                    said[ticked[0]].append(ticked[1])
                 by_mail = role == "url" and _MAIL.search(text)
                 if by_mail or role == "description" or not (role in FIELDS or role in _UNSAID):
                     notes.append(original[-1])
@@ -86,12 +91,15 @@ class RowReader:
             return self._rejection(line, texts.AMBIGUOUS_DATE.format(text=stated["deadline"]))
         original += stated["links"].split()
         today = self._date_of_writing(said, line.headings)
-        posting = posting_of(stated, today, "\n".join(original), line.headings)
+        given = {"company": self._company} if self._company else {}
+        hints = {role: said[role] for role in ("office", "exam_place")}
+        posting = posting_of(given | stated, today, "\n".join(original), line.headings, hints)
         if not (posting.title or (posting.company and ("company" in stated or posting.url))):
             return self._rejection(line, texts.NAMELESS)
-        posting = self._in_context(posting, line)
-        gone = line.index in self._table.struck or _is_gone(said)
-        return replace(posting, withdrawn=True) if gone else posting
+        kind = _declared_kind(self._table.file, line.headings)
+        if kind and kind != posting.company_type and "company_type" not in stated:
+            posting = replace(posting, company_type=kind)
+        return self._in_context(_with_state(posting, said, line.index in self._table.struck), line)
 
     def _in_context(self, posting: Posting, line: Line) -> Posting:
         if self._shared_deadline and not posting.deadline:
@@ -113,10 +121,8 @@ class RowReader:
             stated = parts | stated | {"title": parts["title"]}
         if "title" not in self._columns.roles and said["announcement"]:
             stated["title"] = said["announcement"][0]
-        if "cities" not in self._columns.roles:
-            bodies = filter(_LOCAL_BODY.fullmatch, said["office"] + said["company"])
-            if city := next(filter(None, map(places.known_cities, bodies)), None):
-                stated["cities"] = city[0]
+        if degree := _higher_degree(stated.get("degree", ""), "".join(said["diploma"])):
+            stated["degree"] = degree
         if "salary" not in stated and (ends := said["pay_min"] + said["pay_max"]):
             stated["salary"] = "-".join(ends)
         if "salary" in stated and said["pay_months"]:
@@ -145,17 +151,19 @@ class RowReader:
         return urljoin(self._base_url or "https:", text) if is_path else text
 
     def _date_of_writing(self, said: dict[str | None, list[str]], headings: Sequence[str]) -> date:
-        """A day in the year that a deadline without one is meant to fall in."""
+        """The day that a deadline with no year lies near."""
         for text in (*said["written"], *reversed(headings)):
             if (year := _YEAR.search(text)) and int(year[0]) <= self._today.year:
                 break
         else:
             return self._today
-        written = dates.deadline(text, self._today) if said["written"] else None
-        ends = dates.deadline("".join(said["deadline"]), written) if written else None
-        if written and ends and ends < written - timedelta(180):  # January's, written in December
-            return date(written.year + 1, 1, 1)
-        return date(int(year[0]), 1, 1)
+        if text in said["written"] and (written := dates.deadline(text, self._today)):
+            return written
+        # A list of 2026 that is read in December may still mean the January to come.
+        ends = dates.deadline("".join(said["deadline"])[:300], self._today)
+        is_at_hand = ends and abs(ends - self._today) < _AT_HAND and not _SPRING.search(text)
+        in_season = self._today - date(int(year[0]), 12, 31) < _AT_HAND
+        return self._today if is_at_hand and in_season else date(int(year[0]), 7, 1)
 
     def _is_shifted(self, line: Line) -> bool:
         """An unquoted comma moves every later cell along. In closing notes it does no harm."""
@@ -187,7 +195,32 @@ class RowReader:
         return Rejection(line.index + self._table.first, reason)
 
 
-def _is_gone(said: dict[str | None, list[str]]) -> bool:
+def _with_state(posting: Posting, said: dict[str | None, list[str]], struck: bool) -> Posting:
     flagged = any(text.lower() in ("true", "yes", "是", "1") for text in said["closed"])
     crossed = any(text[0] in "❌🚫⛔" for text in said["status"])
-    return flagged or crossed or any(map(dates.is_withdrawn, said["status"] + said["url"]))
+    if struck or flagged or crossed or any(map(dates.is_withdrawn, said["status"] + said["url"])):
+        return replace(posting, withdrawn=True)
+    if any(map(dates.is_upcoming, said["status"] + said["url"])):
+        return replace(posting, upcoming=True)
+    return posting
+
+
+def _higher_degree(studies: str, diploma: str) -> str | None:
+    """学位, where it demands more than 学历 does: 研究生 with 博士 is 博士."""
+    least, wanted = (terms.degree(text[:300]) or "不限" for text in (studies, diploma))
+    return wanted if DEGREES.index(wanted) > DEGREES.index(least) else None
+
+
+@lru_cache(maxsize=256)
+def _declared_kind(file: str, headings: tuple[str, ...]) -> CompanyType | None:
+    """A sheet named 省直政府 in a workbook of 事业单位 lists those under that government."""
+    titles = reversed([file, *_titles(headings)])
+    return next(filter(None, map(terms.declared_company_type, titles)), None)
+
+
+@lru_cache(maxsize=256)
+def _titles(headings: tuple[str, ...]) -> tuple[str, ...]:
+    """The nearest heading, after the titles above it. Notices are no titles."""
+    above = (_APPENDIX.sub("", heading) for heading in headings[:-1][:4])
+    titles = [title for title in above if 0 < len(title) <= 60 and not re.search("[：。]", title)]
+    return (*titles, *(shortened(heading, 60) for heading in headings[-1:]))

@@ -12,7 +12,7 @@ _BAR = r" ?[|｜] ?"
 # 民营|20-99人|计算机软件, and 互联网 / B轮 / 500-2000人 with or without its separators
 _KIND_FIRST = re.compile(rf"({_TAG}){_BAR}{_SIZE}(?:{_BAR}({_TAG}))?$")
 _INDUSTRY_FIRST = re.compile(rf"：({_TAG})[ /|｜·]*{_FUNDING}[ /|｜·]*{_SIZE}$")
-_ANY_SIZE = re.compile(_SIZE)
+_ANY_SIZE = re.compile(r"\d\d人")
 _MAX_LINE_CHARS = 300
 
 

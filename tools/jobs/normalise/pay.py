@@ -60,6 +60,10 @@ def salary(text: str) -> Salary | None:
     )
 
 
+def is_in_another_measure(text: str) -> bool:
+    return bool(_OTHER_MEASURE.search(text.lower()))
+
+
 def day_rate(text: str) -> Salary | None:
     """What a bare 150-200 means for an internship."""
     figures = text.partition("·")[0]

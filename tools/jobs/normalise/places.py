@@ -57,6 +57,12 @@ def is_city(text: str) -> bool:
     return known_cities(text) == (text.removesuffix("市"),)
 
 
+def province_named(text: str) -> str | None:
+    """The province, if the text names one and nothing more."""
+    name = re.sub(r"(?:省|(?:壮族|回族|维吾尔)?自治区)(?:内|各地市?)?$", "", text)
+    return name if name in provinces() else None
+
+
 def is_nationwide(text: str) -> bool:
     return bool(_NATIONWIDE.search(text))
 

@@ -32,6 +32,7 @@ FIELDS = {
 MAX_NAME_CHARS = 300
 MAX_TEXT_CHARS = 20_000
 
+_MAX_CHARS = dict.fromkeys(("description", "url", "links"), MAX_TEXT_CHARS + 1)
 _NOT_KEPT_AS_TEXT = ("url", "degree", "job_types", "graduation_years", "company_type")
 _HEADING_COMPANY = re.compile(
     r"(?:附件\d*[:： ]*)?(?:20\d\d[年届]度?)?([\u4e00-\u9fff（）]{2,30}"
@@ -59,6 +60,11 @@ _HEADING_SECTOR = re.compile(
     r"(?:[一二三四五六七八九十]+、)?(\w{2,8}?)(?:行业|(?<=银行|金融|制造|院所)类)"
 )
 _ABOUT_AN_INTERNSHIP = re.compile(r"\n(?:实习(?:周期|时长|月数)|[Ii]nternship \w+：)")
+_NAMES_NO_VALUE = re.compile(
+    r"面议|招满|尽快|长期|滚动|待定|不限|无要求|详?见|另行|全职|兼职|正式|远程|线上|海外|异地|[应往]届|在[校读]|@"
+    r"|rolling|asap|tb[ad]|negotiable|remote|(?:full|part).?time",
+    re.I,
+)
 _BLANKS = {"", "n/a", "na", "nan", "null", "none", "#n/a", "#ref!", "#value!", "无", "暂无", "未知"}
 
 
@@ -76,6 +82,9 @@ def posting_of(
 ) -> Posting:
     """`stated` has keys of FIELDS. What it lacks is looked for in the row, then in the headings."""
     values: dict[str, Any] = {"original": shortened(original, MAX_TEXT_CHARS)}
+    stated = {
+        field: text[: _MAX_CHARS.get(field, MAX_NAME_CHARS * 3)] for field, text in stated.items()
+    }
     for field, text in stated.items():
         values |= (_remembered if len(text) < 60 else normalised)(field, text, today)
     values["links"] = tuple(each for each in values.get("links", ()) if each != values.get("url"))
@@ -131,6 +140,19 @@ def normalised(field: str, text: str, today: date) -> dict[str, Any]:
             return {"description": shortened(text, MAX_TEXT_CHARS)}
         case _:
             return {field: _READERS[field](line)}
+
+
+def is_understood(field: str, text: str, today: date) -> bool:
+    """Whether the text gives the field a value, or plainly says that it has none."""
+    values = normalised(field, text, today)
+    if any(values.get(name) for name in (field, "nationwide", "withdrawn", "upcoming")):
+        return True
+    if field == "deadline" and re.search(r"\d[-/.年月]\d", text):  # 2027-02-30, 招满为止
+        return False
+    kept_as_text = {"cities": places.province_named, "salary": pay.is_in_another_measure}
+    return bool(
+        _NAMES_NO_VALUE.search(text) or (field in kept_as_text and kept_as_text[field](text))
+    )
 
 
 _remembered = lru_cache(maxsize=8192)(normalised)  # short texts recur down a column

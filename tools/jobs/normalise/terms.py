@@ -32,7 +32,7 @@ _DEMANDED_DEGREE = re.compile(
     r"|(?<![^\s';|,：])(?:大专|本科|硕士|博士|学历不限)(?=[';|]| \||$)",  # one of a site's tags
     re.M,
 )
-_PREFERRED = re.compile(r"[^，,；;。（( ]*优先")
+_PREFERRED = re.compile(r"[^，,；;。（( ]{0,30}优先")
 _DOCTORATE = re.compile(
     r"(?<!硕士)研究生(?:学历)?(?:[(（]博士[)）]|[，,、/ ]*并?(?:取得|具有)?博士学位)"
 )
@@ -156,7 +156,8 @@ def experience_in(text: str) -> str:
 def declared_company_type(titles: str) -> CompanyType | None:
     """What a file's name or title calls all its employers, whatever its sheets are named."""
     named = {kind for kind, words in _DECLARED.items() if words.search(titles)}
-    return named.pop() if len(named) == 1 and "参照" not in titles else None
+    mixed = re.search("参照|[&、及和与+]|银行|互联网|大厂|名企", titles)
+    return named.pop() if len(named) == 1 and not mixed else None
 
 
 def sole_company_type(heading: str) -> CompanyType | None:

@@ -21,7 +21,7 @@ def with_likely_place(posting: Posting, hints: Mapping[str, list[str]]) -> Posti
     """`hints` holds the row's `office` and `exam_place`, where it has them."""
     if posting.cities or posting.nationwide:
         return posting
-    within = places.provinces().get(posting.location.removesuffix("省"))
+    within = places.provinces().get(places.province_named(posting.location) or "")
     if posting.location and not within:  # 远程 and 海外 are answers too
         return posting
     for evidence, cities in _candidates(posting, hints):

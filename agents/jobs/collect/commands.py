@@ -12,6 +12,8 @@ from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts, wording
 from tools.jobs.collecting.review import listing
 from tools.jobs.collecting.watches import Watches
+from tools.reply import Reply
+from tools.undo_log import undo_command
 
 
 async def _task(ctx: ToolContext, argument: str) -> str:
@@ -55,13 +57,11 @@ async def _publish(ctx: ToolContext, argument: str) -> str:
     return texts.PUBLISHED.format(count=count, batch=batch)
 
 
-async def _undo(ctx: ToolContext, argument: str) -> str:
-    batches = ctx.mine(Batches)
+async def _undo(ctx: ToolContext, argument: str) -> Reply | str:
     match _words(argument):
         case [int(batch)]:
-            return texts.UNDONE.format(batch=batch, count=await batches.undo(batch))
-    recent = "\n".join(map(wording.batch_line, await batches.recent(10))) or texts.NO_BATCHES
-    return f"{_usage('undo', texts.UNDO_USAGE)}\n{recent}"
+            return texts.UNDONE.format(batch=batch, count=await ctx.mine(Batches).undo(batch))
+    return await undo_command(ctx, argument.strip())
 
 
 async def _watch(ctx: ToolContext, argument: str) -> str:
@@ -95,9 +95,10 @@ def _usage(command: str, usage: str) -> ToolError:
     return ToolError(texts.USAGE.format(command=command, usage=usage))
 
 
+UNDO = Command("undo", texts.UNDO_HELP, _undo, texts.UNDO_USAGE)
 COMMANDS = (
     Command("task", texts.TASK_HELP, _task, texts.TASK_USAGE),
-    Command("undo", texts.UNDO_HELP, _undo, texts.UNDO_USAGE),
+    UNDO,
     Command("drafts", texts.DRAFTS_HELP, _drafts, texts.DRAFTS_USAGE, admins_only=True),
     Command("publish", texts.PUBLISH_HELP, _publish, texts.PUBLISH_USAGE, admins_only=True),
     Command("watch", texts.WATCH_HELP, _watch, texts.WATCH_USAGE, admins_only=True),

@@ -155,9 +155,10 @@ def _advertisements(today: date, seed: int) -> Iterator[Posting]:
 
 async def fill(database: Database, jobs: int) -> None:
     """Publish this many generated jobs."""
-    postings = list(islice(generated_postings(datetime.now(ZONE).date()), jobs))
+    postings = islice(generated_postings(datetime.now(ZONE).date()), jobs)
     batches = as_operator(Batches, database, ZONE)
-    await batches.save(Extraction(postings), "generated", publish=True)
+    while run := list(islice(postings, RUN)):
+        await batches.save(Extraction(run), "generated", publish=True)
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable
+from datetime import datetime
 from functools import partial
 from itertools import count, product
 
@@ -11,8 +12,8 @@ from bench.stage.postgres import PostgresServer
 from tools.context import ToolContext
 from tools.conversation import ChannelInfo, Message, Session, User
 from tools.jobs.profile.store import Profile, Profiles, put_profile
-from tools.jobs.search.tools import search_jobs
 from tools.jobs.toolsets.profile import recommend_jobs
+from tools.jobs.toolsets.search import search_jobs
 from tools.store.database import Database
 
 TARGET_MS = 50  # at the 95th percentile, for every kind of call
@@ -29,9 +30,31 @@ QUERIES = {
         "拉萨 外企 博士",
         "有内推码",
     ],
-    "sorted": ["按薪资排序", "北京 开发 按薪资排序", "按截止排序", "拉萨 法务 按截止排序"],
+    "public posts": ["省考", "成都 省考", "三不限", "汉语言文学", "税务 拉萨", "不限专业 省考"],
+    "sorted": [
+        "省考 招得多的",
+        "按薪资排序",
+        "北京 开发 按薪资排序",
+        "按截止排序",
+        "拉萨 法务 按截止排序",
+    ],
     "no match": ["拉萨 工程师 外企 实习 80k以上 今天截止", "北京 量子炼丹", "沟通能力 月薪300k"],
 }
+# Each query is asked by each of them, so every search judges who may apply.
+STUDENTS = [
+    Profile(
+        degree="本科",
+        major="会计学",
+        year=datetime.now(ZONE).year + 1,
+        party="共青团员",
+        service_years=0,
+        gender="女",
+        birth_year=datetime.now(ZONE).year - 21,
+        hometown="山西运城",
+    ),
+    Profile(degree="硕士", major="电子信息", year=datetime.now(ZONE).year + 1),
+    Profile(degree="大专", major="护理", years_worked=2, gender="男"),
+]
 SEEKERS = [
     Profile(
         degree="本科",
@@ -54,11 +77,10 @@ async def on_sqlite(plan: Plan) -> Cases:
 
 
 async def on_postgres(plan: Plan) -> Cases:
-    """`search` on PostgreSQL, once it has the statistics that autovacuum gathers."""
+    """`search` on PostgreSQL, straight after the import."""
     with PostgresServer() as server:
         async with opened(server.url(server.create())) as database:
             await fill(database, plan.size)
-            await database.read(lambda connection: connection.exec_driver_sql("VACUUM ANALYZE"))
             async for case in _timed(database, plan.turns):
                 yield case
 
@@ -95,10 +117,13 @@ class _Stopwatch:
 async def _call_each(database: Database, rounds: int) -> dict[str, list[tuple[float, float]]]:
     """Milliseconds of wall time and of CPU for each call, by kind of call."""
     watch = _Stopwatch(database)
-    for _, (kind, queries) in product(range(rounds), QUERIES.items()):
+    for student in STUDENTS:
+        profiles = watch.context(student.major).mine(Profiles)
+        await profiles.write(partial(put_profile, profile=student))
+    for _, (kind, queries), student in product(range(rounds), QUERIES.items(), STUDENTS):
         for query in queries:
-            await watch.time(kind, search_jobs(watch.context(query, query), query, "new"))
-            await watch.time("next page", search_jobs(watch.context(query), "", "more"))
+            await watch.time(kind, search_jobs(watch.context(student.major, query), query, "new"))
+            await watch.time("next page", search_jobs(watch.context(student.major), "", "more"))
     for _, seeker in product(range(rounds), SEEKERS):
         ctx = watch.context(f"seeker of {seeker.roles}")
         await ctx.mine(Profiles).write(partial(put_profile, profile=seeker))

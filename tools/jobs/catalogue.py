@@ -4,7 +4,7 @@ from datetime import date, datetime
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import or_
+from sqlalchemy import BindParameter, and_, or_
 
 from tools.conversation import Session, User
 from tools.jobs.job import UNLISTED, Job
@@ -23,19 +23,24 @@ class Catalogue(Owned):
         """An open or closed job."""
         if not 0 < job_id <= MAX_ID:
             return None
-        query = jobs.select().where(jobs.c.id == job_id, self.visible())
+        query = jobs.select().where(jobs.c.id == job_id, visible_to(self.viewer()))
         row = await self._database.read(lambda connection: connection.execute(query).first())
         return job_of(row) if row else None
 
-    def visible(self) -> Condition:
-        public = jobs.c.user_id.is_(None) & jobs.c.status.not_in(UNLISTED)
-        return public if self.session.is_group else or_(public, jobs.c.user_id == self.user.id)
+    def viewer(self) -> str | None:
+        """The user whose private jobs may be shown here."""
+        return None if self.session.is_group else self.user.id
 
     def today(self) -> date:
         return datetime.now(self.user.timezone).date()
 
 
-def still_open(today: date) -> Condition:
+def visible_to(viewer: str | BindParameter[str] | None) -> Condition:
+    public = and_(jobs.c.user_id.is_(None), *(jobs.c.status != each for each in UNLISTED))
+    return public if viewer is None else or_(public, jobs.c.user_id == viewer)
+
+
+def still_open(today: date | BindParameter[date]) -> Condition:
     """True of a job that takes applications, whether or not `close_expired` has run today."""
     return (jobs.c.status == "open") & or_(jobs.c.deadline.is_(None), jobs.c.deadline >= today)
 

@@ -8,16 +8,18 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Literal
 
 from sqlalchemy import (
     BigInteger,
     Connection,
-    FromClause,
     Row,
     Select,
     Table,
+    Text,
+    bindparam,
+    cast,
     column,
     literal_column,
     select,
@@ -26,6 +28,9 @@ from sqlalchemy import (
     true,
 )
 
+from tools.store.schema import MAX_ID
+
+Terms = frozenset[str]
 Query = Select[*tuple[Any, ...]]
 Zone = Literal["subject", "heading", "anywhere"]
 
@@ -60,19 +65,26 @@ _TERM = {"sqlite": ('"{}"', '"{}"*'), "postgresql": ("'{}'", "'{}':*")}  # whole
 _MAX_TERM_CHARS = 40
 _MAX_LABEL_CHARS = 80
 _FIRST_ANALYSED = 256  # rows
-_NONE = literal_column("0")
 # GIN cannot yield rows in order, or stop early. So on PostgreSQL a row is also labelled with the
 # stretches of ids that it lies in, and a search reads ever longer stretches until it has enough.
+# Each OFFSET keeps its query a step of a nested loop, so the order holds whatever the statistics.
 _STRETCH_BITS = (11, 14, 17)
-_STRETCHES = """
-SELECT CAST('{label}' || bits || '_' || number AS tsquery) AS stretch
-FROM (SELECT max(rowid) AS last FROM {index}) AS newest,
-    LATERAL (VALUES
-        (11, last >> 11, (last >> 14) << 3),
-        (14, (last >> 14) - 1, ((last >> 17) - 1) * 8),
-        (17, (last >> 17) - 2, 0)
-    ) AS runs (bits, first, final),
-    generate_series(first, greatest(final, CAST(:oldest AS bigint) >> bits), -1) AS number
+_HITS = """
+SELECT hit.rowid
+FROM (
+    SELECT CAST('{label}' || bits || '_' || number AS tsquery) AS stretch
+    FROM (SELECT max(rowid) AS last FROM {index}) AS newest,
+        LATERAL (VALUES
+            (11, last >> 11, (last >> 14) * 8),
+            (14, (last >> 14) - 1, ((last >> 17) - 1) * 8),
+            (17, (last >> 17) - 2, 0)
+        ) AS runs (bits, first, final),
+        generate_series(first, greatest(final, CAST(:oldest AS bigint) >> bits), -1) AS number
+    OFFSET 0
+) AS stretches, LATERAL (
+    SELECT rowid FROM {index} WHERE terms @@ stretch{wanted} ORDER BY rowid + 0 DESC OFFSET 0
+) AS hit
+OFFSET 0
 """
 
 
@@ -138,19 +150,33 @@ def but_not(wanted: Match, unwanted: Sequence[Match]) -> Match:
     return _Group("but", (wanted, any_of(unwanted))) if unwanted else wanted
 
 
+def holds(match: Match, terms: Terms) -> bool:
+    """Whether a row with these terms matches, as the database would find."""
+    if isinstance(match, _Term):
+        return match.text in terms or (
+            match.is_prefix and any(term.startswith(match.text) for term in terms)
+        )
+    found = (holds(part, terms) for part in match.parts)
+    if match.operator == "but":
+        return next(found) and not any(found)
+    return all(found) if match.operator == "all" else any(found)
+
+
 class TextIndex:
     """The index is made by `create`, and a deleted row leaves it by itself."""
 
     def __init__(self, indexed: Table) -> None:
         self.name = f"{indexed.name}_text"
-        self.table = table(self.name, column("rowid", BigInteger))
+        self.table = table(self.name, column("rowid", BigInteger), column("terms"))
         self.rowid = self.table.c.rowid  # the indexed row's id
-        self._indexed = indexed
+        self.indexed = indexed
+        some = self.rowid.in_(bindparam("ids", expanding=True))
+        self._terms = select(self.rowid, cast(self.table.c.terms, Text)).where(some)
         indexed.info["has_text_index"] = True
 
     def create(self, connection: Connection) -> None:
         for statement in _CREATE[connection.dialect.name]:
-            connection.exec_driver_sql(statement.format(index=self.name, table=self._indexed.name))
+            connection.exec_driver_sql(statement.format(index=self.name, table=self.indexed.name))
 
     def put(self, connection: Connection, entries: Mapping[int, Entry]) -> None:
         self._put(connection, ((row_id, _stored(entry)) for row_id, entry in entries.items()))
@@ -162,31 +188,34 @@ class TextIndex:
             self._put(target, rows)
 
     def newest(
-        self, connection: Connection, match: Match, rows: Query, limit: int | None, oldest: int = 0
+        self,
+        connection: Connection,
+        match: Match,
+        rows: Query,
+        limit: int | None,
+        values: Mapping[str, object] | None = None,
+        *,
+        oldest: int = 0,
     ) -> Sequence[Row[*tuple[Any, ...]]]:
-        """Those of `rows`, a query of the indexed table, that match.
+        """Those of `rows` that match, back to the id `oldest`.
 
-        None with an id below `oldest` is looked at.
+        `rows` selects from the indexed table, with `values`. One that is used again is faster.
         """
         dialect = connection.dialect.name
-        wanted = {"terms": _spelled(match, dialect), "oldest": oldest}
+        wanted, unwanted = _flattened(match)
         if dialect == "sqlite":
-            query = rows.join_from(self.table, self._indexed, self._indexed.c.id == self.rowid)
-            query = query.where(text(f"{self.name} MATCH :terms AND {self.name}.rowid >= :oldest"))
-            query = query.order_by(self.rowid.desc())
-        else:
-            # Each OFFSET keeps its subquery a step of a nested loop, and so keeps the order.
-            stretches, hits = self._hits
-            found = rows.where(self._indexed.c.id == hits.c.rowid).offset(_NONE).lateral()
-            query = select(found).select_from(stretches.join(hits, true()).join(found, true()))
-        return connection.execute(query.limit(limit), wanted).all()
+            spelled = [_spelled(but_not(all_of(wanted), unwanted), dialect)]
+        else:  # GIN skips from one condition to the next, but not within one
+            spelled = [_spelled(each, dialect) for each in wanted]
+            spelled += [f"!{_spelled(any_of(unwanted), dialect)}"] if unwanted else []
+        given = {"oldest": oldest, "most": MAX_ID if limit is None else limit, **(values or {})}
+        given |= {f"terms{at}": each for at, each in enumerate(spelled)}
+        return connection.execute(_newest(self, dialect, rows, len(spelled)), given).all()
 
-    @cached_property
-    def _hits(self) -> tuple[FromClause, FromClause]:
-        spelled = _STRETCHES.format(index=self.name, label=_LABEL)
-        stretches = text(f"{spelled} OFFSET 0").columns(column("stretch")).subquery("stretches")
-        matching = select(self.rowid).where(text("terms @@ (stretch && CAST(:terms AS tsquery))"))
-        return stretches, matching.order_by(text("rowid + 0 DESC")).offset(_NONE).lateral("hits")
+    def terms_of(self, connection: Connection, ids: Sequence[int]) -> dict[int, Terms]:
+        """For `holds`."""
+        stored = connection.execute(self._terms, {"ids": ids})
+        return {row_id: frozenset(words.replace("'", "").split()) for row_id, words in stored}
 
     def _put(self, connection: Connection, terms_by_id: Iterable[tuple[int, str]]) -> None:
         dialect = connection.dialect.name
@@ -204,8 +233,35 @@ class TextIndex:
         """Do now what autovacuum would do in a minute or so, since searches are slow until then."""
         connection.execute(text(f"SELECT gin_clean_pending_list('ix_{self.name}_terms')"))
         if any(each >= _FIRST_ANALYSED and each.bit_count() == 1 for each in ids):  # it has doubled
-            tables = f"{self._indexed.name}, {self.name} (rowid)"
+            tables = f"{self.indexed.name}, {self.name} (rowid)"
             connection.execute(text(f"ANALYZE (SKIP_LOCKED) {tables}"))
+
+
+@lru_cache(maxsize=512)
+def _newest(index: TextIndex, dialect: str, rows: Query, conditions: int) -> Query:
+    most = bindparam("most", type_=BigInteger)
+    if dialect == "sqlite":
+        found = text(f"{index.name} MATCH :terms0 AND {index.name}.rowid >= :oldest")
+        joined = rows.join_from(index.table, index.indexed, index.indexed.c.id == index.rowid)
+        return joined.where(found).order_by(index.rowid.desc()).limit(most)
+    wanted = "".join(f" AND terms @@ CAST(:terms{at} AS tsquery)" for at in range(conditions))
+    spelled = _HITS.format(index=index.name, label=_LABEL, wanted=wanted)
+    hits = text(spelled).columns(column("rowid")).subquery("hits")
+    row = rows.where(index.indexed.c.id == hits.c.rowid).offset(literal_column("0")).lateral()
+    return select(row).select_from(hits.join(row, true())).limit(most)
+
+
+def _flattened(match: Match) -> tuple[list[Match], list[Match]]:
+    """What must all hold, and what must not. A nested `but` would be read to its end."""
+    if isinstance(match, _Term) or (match.operator == "any" and len(match.parts) > 1):
+        return [match] * (match != _EVERY_ROW), []
+    kept = match.parts[:1] if match.operator == "but" else match.parts
+    wanted: list[Match] = []
+    unwanted = list(match.parts[len(kept) :])
+    for more_wanted, more_unwanted in map(_flattened, kept):
+        wanted += more_wanted
+        unwanted += more_unwanted
+    return wanted, unwanted
 
 
 def _stored(entry: Entry) -> str:

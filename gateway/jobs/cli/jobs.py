@@ -38,15 +38,15 @@ async def command(
     from tools.jobs.eligibility.verdict import judge
     from tools.jobs.finding.finder import Finder, Found
     from tools.jobs.listing import summary
-    from tools.jobs.offline.query_parser import read_request
+    from tools.jobs.offline.query_parser import read_against
     from tools.jobs.search.dialogue import outcome
     from tools.store.database import Database
 
     now = datetime.now(loaded.config.timezone)
     student = None if person is None else _student(person, now)
-    criteria = read_request(" ".join(words), now).criteria
     async with open_services(loaded.config) as services:
         finder = as_operator(Finder, services[Database], loaded.config.timezone)
+        criteria = (await read_against(" ".join(words), now, finder)).criteria
         if not everything:
             jobs = []
         elif student or criteria.order:

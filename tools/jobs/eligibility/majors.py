@@ -98,6 +98,10 @@ def perhaps(names: Iterable[str]) -> frozenset[str]:
     return frozenset(f"~{each}" for each in names)
 
 
+def is_perhaps(name: str) -> bool:
+    return name.startswith("~")
+
+
 @lru_cache(maxsize=1024)
 def names_of(major: str, degree: Degree | None) -> Names | None:
     """What posts may call the major that a student names. None if it is on no list."""

@@ -1,40 +1,72 @@
-"""Requirements as labels, so that the index leaves out exactly the posts that `judge` refuses."""
+"""Requirements as labels, so that the index leaves out exactly the posts that `judge` refuses.
 
-from collections.abc import Iterable, Iterator
+A post is labelled with the values that it refuses and, where it takes only those on a list, with
+the list. One with no list says so, since the index finds a label faster than the lack of one.
+"""
+
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import get_args
+from itertools import product
+from typing import NamedTuple, get_args
 
+from tools.jobs.eligibility.majors import is_perhaps
 from tools.jobs.eligibility.student import Student, traits
-from tools.jobs.job import SCOPED_FACTS, Conditions, Fact
-from tools.store.text_index import Match, any_of, but_not, labelled
+from tools.jobs.job import DEGREES, SCOPED_FACTS, Conditions, Fact
+from tools.store.text_index import Match, all_of, but_not, labelled
 
-FACTS: tuple[Fact, ...] = get_args(Fact)
-_LISTED = ("major", "year", "hometown")  # those of which a post may take only what it names
+_LISTED: tuple[Fact, ...] = ("major", "year", "hometown")  # a post may take only what it names
+
+
+class _Bars(NamedTuple):
+    refusing: list[str]  # labels that bar her
+    listing: list[str]  # labels that may
+    admitting: list[Match]  # each must hold
 
 
 def labels_of(conditions: Conditions) -> Iterator[str]:
     """The reader leaves at most one closed list for each fact and degree, so none are mixed."""
+    listed: dict[Fact, set[str]] = {fact: set() for fact in _LISTED}
     for each in (each for each in conditions.requirements if each.firm):
-        for scope in (f"{each.fact}:{degree}" for degree in each.degrees or [""]):
-            yield from (f"not:{scope}:{value}" for value in each.refuses)
-            if each.otherwise == "no":
-                yield f"needs:{scope}"
-                yield from (f"ok:{scope}:{value}" for value in each.accepts + each.doubts)
+        scopes = each.degrees or ("",)
+        refused = (value for value in each.refuses if not is_perhaps(value))
+        yield from (f"not:{each.fact}:{d}:{value}" for value, d in product(refused, scopes))
+        if each.otherwise == "no":
+            listed[each.fact].update(scopes)
+            taken = product(each.accepts + each.doubts, scopes)
+            yield from (f"ok:{each.fact}:{degree}:{value}" for value, degree in taken)
+    for fact, closed in listed.items():
+        yield f"{'lists' if closed else 'any'}:{fact}"
+        if closed and "" not in closed:
+            yield from (
+                f"any:{fact}:{degree}" for degree in (None, *DEGREES) if degree not in closed
+            )
+
+
+def open_to(student: Student, match: Match) -> Match:
+    bars = _bars(student)
+    return but_not(all_of([match, *bars.admitting]), [labelled(*bars.refusing)])
+
+
+def closed_to(student: Student, match: Match) -> Match:
+    bars = _bars(student)
+    suspects = all_of([match, labelled(*bars.refusing, *bars.listing)])
+    return but_not(suspects, [open_to(student, all_of([]))])
 
 
 @lru_cache(maxsize=256)
-def barring(student: Student) -> Match:
-    """The posts that she may not apply for."""
-    return any_of(match for fact in FACTS for match in _barring(student, fact))
-
-
-def _barring(student: Student, fact: Fact) -> Iterable[Match]:
-    known = traits(student, fact)
-    if not (known and known.can_bar):
-        return
-    for degree in ["", student.degree] if student.degree and fact in SCOPED_FACTS else [""]:
-        scope = f"{fact}:{degree}"
-        yield labelled(*(f"not:{scope}:{value}" for value in sorted(known.sure)))
+def _bars(student: Student) -> _Bars:
+    bars = _Bars([], [], [])
+    for fact in get_args(Fact):
+        known = traits(student, fact)
+        if not (known and known.can_bar) or fact == "certificates":
+            continue
+        is_scoped = fact in SCOPED_FACTS
+        scopes = ["", student.degree] if student.degree and is_scoped else [""]
+        bars.refusing.extend(f"not:{fact}:{d}:{v}" for v, d in product(sorted(known.sure), scopes))
         if fact in _LISTED:
-            hers = labelled(*(f"ok:{scope}:{value}" for value in sorted(known.sure | known.near)))
-            yield but_not(labelled(f"needs:{scope}"), [hers])
+            values = sorted(each for each in known.sure | known.near if not is_perhaps(each))
+            hers = (f"ok:{fact}:{degree}:{value}" for value, degree in product(values, scopes))
+            free = [f"any:{fact}", *[f"any:{fact}:{student.degree}"] * is_scoped]
+            bars.listing.append(f"lists:{fact}")
+            bars.admitting.append(labelled(*free, *hers))
+    return bars

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, func, select
 
-from tools.jobs.catalogue import Catalogue, still_open
+from tools.jobs.catalogue import Catalogue
 from tools.jobs.eligibility.student import Student
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.matching import headed, match_of
-from tools.jobs.finding.queries import IDS, MAX_COUNTED, Barred, Missing, Queries
+from tools.jobs.finding.queries import MAX_COUNTED, Barred, Missing, Queries
 from tools.jobs.job import Fact, Job
 from tools.jobs.tables import jobs
 
@@ -47,14 +47,14 @@ class Finder(Catalogue):
 
         def run(connection: Connection) -> Found:
             queries = self._queries(connection, student, barred)
-            total, missing = queries.survey(criteria, asked)
+            counted = queries.counted(criteria)
             hides = student and barred == "hide"
             hidden = replace(queries, barred="only").count(criteria) if hides else 0
-            if total:
-                best = queries.best(criteria, skip, limit + 1)
-                more = len(best) > limit
+            if total := len(counted):
+                best = queries.within(counted).best(criteria, skip, limit + 1)
+                more, missing = len(best) > limit, queries.missing(counted, asked)
                 return Found(best[:limit], total, has_more=more, barred=hidden, missing=missing)
-            if not replace(queries, barred="keep").count(Criteria(), limit=1):
+            if not hidden and not replace(queries, barred="keep").count(Criteria(), limit=1):
                 return Found([], 0, catalogue_has_jobs=False)
             return Found([], 0, queries.relaxations(criteria), barred=hidden)
 
@@ -93,8 +93,7 @@ class Finder(Catalogue):
         """The matches in the order of a search, however many. `closed` ones too, if asked."""
 
         def run(connection: Connection) -> list[Job]:
-            queries = self._queries(connection, student, barred)
-            queries = replace(queries, allowed=self.visible()) if closed else queries
+            queries = replace(self._queries(connection, student, barred), closed=closed)
             return queries.all_ranked(criteria, limit)
 
         return await self._database.read(run)
@@ -105,9 +104,9 @@ class Finder(Catalogue):
         """Every match, closed ones too, newest first."""
 
         def run(connection: Connection) -> list[Job]:
-            queries = replace(self._queries(connection), allowed=self.visible())
+            queries = replace(self._queries(connection), closed=True)
             rows = queries.newest(
-                IDS, criteria, match_of(criteria, queries.today), limit and offset + limit
+                "id", criteria, match_of(criteria, queries.today), limit and offset + limit
             )
             return queries.load([row.id for row in rows[offset:]])
 
@@ -125,7 +124,7 @@ class Finder(Catalogue):
 
         def run(connection: Connection) -> bool:
             queries = self._queries(connection)
-            return bool(queries.newest(IDS, criteria, headed(criteria, queries.today), 1))
+            return bool(queries.newest("id", criteria, headed(criteria, queries.today), 1))
 
         return await self._database.read(run)
 
@@ -140,5 +139,4 @@ class Finder(Catalogue):
     def _queries(
         self, connection: Connection, student: Student | None = None, barred: Barred = "hide"
     ) -> Queries:
-        today = self.today()
-        return Queries(connection, self.visible() & still_open(today), today, student, barred)
+        return Queries(connection, self.viewer(), self.today(), student, barred)

@@ -8,7 +8,6 @@ from itertools import product
 from typing import get_args
 
 from tools.jobs.eligibility.majors import LEVELS
-from tools.jobs.eligibility.reader import years_required as years_required
 from tools.jobs.finding import barring
 from tools.jobs.job import DEGREES, Conditions, Degree, Posting, Requirement, Track
 from tools.store.text_index import Entry
@@ -88,11 +87,12 @@ def _asks(conditions: Conditions) -> Iterator[str]:
         yield from (hiring(floor) for floor in (0, *_HEADCOUNT_BANDS) if floor <= count)
     for each in conditions.requirements:
         if each.fact == "major":
-            yield "asks_major"
             yield from (f"major:{d}:{name}" for d in each.degrees or [""] for name in each.accepts)
     facts = {requirement.fact for requirement in conditions.requirements}
     if facts.isdisjoint(("years_worked", "service_years")):
         yield "entry_level"
+    if "major" not in facts:
+        yield "no_major"
     if conditions.majors and "major" not in facts:
         yield "any_major"
         if not any(map(_restricts, conditions.requirements)):

@@ -57,9 +57,11 @@ def _for_her_major(match: Match, student: Student, has_keywords: bool) -> Match 
     """A job that is silent on majors is as good, if she has said what work she wants."""
     if not (known := traits(student, "major")):
         return None
-    hers = labelled("any_major", *labels.naming(known.sure, [student.degree or "本科"]))
-    others = but_not(labelled("asks_major"), [hers])
-    return but_not(match, [others]) if has_keywords else all_of([match, hers])
+    hers = labelled(
+        "no_major" if has_keywords else "any_major",
+        *labels.naming(known.sure, [student.degree or "本科"]),
+    )
+    return all_of([match, hers])
 
 
 @lru_cache(maxsize=1024)
@@ -91,8 +93,8 @@ def _lenient(criteria: Criteria, placed: bool, stated: bool) -> Iterator[list[st
     if criteria.job_types:  # an internship always says that it is one
         only_internships = criteria.job_types == ("实习",)
         yield _named("type", *criteria.job_types, *([] if only_internships else silent))
-    if years := criteria.years or (criteria.year and [criteria.year]):
-        yield _named("year", *years, *silent)
+    if criteria.years:
+        yield _named("year", *criteria.years, *silent)
     if criteria.degree:
         yield _named("degree", criteria.degree)
 

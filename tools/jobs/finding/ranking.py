@@ -37,7 +37,7 @@ def _closeness(job: Job, criteria: Criteria, words: Sequence[str]) -> int:
         + sum(word in company for word in words)
         + (bool(criteria.degree) and job.degree == criteria.degree)
         + (0 < (criteria.min_pay or 0) <= least_pay)
-        - 4 * (bool(criteria.years or criteria.year) and "years_worked" in facts)
+        - 4 * (bool(criteria.years) and "years_worked" in facts)
     )
 
 

@@ -78,9 +78,12 @@ def _whom(plain: str) -> tuple[tuple[Degree, ...], str]:
 
 def _read(plain: str, setting: Setting) -> Iterator[Requirement]:
     outside, asides = pieces.asides(re.sub(r"(?:证书?)?\(a类\)", "a类", plain))
-    if wording.NO_CONDITION.search(outside):
-        return
     found, rest = _phrases(outside, setting)
+    if wording.NO_CONDITION.search(outside):
+        loose = replace(setting, is_formal=False)  # 从事执法工作（限男性）
+        is_excepted = wording.EXCEPTION.search(outside) or "优先" in outside
+        yield from (each for aside in asides if not is_excepted for each in _read(aside, loose))
+        return
     if found and not rest:
         notes = [each for aside in asides for each in aside.split(",") if not _is_harmless(each)]
         yield from (replace(each, firm=not notes) for each in found)

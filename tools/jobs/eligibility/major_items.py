@@ -15,7 +15,7 @@ MAX_ITEMS = 100  # of one list. Of more, the rest are unread.
 _SEPARATOR = re.compile(
     r"[、,，;；。/|\n]|或者?|以及|(?<=[类□])[和及]|(?<=[^\s\d])[ \t\u3000]+(?=[^\s□\d])"
 )
-_LEAD = any_of(r"\d\d?[.)] 最高学历 所学 专业 要求 [须需应为:] 仅?限")
+_LEAD = any_of(r"\d\d?[.)] 最高学历 所学 专业 要求 [须需应]?为 [须需:] 仅?限")
 _TAIL = any_of(
     "[等及和的各★☆*▲.:] 相[关近应] 类似 专业 学科 [一二]级 硕士 博士 学位 领域 背景 毕业 均可 优先"
 )
@@ -61,7 +61,7 @@ def _item(part: str) -> Item:
     outside, asides = re.sub(r"^\d\d?[.)]", "", outside), asides[:5]
     codes = _CODE.findall(" ".join([outside, *asides]))[:10]
     written = _CODE.sub("", outside)[:60].replace("学科教育", "学科教学")
-    name = written if everyday(written).sure else _PADDING.sub("", written)
+    name = written if called(written) or everyday(written).sure else _PADDING.sub("", written)
     said = (_CODE.sub("", aside).strip("、,;") for aside in asides)
     kept = tuple(aside for aside in said if _KIND.sub("", aside))
     if kept and called(whole := f"{name}({kept[0].removesuffix('方向')})"):

@@ -35,10 +35,10 @@ def labels_of(conditions: Conditions) -> Iterator[str]:
             taken = product(each.accepts + each.doubts, scopes)
             yield from (f"ok:{each.fact}:{degree}:{value}" for value, degree in taken)
     for fact, closed in listed.items():
-        yield f"{'lists' if closed else 'any'}:{fact}"
+        yield f"{'lists' if closed else 'free'}:{fact}"
         if closed and "" not in closed:
             yield from (
-                f"any:{fact}:{degree}" for degree in (None, *DEGREES) if degree not in closed
+                f"free:{fact}:{degree}" for degree in (None, *DEGREES) if degree not in closed
             )
 
 
@@ -66,7 +66,7 @@ def _bars(student: Student) -> _Bars:
         if fact in _LISTED:
             values = sorted(each for each in known.sure | known.near if not is_perhaps(each))
             hers = (f"ok:{fact}:{degree}:{value}" for value, degree in product(values, scopes))
-            free = [f"any:{fact}", *[f"any:{fact}:{student.degree}"] * is_scoped]
+            free = [f"free:{fact}", *[f"free:{fact}:{student.degree}"] * is_scoped]
             bars.listing.append(f"lists:{fact}")
             bars.admitting.append(labelled(*free, *hers))
     return bars

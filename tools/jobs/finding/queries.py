@@ -141,8 +141,10 @@ class Queries:
     ) -> list[Record]:
         skip = set(values.pop("skip", ()))
         ids = [each for each, terms in known.items() if each not in skip and holds(match, terms)]
+        if not ids:
+            return []
         values |= {"among": ids}
-        rows = self.connection.execute(statements.rows(columns, values), values) if ids else []
+        rows = self.connection.execute(statements.rows(columns, values), values)
         return sorted(rows, key=lambda row: -row.id)
 
     def _sorted(

@@ -66,8 +66,8 @@ def _rows(columns: Columns, names: frozenset[str]) -> Query:
             return query.add_columns(jobs.c.asks)
         case "whole":
             return query.with_only_columns(jobs)
-    value, bar = SORTINGS[columns].value, bindparam("bar")
-    beats = value > bar if SORTINGS[columns].is_falling else value < bar
+    value, is_falling, *_ = SORTINGS[columns]
+    beats = value > bindparam("bar") if is_falling else value < bindparam("bar")
     return query.add_columns(value.label("value")).where(
         beats if "bar" in names else value.is_not(None)
     )

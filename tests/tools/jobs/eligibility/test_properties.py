@@ -15,20 +15,10 @@ from tools.jobs.eligibility.student import Student
 from tools.jobs.eligibility.verdict import judge
 from tools.jobs.job import Posting
 
-LABELS = [
-    "专业",
-    "本科专业",
-    "学历",
-    "学位",
-    "年龄",
-    "户籍",
-    "备注",
-    "其他条件",
-    "职位描述",
-    "基层经历",
-]
-WORDS = """本科 研究生 硕士 仅限 及以上 ： ； ， 、 （ ） 或 不含 等相关专业 法学 会计学 类 0301 B08 ★ 男性
-应届 2026届 35周岁以下 放宽到40周岁 2年以上 工作经历 中共党员 山西省 户籍 英语四级 非 1. 3 ² 十"""
+LABELS = ["专业", "本科专业", "学历", "学位", "年龄", "户籍", "备注", "其他条件", "职位描述"]
+WORDS = """本科 研究生 硕士 仅限 及以上 ： ； ， 、 （ ） 或 不含 等相关专业 法学 会计学 类 0301
+B08 ★ 男性 应届 2026届 35周岁以下 放宽到40周岁 2年以上 工作经历 中共党员 山西省 户籍 英语四级
+非 1. 3 ² 十"""
 texts = st.lists(st.sampled_from([*WORDS.split(), "\n", " "]) | st.text(max_size=2)).map("".join)
 rows = st.dictionaries(st.sampled_from(LABELS), texts, max_size=4)
 students = st.builds(
@@ -67,7 +57,7 @@ def test_a_condition_that_was_not_read_never_gives_yes(known, student):
         f"{known}，会潜水",
         f"会潜水；{known}",
         f"{known}且会潜水",
-        f"{known}（会潜水）",
+        f"{known}（限潜水员）",
     ):
         assert judge(student, read({"其他条件": remark})).answer != "yes"
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.fakes.model import calls_together, says
+from gateway.testing import calls_together, says
 
 
 async def play(person, text, *steps, to, **options):
@@ -28,7 +28,7 @@ def employers(text):
 
 def choices(turn):
     """What each choice under an answer sends, by its label."""
-    return {choice.label: choice.sends for each in turn.received for choice in each.choices}
+    return {choice.label: choice.sends for choice in turn.choices}
 
 
 async def tap(turn, label):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from gateway.testing import calls, calls_together, fails
 from tests.e2e.scenes import choices, employers, play, tap
-from tests.fakes.model import calls, calls_together, fails
 from tests.tools.jobs.postings import in_days, job, publish
 from tools import ToolError
 from tools.conversation import Message

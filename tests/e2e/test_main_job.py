@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.fakes.model import calls
+from gateway.testing import calls
 from tests.fakes.platform import platform_type
 from tests.program import run_jobgate
 

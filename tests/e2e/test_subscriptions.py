@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gateway.channels.base import Window
+from gateway.testing.channel import fake_channel
 from tests.e2e.scenes import employers, play, tap
-from tests.fakes.channel import fake_channel
 from tests.tools.jobs.postings import ZONE, job, publish
 from tools.conversation import Message
 from tools.jobs.batches import Batches

@@ -5,9 +5,9 @@ import io
 import pytest
 from openpyxl import load_workbook
 
+from gateway.testing import fails
 from tests.e2e.scenes import choices, employers, play, tap
 from tests.e2e.test_subscriptions import evening
-from tests.fakes.model import fails
 from tests.program import run_jobgate
 
 POSTS = """\

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.fakes.model import calls, says
+from gateway.testing import calls, says
 from tests.fakes.site import SiteGuard
 from tools.web.guard import Guard
 

@@ -10,13 +10,13 @@ from aiohttp import web
 from agents.texts import ROUTING
 from bench.stage import markers
 from bench.stage.tally import Tally
-from tests.fakes.model import FakeModel, Request, calls, says
+from gateway.testing.model import Request, ScriptedModel, calls, says
 from tools.text import Json
 
 CHUNK_CHARS = 24
 
 
-class Model(FakeModel):
+class Model(ScriptedModel):
     def __init__(self, tally: Tally) -> None:
         super().__init__()
         self.requests, self.default = deque(maxlen=0), self._respond

@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from pydantic import TypeAdapter
 
 from gateway.channels.base import Window
 from gateway.testing.channel import fake_channel
@@ -13,6 +14,7 @@ from tests.e2e.scenes import employers, play, tap
 from tests.tools.jobs.postings import ZONE, job, publish
 from tools.conversation import Message
 from tools.jobs.batches import Batches
+from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Finder
 from tools.jobs.importing.extract import from_records
 from tools.jobs.offline.subscriptions import subscribe_command
@@ -209,6 +211,12 @@ async def test_identical_subscriptions_are_searched_once_and_private_jobs_stay_p
 
     assert [employers(each.text) for each in digests] == [["私有", "鹏芯"], *[["鹏芯"]] * 3]
     assert searchers == ["owner", "operator"]
+
+
+def test_a_class_stored_by_the_first_release_still_filters():
+    stored = {"places": ["深圳"], "year": 2027}
+
+    assert str(TypeAdapter(Criteria).validate_python(stored)) == "深圳，2027届"
 
 
 async def test_a_time_that_does_not_recur_and_too_many_subscriptions_are_refused(bot):

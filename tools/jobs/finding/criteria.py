@@ -32,7 +32,6 @@ class Criteria:
     places: tuple[str, ...] = ()  # cities, provinces and regions
     keywords: tuple[Keyword, ...] = ()
     job_types: tuple[JobType, ...] = ()
-    year: int | None = None
     years: tuple[int, ...] = ()  # of graduation; a job for any of them matches
     degree: Degree | None = None  # the seeker's, so jobs that ask for less match too
     min_pay: int | None = None  # yuan a month
@@ -53,7 +52,7 @@ class Criteria:
     def _from_stored(cls, stored: Any) -> Any:
         """The first release stored a single `year`."""
         if isinstance(stored, dict) and stored.get("year"):
-            return stored | {"year": None, "years": [stored["year"]]}
+            return stored | {"years": [stored["year"]]}
         return stored
 
     def __bool__(self) -> bool:

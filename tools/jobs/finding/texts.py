@@ -19,8 +19,6 @@ FLAGS = {
 
 def filter_name(name: str, value: Any) -> str:
     match name:
-        case "year":
-            return CLASS.format(value)
         case "years":
             return "或".join(map(CLASS.format, value))
         case "degree":

@@ -136,8 +136,7 @@ async def _relaxations(
     counts = dict(found.relaxations)
     for name, rest in trail.criteria.parts():
         if rest and (student := applicant.student(rest)) != applicant.student(trail.criteria):
-            lifted = await ctx.mine(Finder).search(rest, student, barred=trail.barred, limit=0)
-            counts[name] = lifted.total
+            counts[name] = await ctx.mine(Finder).count(rest, student, barred=trail.barred)
     return [(name, total) for name, total in counts.items() if total]
 
 

@@ -2,7 +2,6 @@
 
 import time
 
-from gateway.commands.personal_data import private_tables
 from gateway.people.identity import update_user
 from tests.fakes.model import calls, says
 from tests.tools.jobs.postings import job, publish
@@ -54,4 +53,5 @@ async def live_a_season(person, site, secret):
 async def rows_of(person):
     """By table."""
     user_id = (await person.session()).user_id
-    return {t.name: await person.bot.rows(t, t.c.user_id == user_id) for t in private_tables()}
+    private = [table for table in person.bot.tables if "user_id" in table.c]
+    return {t.name: await person.bot.rows(t, t.c.user_id == user_id) for t in private}

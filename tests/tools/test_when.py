@@ -175,7 +175,7 @@ def test_a_time_is_read_as_people_mean_it(row):
     周四、周五 15:00 | 不止一个
     国庆后 | 已经过去
     开学后 | 开学后
-    下周二面 | 周二面
+    下周二面 | 哪一天
     同一时间 | 原来的时间
     2062-11-05 | 年份
     2026-02-30T10:00 | 没有这一天
@@ -322,6 +322,8 @@ def test_a_time_is_found_within_a_sentence():
     assert split_time("明天下午三点二面") == ("明天下午三点", "二面")
     assert split_time("二面周五三点") == ("周五三点", "二面")
     assert split_time("每周五一起复盘") == ("每周五", "一起复盘")
+    assert split_time("明天9点 前台取件") == ("明天9点", " 前台取件")
+    assert split_time("六点晚饭") == ("六点", "晚饭")
     assert split_time("记得交三方") is None
     assert split_time("早一点出门") is None
 

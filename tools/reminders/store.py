@@ -1,6 +1,6 @@
 """A reminder is a timer and nothing more. Its arguments hold all that it will say."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import takewhile
@@ -13,13 +13,15 @@ from tools.store.owned import Record
 from tools.store.timers import cancel, occurrences, schedule, timers
 from tools.text import spelled_date
 from tools.undo_log import UndoableRows
-from tools.when.moment import MORNING, When
+from tools.when import When, upcoming
+from tools.when.moment import MORNING
 
 MAX_PENDING = 500
 LATE_AFTER = timedelta(minutes=5)
 
-_IS_REMINDER = timers.c.action == "remind"
-_SUBJECT = timers.c.arguments["subject"].as_string()
+# Empty, or the record that a timer belongs to and is changed through, such as "event:12".
+SUBJECT = timers.c.arguments["subject"].as_string()
+_STANDS_ALONE = timers.c.action == "remind", SUBJECT == ""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,6 @@ class Reminder:
     id: int
     text: str
     when: When
-    subject: str  # the record that it belongs to and is changed through, such as "event:12"
 
     def __str__(self) -> str:
         return texts.LINE.format(when=self.when, text=self.text)
@@ -40,13 +41,17 @@ async def remind(
     now, due = ctx.now(), datetime.fromtimestamp(first, ZoneInfo(zone))
     if repeat:
         due = max(takewhile(now.__ge__, occurrences(repeat, due)), default=due)
+    return announcement(text, due, now)
+
+
+def announcement(text: str, due: datetime, now: datetime) -> str:
     apology = texts.LATE.format(due=spelled_date(due.astimezone(now.tzinfo)))
     return texts.REMINDER.format(text=text) + (apology if now - due > LATE_AFTER else "")
 
 
-def pending(rows: UndoableRows, subject: str = "") -> list[Reminder]:
-    """Soonest first. With no subject, those that stand alone."""
-    found = rows.select(timers, _IS_REMINDER, subject == _SUBJECT, order_by=[timers.c.due_at])
+def pending(rows: UndoableRows) -> list[Reminder]:
+    """Soonest first."""
+    found = rows.select(timers, *_STANDS_ALONE, order_by=[timers.c.due_at])
     return [_reminder(rows, row) for row in found]
 
 
@@ -57,40 +62,51 @@ def find(rows: UndoableRows, reminder_id: int) -> Reminder:
     raise ToolError(texts.NOT_FOUND)
 
 
-def add(rows: UndoableRows, text: str, when: When, subject: str = "") -> Reminder:
+def add(rows: UndoableRows, text: str, when: When) -> Reminder:
     """The same words at the same time are one reminder."""
-    when = _moment(when, rows.now)
-    for reminder in pending(rows, subject):
+    if not text:
+        raise ToolError(texts.NO_TEXT)
+    when, others = _moment(when, rows.now), pending(rows)
+    for reminder in others:
         if (reminder.text, reminder.when) == (text, when):
-            return reminder
-    if rows.count(timers, _IS_REMINDER) >= MAX_PENDING:
+            return replace(reminder, when=when)
+    if len(others) >= MAX_PENDING:
         raise ToolError(texts.TOO_MANY.format(limit=MAX_PENDING))
-    arguments = _arguments(text, when, subject)
+    arguments = _arguments(text, when)
     timer = schedule(rows, rows.session_id, remind, arguments, at=when.start, repeat=when.repeat)
-    return Reminder(timer, text, when, subject)
+    return Reminder(timer, text, when)
 
 
-def change(rows: UndoableRows, reminder: Reminder, text: str, when: When) -> Reminder:
-    changed = replace(reminder, text=text, when=_moment(when, rows.now))
+def change(rows: UndoableRows, reminder_id: int, when: str, text: str) -> Reminder:
+    """What is empty stays as it is."""
+    old = find(rows, reminder_id)
+    time = _moment(upcoming(when, rows.now, moving=old.when), rows.now) if when else old.when
     rows.update(
         timers,
-        timers.c.id == reminder.id,
-        arguments=_arguments(text, changed.when, reminder.subject),
-        due_at=changed.when.start.timestamp(),
-        repeat=when.repeat,
-        timezone=str(when.start.tzinfo),
+        timers.c.id == old.id,
+        arguments=_arguments(text or old.text, time),
+        due_at=time.start.timestamp(),
+        repeat=time.repeat,
+        timezone=str(time.start.tzinfo),
     )
-    return changed
+    return Reminder(old.id, text or old.text, time)
 
 
-def remove(rows: UndoableRows, reminders: Iterable[Reminder]) -> None:
-    cancel(rows, *(reminder.id for reminder in reminders))
+def remove(rows: UndoableRows, reminder_id: int) -> Reminder:
+    reminder = find(rows, reminder_id)
+    cancel(rows, reminder.id)
+    return reminder
 
 
-async def reach_warning(ctx: ToolContext, reminders: Collection[Reminder]) -> list[str]:
+async def confirmation(ctx: ToolContext, template: str, reminder: Reminder) -> list[str]:
+    warnings = [reminder.when.caveat, *await reach_warning(ctx, [reminder.when])]
+    return [template.format(reminder=reminder), *filter(None, warnings)]
+
+
+async def reach_warning(ctx: ToolContext, times: Collection[When]) -> list[str]:
     """A line for the user if their platform will have stopped taking pushes by then."""
-    until = await ctx.chat.reachable_until() if reminders else None
-    if until and any(each.when.repeat or each.when.start > until for each in reminders):
+    until = await ctx.chat.reachable_until() if times else None
+    if until and any(each.repeat or each.start > until for each in times):
         return [texts.OUT_OF_REACH.format(until=spelled_date(until.astimezone(ctx.user.timezone)))]
     return []
 
@@ -99,14 +115,13 @@ def _moment(when: When, now: datetime) -> When:
     start = when.start.replace(hour=MORNING, minute=0) if when.all_day else when.start
     if start <= now:
         raise ToolError(texts.WHICH_HOUR)
-    return When(start, repeat=when.repeat)
+    return When(start, repeat=when.repeat, caveat=when.caveat)
 
 
-def _arguments(text: str, when: When, subject: str) -> dict[str, object]:
+def _arguments(text: str, when: When) -> dict[str, object]:
     timing = {"first": when.start.timestamp(), "repeat": when.repeat}
-    return {"text": text, "subject": subject, "zone": str(when.start.tzinfo), **timing}
+    return {"text": text, "subject": "", "zone": str(when.start.tzinfo), **timing}
 
 
 def _reminder(rows: UndoableRows, row: Record) -> Reminder:
-    when = When(rows.local(row.due_at), repeat=row.repeat)
-    return Reminder(row.id, row.arguments["text"], when, row.arguments["subject"])
+    return Reminder(row.id, row.arguments["text"], When(rows.local(row.due_at), repeat=row.repeat))

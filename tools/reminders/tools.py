@@ -1,4 +1,4 @@
-"""Setting, listing, moving and cancelling reminders."""
+"""Setting, listing, moving and cancelling reminders, for an agent whose model tells of it."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.reminders import store, texts
 from tools.tool import tool
-from tools.undo_log import UndoableRows, change_rows, read_rows
+from tools.undo_log import change_rows, read_rows
 from tools.when import upcoming
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=500)]
@@ -22,11 +22,9 @@ async def set_reminder(
     when: Annotated[str, "照抄原话，不要自己换算：“明早九点”“半小时后”“每周一三五晚上八点”"],
 ) -> list[str]:
     """到点给用户发一条提醒，一次性的或重复的。把返回的日期、星期和注意事项告诉用户。"""
-    if not text:
-        raise ToolError(texts.NO_TEXT)
     time = upcoming(when, ctx.now())
     reminder = await change_rows(ctx, lambda rows: store.add(rows, text, time))
-    return [texts.SET.format(reminder=reminder), *await store.reach_warning(ctx, [reminder])]
+    return await store.confirmation(ctx, texts.SET, reminder)
 
 
 @tool(idempotent=True, max_items=50)
@@ -47,16 +45,8 @@ async def change_reminder(
     """改一条提醒的时间或内容，或取消它。"""
     if not (when or text or cancel):
         raise ToolError(texts.NOTHING_TO_CHANGE)
-
-    def work(rows: UndoableRows) -> store.Reminder:
-        reminder = store.find(rows, reminder_id)
-        if cancel:
-            store.remove(rows, [reminder])
-            return reminder
-        time = upcoming(when, rows.now, moving=reminder.when) if when else reminder.when
-        return store.change(rows, reminder, text or reminder.text, time)
-
-    reminder = await change_rows(ctx, work)
     if cancel:
-        return [texts.CANCELLED.format(reminder=reminder)]
-    return [texts.CHANGED.format(reminder=reminder), *await store.reach_warning(ctx, [reminder])]
+        gone = await change_rows(ctx, lambda rows: store.remove(rows, reminder_id))
+        return [texts.CANCELLED.format(reminder=gone)]
+    reminder = await change_rows(ctx, lambda rows: store.change(rows, reminder_id, when, text))
+    return await store.confirmation(ctx, texts.CHANGED, reminder)

@@ -3,9 +3,9 @@
 import hashlib
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from datetime import datetime
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any, Self
 
 from sqlalchemy import JSON, BigInteger, Column, Table, Text, select
 
@@ -77,6 +77,7 @@ class UndoableRows(Rows):
     session_id: str
     message: Message
     now: datetime  # on the user's clock
+    is_recording: bool = True
 
     def insert(self, table: Table, /, **values: object) -> int:
         row_id = super().insert(table, **values)
@@ -110,8 +111,8 @@ class UndoableRows(Rows):
     def local(self, moment: float) -> datetime:
         return datetime.fromtimestamp(moment, self.now.tzinfo)
 
-    def unrecorded(self) -> Rows:
-        return Rows(self.connection, self.user_id)
+    def unrecorded(self) -> Self:
+        return replace(self, is_recording=False)
 
     def recent_changes(self, *where: Condition) -> list[Change]:
         """Those that can still be taken back, latest first."""
@@ -121,6 +122,13 @@ class UndoableRows(Rows):
             change = found.setdefault(row.message_id, Change(row.message_id, []))
             change.writes.append(Write(row.table_name, row.row_id, row.before, row.said))
         return list(found.values())
+
+    def changes_within(self, span: timedelta) -> list[Change]:
+        return self.recent_changes(changes.c.made_at > time.time() - span.total_seconds())
+
+    def own_change(self) -> Change:
+        """What this message has done so far."""
+        return next(iter(self.recent_changes(self._is_mine)), Change(self.message.id, []))
 
     def has_changed(self) -> bool:
         """Whether this message has changed anything."""
@@ -151,6 +159,8 @@ class UndoableRows(Rows):
     def _note(
         self, table: str, row_id: int, before: dict[str, Any] | None = None, name: str = ""
     ) -> None:
+        if not self.is_recording:
+            return
         now = time.time()
         super().delete(changes, changes.c.made_at <= now - KEPT_SECONDS)
         said = shortened(storable(name), MAX_NAME_CHARS) or self._quote
@@ -169,8 +179,8 @@ async def change_rows(ctx: ToolContext, work: Callable[[UndoableRows], T]) -> T:
 
 
 def token_of(message_id: str) -> str:
-    """What a button calls the change that this message made."""
-    return hashlib.sha256(message_id.encode()).hexdigest()[:8]
+    """What a button calls the change that this message made. It never reads as a number."""
+    return f"c{hashlib.sha256(message_id.encode()).hexdigest()[:8]}"
 
 
 class _Access(Owned):

@@ -1,6 +1,5 @@
 """What undoing says."""
 
-HELP = "撤销上一项改动"
 UNDO = "撤销"
 UNDO_THAT = "撤销那一项"
 DONE_MARK = "已"  # with which a receipt begins, and the name of its change does not

@@ -34,7 +34,7 @@ async def receipt(ctx: ToolContext, reply: Reply, name: str = "") -> Reply:
 
 @tool(max_calls=1)
 async def undo(ctx: ToolContext) -> Reply:
-    """撤销用户最近的一项改动，不论哪一类。"""
+    """撤销最近一项改动。"""
     return await undo_command(ctx, "")
 
 

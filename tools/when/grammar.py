@@ -47,7 +47,6 @@ _BARE_MINUTES = rf"(?>[0-9]{{2}}|{ONES}?十{ONES}?|[零〇]{ONES})(?![0-9号月�
 _MINUTES = rf"({_N}(?=分)|{_BARE_MINUTES})"
 _FILLER = (
     r"[\s,、()。的于在整起t]|(?:[改换挪调]|提前)[到成为至]|左右|开始|准时|完成|收到[^0-9]{0,6}?后"
-    rf"|(?:[一二三四五终]|hr)(?:{_ROUND})|面试|笔试|测评"
 )
 # 晚一点 is "a little later", though 今晚一点 and 晚一点半 are hours.
 _A_LITTLE = rf"(?<=[早晚前后迟快慢多少])(?<![今明每][早晚])一点(?![半钟]|{_N})"
@@ -111,7 +110,7 @@ def _grammar() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], Fields]]
         rf"(?:[点时]钟?(?:(半)|([一三13])刻|{_MINUTES}分?)?|(?=[ap]m))": _spoken,
         r"([ap])\.?m\.?": lambda m: {"period": "早" if m[1] == "a" else "下午", "meridiem": True},
         rf"({_N})(?=[-~到至]{_N}[点时])()()()": _spoken,  # the 2 of 2-4点
-        r"[之以]?([前内])": lambda m: {"deadline": True, "side": m[1]},
+        r"(?!前[端台往程]|内[推部容])[之以]?([前内])": lambda m: {"deadline": True, "side": m[1]},
         r"截止|截至|为止|最晚": lambda _: {"deadline": True},
         _FILLER: lambda _: {},
         r"[-~〜–—]+|到|至": lambda _: THROUGH,

@@ -1,9 +1,11 @@
 """The words of a time, sorted into fields. Nothing here knows what day it is."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, fields
 from datetime import timedelta
 from itertools import takewhile
+from string import ascii_lowercase, ascii_uppercase
 
 from tools.errors import ToolError
 from tools.when import texts
@@ -62,6 +64,8 @@ PERIODS = {
     "下午": range(12, 24),
     "晚": range(17, 29),
 }
+_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # unlike `lower`, it keeps the length
+_OCCASION = re.compile("(?:[一二三四五终]|hr)面(?![试谈])|面试|笔试|测评")  # copied with its time
 _OF_BOTH_ENDS = ("utc_offset", "deadline")  # as in 9:00-10:00（北京时间）
 
 
@@ -69,6 +73,7 @@ def parse(text: str) -> tuple[Phrase, Phrase | None]:
     """A moment, and the end if it is a range. Every word must be understood."""
     if len(text) > MAX_CHARS or len(text := plain(text)) > MAX_CHARS:
         raise ToolError(texts.TOO_LONG.format(limit=MAX_CHARS))
+    text = _OCCASION.sub(" ", text)
     moments: list[Fields] = [{}]
     words = list(words_in(text, 0))
     if rest := text[words[-1][1] if words else 0 :]:
@@ -92,10 +97,12 @@ def parse(text: str) -> tuple[Phrase, Phrase | None]:
 def split_time(sentence: str) -> tuple[str, str] | None:
     """The first time that a sentence mentions, and the sentence without it."""
     sentence = unicodedata.normalize("NFKC", sentence)
-    head, start = sentence[: 2 * MAX_CHARS], 0
+    head, start = sentence[: 2 * MAX_CHARS].translate(_LOWER), 0
     while start < min(len(head), MAX_CHARS):
         run = list(words_in(head, start))
         words = [(said, end) for said, end in run if said]
+        if words[1:] and "hour" in words[-2][0] and words[-1][0].keys() == {"period"}:
+            words.pop()  # 六点晚饭
         phrase = Phrase(**{name: value for said, _ in words for name, value in said.items()})
         if phrase.names_day or phrase.says("hour", "after", "frequency"):
             start, end = max([start, *(e for said, e in takewhile(_is_filler, run))]), words[-1][1]

@@ -29,7 +29,9 @@ OFFSET = re.compile(rf"(?<=:\d\d){_OFFSET}(?=/|$)")
 # After a space, 09:00-11:00 is a range. After a T, it is a time and its offset.
 _MOMENT = re.compile(rf"{_DAY}(T{_CLOCK}{_OFFSET}?| {_CLOCK}(?!-){_OFFSET})?", re.ASCII)
 _ZONED = re.compile(r"(?:DTSTART(?:;VALUE=DATE(?:-TIME)?)?(?:;TZID=([^:]+))?[:=])?([^[]+)(\[.+])?")
-_RULE = re.compile(r"(?:RRULE:)?(?<![A-Z])((?:(?!DTSTART)[A-Z]+=[-+,:\w]+;? ?)+)", re.A | re.I)
+_RULE = re.compile(
+    r"(?:RRULE:)?(?<![A-Z])((?:(?!DTSTART|TZID|VALUE)[A-Z]+=[-+,:\w]+;? ?)+)", re.A | re.I
+)
 _FREQUENCIES = {"years": "YEARLY", "months": "MONTHLY", "days": "DAILY", "hours": "HOURLY"}
 _RANGES = {"BYMONTH": 12, "BYMONTHDAY": 31, "BYYEARDAY": 366, "BYWEEKNO": 53, "BYSETPOS": 366}
 
@@ -49,9 +51,9 @@ def iso_time(text: str, now: datetime) -> When | None:
         end = other.start
     else:
         return None
-    if end <= start.start:
+    if end < start.start:
         raise ToolError(texts.ENDS_FIRST)
-    return replace(start, end=end)
+    return replace(start, end=end) if end > start.start else start
 
 
 def recurrence(text: str, now: datetime, anchor_of: Callable[[str], datetime]) -> When | None:

@@ -1,21 +1,21 @@
-"""The tracker's scenes, through a channel, with a model that repeats what its tools say."""
+"""The tracker's scenes, through a channel, with a model that makes the right calls."""
 
 import io
+import json
 import re
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import icalendar
 import openpyxl
 import pytest
 
 from gateway.channels.base import Window
+from tests.agents.jobs.tracking import due, stages
+from tests.e2e.scenes import choices, tap
 from tests.fakes.channel import fake_channel
 from tests.fakes.model import calls, calls_together, fails, says
 from tests.support import SHANGHAI
-from tools.jobs.batches import Batches
-from tools.jobs.catalogue import as_operator
-from tools.jobs.importing.report import Extraction
-from tools.jobs.job import Posting
+from tests.tools.jobs.postings import job, publish
 from tools.jobs.tracker.tables import applications, steps
 from tools.store.timers import timers
 
@@ -25,29 +25,15 @@ INVITATION = "【星澜科技】诚邀你参加在线笔试。时间：10月17�
 EXAM = {"company": "星澜科技", "stage": "笔试", "when": "10月17日 19:00-21:00"}
 
 
-def relay(request):
-    start = max(n for n, message in enumerate(request["messages"]) if message["role"] == "user")
-    count = sum(message["role"] == "tool" for message in request["messages"][start:])
-    return says("\n".join(str(r.get("data", r.get("error"))) for r in request.results[-count:]))
-
-
 async def tell(person, text, step):
-    person.bot.model.script(step, relay)
+    """After a refusal, the model passes it on."""
+    person.bot.model.default = lambda request: says(request.results[-1]["error"])
+    person.bot.model.script(step)
     return await person.say(text, to="tracker")
 
 
-async def due(bot):
-    moments = sorted(row.due_at for row in await bot.rows(timers, timers.c.action == "remind"))
-    return [f"{datetime.fromtimestamp(moment, SHANGHAI):%m-%d %H:%M}" for moment in moments]
-
-
-async def publish(bot, *postings):
-    batches = as_operator(Batches, bot.database, SHANGHAI)
-    await batches.save(Extraction(list(postings)), "test", publish=True)
-
-
 async def test_two_applications_are_recorded_once_and_undone_together(bot):
-    await publish(bot, *(Posting(company=name, title="Java") for name in ("星澜科技", "远川银行")))
+    await publish(bot.database, job("星澜科技", "Java"), job("远川银行", "Java"))
     lin = bot.user("lin")
     second = re.search(r"2\. \W*(\w+)", (await lin.say("/jobs Java")).text)[1]
 
@@ -63,7 +49,7 @@ async def test_two_applications_are_recorded_once_and_undone_together(bot):
 
     turn = await tell(lin, "撤销", calls("undo"))
 
-    assert "已撤销“第二个我投了" in turn.text
+    assert re.match(f"已撤销“记下：{second} Java.*、“记下：美团 后端", turn.text)
     assert await bot.rows(applications) == await bot.rows(steps) == []
 
 
@@ -154,7 +140,7 @@ async def test_a_recurring_reminder_missed_for_days_comes_once_and_says_it_is_la
     assert "本该在10月16日（周五）22:00发出" in late
     assert punctual == "⏰ 刷题"
 
-    assert "1. [提醒] 每天 22:00" in (await tell(lin, "我有哪些提醒", calls("list_plans"))).text
+    assert "\n1. [提醒] 每天 22:00" in (await tell(lin, "我有哪些提醒", calls("list_plans"))).text
     await tell(lin, "第一个关掉", calls("change_plan", position=1, cancel=True))
     assert await due(bot) == []
 
@@ -197,47 +183,18 @@ async def test_today_is_answered_with_the_model_down(bot, model, clock):
         "今天是10月17日（周六）\n\n"
         "今天的安排：\n1. 10月17日（周六）19:00–21:00 星澜科技 笔试\n\n"
         "收藏的岗位快截止了：\n2. 远川 10月20日（周二）截止\n\n"
-        "一周以上没动静，可以问问：\n3. 云杉 测开（已投递） 7 天"
+        "一周以上没动静：\n3. 云杉 测开（已投递） 7 天"
     )
     assert (await lin.say("/today")).text == expected
     assert (await lin.say("今天该干啥")).text.startswith(expected)
 
 
-async def test_plain_requests_are_met_with_no_model(make_bot):
-    bot = await make_bot(models={})
-    lin = bot.user("lin")
-
-    await lin.say("提醒我明早九点投简历")
-    await lin.say("周五下午三点面试，提前一小时叫我")
-    await lin.say("改到四点")
-    assert await due(bot) == ["10-15 09:00", "10-16 15:00"]
-    await lin.say("撤销")
-    await lin.say("明天九点不用提醒我")
-
-    assert await due(bot) == ["10-15 09:00", "10-16 14:00"]
-    assert "1. [提醒] 10月15日（周四）09:00 投简历" in (await lin.say("我有哪些提醒")).text
-    assert "早上还是晚上" in (await lin.say("后天八点提醒我交三方")).text
-    assert "不止一个时间" in (await lin.say("周五面试，下午三点提醒我")).text
-    assert "投简历" not in (await lin.say("周五有什么安排")).text
-    await lin.say("取消投简历的提醒")
-    assert await due(bot) == ["10-16 14:00"]
-    assert "还没有投递记录" in (await lin.say("我投了哪些")).text
-
-
-async def test_with_no_model_the_lead_may_follow_the_request(make_bot):
-    bot = await make_bot(models={})
-
-    await bot.user("lin").say("周五下午三点面试，记得提醒我，提前一小时")
-
-    assert await due(bot) == ["10-16 14:00"]
-
-
 async def test_a_model_that_fails_after_setting_a_reminder_leaves_only_that_one(bot, model):
-    model.script(calls("set_reminder", text="该投简历了", when="明早九点"), fails(401))
+    model.script(calls("set_reminder", text="该投简历了", when="明早九点", then="查"), fails(401))
 
     turn = await bot.user("lin").say("提醒我明早九点投简历", to="tracker")
 
-    assert "已经记下" in turn.text
+    assert "已设好提醒" in turn.text
     assert await due(bot) == ["10-15 09:00"]
 
 
@@ -281,8 +238,8 @@ async def test_applications_stay_with_their_owner(bot, model):
     listed = await tell(zhou, "我投过哪些？", calls("list_applications"))
     undone = await tell(zhou, "撤销", calls("undo"))
 
-    assert listed.result_of("list_applications") == []
-    assert "没有可以撤销" in undone.error_of("undo")
+    assert listed.text == "还没有投递记录。"
+    assert "没有可以撤销" in undone.text
     assert not any("星澜" in request.text for request in model.requests)
 
 
@@ -293,13 +250,113 @@ async def test_linked_users_who_recorded_the_same_post_can_tell_the_two_apart(ma
     for person in (here, there):
         await tell(person, "投了美团后端", calls("track_application", **track))
     code = re.search(r"/link (\w+)", (await here.say("/link")).text)[1]
-    await there.say(f"/link {code}")
+    linking = await there.say(f"/link {code}")
+    if "确认" in choices(linking):
+        await tap(linking, "确认")
 
     again = await tell(there, "投了美团后端", calls("track_application", **track))
     unclear = await tell(there, "美团删一条", calls("correct_application", **track, delete=True))
-    await tell(there, "第一个", calls("correct_application", position=1, delete=True))
+    asked = await tell(there, "第一个", calls("correct_application", position=1, delete=True))
+    await tap(asked, "确认")
 
     assert "没有重复添加" in again.text and "是哪一个" in unclear.text
     assert len(await bot.rows(applications)) == 1
     await tell(here, "撤销", calls("undo"))
     assert len(await bot.rows(applications)) == 2
+
+
+async def test_a_saved_job_is_confirmed_in_one_model_call(bot, model):
+    await publish(bot.database, job("星澜科技", deadline=date(2026, 10, 20)))
+    lin = bot.user("lin")
+    await lin.say("/jobs 后端")
+
+    turn = await tell(lin, "先收藏", calls("track_application", position=1, only_saved=True))
+
+    assert "星澜科技" in turn.text and len(model.requests) == 1
+    assert list(choices(turn)) == ["已投递", "撤销"]
+    assert await due(bot) == ["10-19 10:00", "10-20 09:00"]
+
+
+async def test_a_corrected_time_is_the_only_one_that_is_ever_shown(bot, model):
+    lin = bot.user("lin")
+    wrong = calls("add_event", company="星澜", round=2, when="周五三点", then="核对时间")
+    model.script(wrong, calls("change_plan", when="周六四点"))
+
+    answers = [(await lin.say("星澜二面", to="tracker")).text]
+    for command in ("/applications", "/progress 星澜", "/plans"):
+        answers.append((await lin.say(command)).text)
+
+    for answer in answers:
+        assert "10月17日（周六）16:00" in answer and "10月16日（周五）15:00" not in answer
+
+
+@pytest.mark.parametrize("said", ["删掉星澜", "千万别删星澜"])
+async def test_deleting_waits_for_a_yes_whatever_the_message_says(bot, said):
+    lin = bot.user("lin")
+    await lin.say("/applied 星澜 后端")
+
+    asked = await tell(lin, said, calls("correct_application", company="星澜", delete=True))
+    assert "删除 星澜 后端（已投递）" in asked.text
+    await lin.say("取消")
+
+    assert await stages(bot) == ["已投递"]
+
+
+async def test_undo_takes_back_the_last_change_of_any_kind_and_names_it(bot):
+    lin = bot.user("lin")
+    await lin.say("/applied 星澜 后端")
+    await lin.say("/subscribe 深圳 嵌入式")
+    await tell(lin, "对了我是硕士", calls("update_profile", degree="硕士"))
+
+    first, second = [(await tell(lin, "撤回刚才那个", calls("undo"))).text for _ in range(2)]
+
+    assert "硕士" in first and "订阅" in second and "嵌入式" in second
+    assert await bot.rows(timers) == []
+    assert await stages(bot) == ["已投递"]
+
+
+async def test_an_old_undo_button_takes_back_its_own_change_once_and_only_for_its_owner(bot):
+    lin, zhou = bot.user("lin"), bot.user("zhou")
+    button = choices(await lin.say("/applied 星澜 后端"))["撤销"]
+    await lin.say("/save 远川 管培")
+
+    assert "什么也没有改" in (await zhou.say(button)).text
+    assert "星澜" in (await lin.say(button)).text
+    assert "什么也没有改" in (await lin.say(button)).text
+    assert await stages(bot) == ["收藏"]
+
+
+async def test_interview_notes_are_kept_with_the_application_and_shown_before_its_next_round(
+    bot, clock
+):
+    lin = bot.user("lin")
+    await lin.say("/event 今天11:00 星澜 一面")
+    await lin.say("/event 周五三点 星澜 二面")
+    await lin.say("/applied 远川 管培")
+    clock.shift(timedelta(hours=2))
+
+    noted = await tell(
+        lin, "刚面完，问了索引和项目难点", calls("interview_notes", text="索引和项目难点")
+    )
+    assert "星澜 一面的面经" in noted.text
+
+    clock.move_to(datetime(2026, 10, 16, 14, tzinfo=SHANGHAI))
+    await bot.idle()
+    for text in (lin.texts[-1], (today := await lin.say("/today")).text):
+        assert "15:00 星澜 二面" in text and "10月14日 一面：索引和项目难点" in text
+    assert "索引和项目难点" in (await tap(today, "看星澜面经")).text
+
+
+async def test_a_request_to_the_model_stays_small_however_much_is_tracked(bot, model):
+    lin = bot.user("lin")
+    many = [("track_application", {"company": f"第{n}家科技", "title": "后端"}) for n in range(20)]
+    await tell(lin, "记一下", calls_together(*many))
+    await lin.say("/reset")
+
+    model.script(calls("today"))
+    await lin.say("今天有什么安排")
+
+    assert (
+        len(json.dumps(model.requests[-1], ensure_ascii=False, separators=(",", ":")).encode())
+        < 12_000
+    )

@@ -1,68 +1,156 @@
-"""What the tracker answers with no model: requests so plain that code cannot mistake them."""
+"""The tracker's plain sentences, for when there is no model. Each stands for a command.
+
+A message changes something only if every clause of it is understood.
+"""
 
 import re
 import unicodedata
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.tracker import texts
-from tools.jobs.tracker.export import export_applications
-from tools.jobs.tracker.planning import add_event, change_plan
-from tools.jobs.tracker.progress import record_plainly
-from tools.jobs.tracker.recording import undo
-from tools.jobs.tracker.reviewing import list_applications, list_plans, today
-from tools.reminders.tools import set_reminder
-from tools.undo_log import UndoableRows, read_rows
+from tools.jobs.finding.criteria import SYNONYMS, kind_of
+from tools.jobs.offline.positions import positions_in
+from tools.jobs.tracker import applications, commands, texts
+from tools.jobs.tracker.names import same_company
+from tools.reply import Choice, Reply
+from tools.text import NUMERALS
+from tools.undo_log import read_rows, undo_command
 from tools.when import split_time
-from tools.when import texts as time_texts
+
+Command = Callable[[ToolContext, str], Awaitable[Reply]]
+Call = tuple[Command, str]
 
 MAX_CHARS = 60  # anything longer is a pasted notice, which needs a reader
 
-_REMIND = re.compile(
-    r"(?:请|麻烦|记得)?(?:提前(?P<lead>[^,]{1,8}?))?(?:提醒一?下?我|叫我|喊我)(?:一下|一声)?"
+_ROUND = f"测评|笔试|面试|[{NUMERALS}终]面|hr面"
+_CALL_ME = "(?:请|麻烦|记得)?(?:提醒一?下?我|叫我|喊我)(?:一下|一声)?"
+_LEAD = rf"(?:提前|提?早)([\d.半两个{NUMERALS}]{{1,5}}(?:小时|分钟|天|刻钟))"
+_RECORDS = "我?的?(?:投递|日程)(?:记录)?"
+_REQUESTS: dict[str, tuple[Command, str]] = {
+    "撤销(?:一下)?|undo": (undo_command, ""),
+    f"把?({_ROUND})?(?:时间)?((?:改|挪|推迟|提前)[到成].*[点半分天日号间{NUMERALS}0-9])吧?": (
+        commands.plan_command,
+        "{0} 改到 {1}",
+    ),
+    f"(?:改成)?{_LEAD}{_CALL_ME}吧?": (commands.plan_command, "提醒 {0}"),
+    "(?:取消|关掉)(.+?)(?:的|那个)?提醒": (commands.plan_command, "{0} 取消"),
+    f"把?{_RECORDS}导[出成].{{0,7}}|导出{_RECORDS}": (
+        commands.applications_command,
+        "导出",
+    ),
+    "我?今[天日]我?[该要有的]?(?:[干做](?:啥|什么)|(?:什么|啥)?(?:安排|待办|日程))": (
+        commands.today_command,
+        "",
+    ),
+    "我?([今明后这本下周].{0,3}?)?我?(?:有?(?:哪些|什么|啥)|的)(?:提醒|日程|安排)": (
+        commands.plans_command,
+        "{0}",
+    ),
+    "我?都?投[了过](?:哪些|多少|几)[个家]?(?:公司|岗位)?|我?的?投递(?:记录|情况)|我的进度": (
+        commands.applications_command,
+        "",
+    ),
+    "我?收藏[了过]哪些(?:岗位)?|我的收藏": (commands.applications_command, "收藏"),
+}
+_DAY = "今天|昨天|前天"
+_APPLYING = (
+    rf"我?(?P<day>{_DAY})?(?:刚刚?|已经|[也还又])?(?:投递?了|(?P<saved>(?:帮我)?收藏))(?P<what>.+)",
+    rf"把?(?P<what>.+?)我?[也都先]?是?(?P<day>{_DAY})?(?:刚刚?|已经)?"
+    r"(?:投递?[了的]|(?P<saved>收藏)(?:一?下|了)?)",
 )
-_LEAD_LAST = re.compile(r",提前(?P<lead>[^,]{1,6}(?:小时|分钟|天))$")
-_DOUBT = re.compile("不要|不用|别|没|取消|关掉|吗|么|\\?")
+_POSITIONS = rf"(?:(?:第(?:\d\d?|[{NUMERALS}])个?|\d\d?号)[和、 ]?){{1,10}}"
+_OUTCOMES = {
+    f"(.+?)([{NUMERALS}]面)?(?:挂|凉|寄|被拒)了": "{0} {1}被拒",
+    f"(.+?)进([{NUMERALS}]面)了": "{0} {1}",
+    "(.*?)被捞了": "{0} 已投递 被捞",
+    "(.*?)oc了(?:,(.+前)[答回]复)?": "{0} 口头offer {1}",
+    "(.+?)[给发]offer了(?:,(.+前)[答回]复)?": "{0} offer {1}",
+}
+_DOUBT = re.compile(r"不要|不用|别|没|取消|关掉|吗|么|\?|就[提叫喊]")
 
 
-async def answer_plainly(ctx: ToolContext) -> str | None:
+async def answer_plainly(ctx: ToolContext) -> Reply | None:
     text = unicodedata.normalize("NFKC", ctx.message.text).strip(" 。!~")
-    if await read_rows(ctx, UndoableRows.has_changed):  # the model failed halfway
-        return texts.PARTLY_DONE
-    return "\n".join(await _answer(ctx, text)) if len(text) <= MAX_CHARS else None
+    if len(text) > MAX_CHARS or ctx.message.attachments:
+        return None
+    known = [each.post.company for each in await read_rows(ctx, applications.load)]
+    replies = []
+    for command, argument in meant(text, known):
+        try:
+            replies.append(await command(ctx, argument))
+        except ToolError as error:  # the clauses before it stand, and must be told
+            return commands.together([*replies, Reply(str(error))])
+    return commands.together(replies) if replies else _offer_to_record(text)
 
 
-async def _answer(ctx: ToolContext, text: str) -> list[str]:
-    if re.fullmatch("撤销(?:一下)?|undo", text):
-        return [(await undo(ctx)).text]
-    if moved := re.fullmatch("把?(测评|笔试|面试|.面)?改[到成](.+?)吧?", text):
-        return await change_plan(ctx, moved[1] or "", when=moved[2])
-    if named := re.fullmatch("(?:取消|关掉)(.+?)(?:的|那个)?提醒", text):
-        return await change_plan(ctx, named[1], cancel=True)
-    if _REMIND.search(text) and not _DOUBT.search(text):
-        return await _remind(ctx, text)
-    if re.search("导[出成]|下载", text) and re.search("投递|申请|日程|表|excel|ics", text):
-        return [await export_applications(ctx)]
-    if re.search("今[天日].*(?:[干做](?:啥|什么)|安排|待办|日程)", text):
-        return [await today(ctx)]
-    if re.search("(?:哪些|什么|啥|我的)(?:提醒|日程|安排)", text):
-        days, _ = split_time(text) or ("", "")
-        return await list_plans(ctx, days) or [texts.NOTHING_PLANNED]
-    if re.search("[投藏][了过]?(?:哪些|多少|几)|投递(?:记录|情况)|我的(?:进度|投递|申请)", text):
-        groups = await list_applications(ctx)
-        lines = [line for each in groups for line in (texts.GROUP.format(each), *each.items)]
-        return lines or [texts.NO_APPLICATIONS]
-    return await record_plainly(ctx, text)
+def meant(text: str, known: list[str]) -> list[Call]:
+    """The commands that say the same, given the companies on record. None if there is doubt."""
+    for pattern, (command, argument) in _REQUESTS.items():
+        if said := re.fullmatch(pattern, text.rstrip("?呢"), re.I):
+            is_question = text.endswith("?") and command in (commands.plan_command, undo_command)
+            return [] if is_question else [(command, argument.format(*said.groups("")))]
+    if whole := _outcome(text, known) or _appointment(text, known):
+        return [whole]
+    calls = [
+        _applied(each, known) or _outcome(each, known) for each in re.split(",(?:还有)?", text)
+    ]
+    return [call for call in calls if call] if all(calls) else []
 
 
-async def _remind(ctx: ToolContext, text: str) -> list[str]:
-    lead = (_LEAD_LAST.search(text) or next(_REMIND.finditer(text)))["lead"]
-    found = split_time(_REMIND.sub(" ", _LEAD_LAST.sub("", text)))
-    if found is None:
-        raise ToolError(time_texts.NO_TIME)
-    if split_time(found[1]):
-        raise ToolError(time_texts.SEVERAL)
-    when, what = found[0], found[1].strip(" ,。") or texts.TIME_IS_UP
-    if lead:
-        return await add_event(ctx, when, name=what, remind_before=[lead])
-    return await set_reminder(ctx, what, when)
+def _appointment(text: str, known: list[str]) -> Call | None:
+    lead, is_asked = re.search(_LEAD, text), re.search(_CALL_ME, text)
+    found = split_time(re.sub(f"{_LEAD}|{_CALL_ME}", " ", text))
+    if found is None or _DOUBT.search(text) or split_time(found[1]):
+        return None
+    when, what = found[0], found[1].strip(" ,。")
+    round_ = re.fullmatch(f"(?:我?有个?)?(.*?)的? ?({_ROUND})", what, re.I)
+    post = _post(round_[1], known) if round_ else None
+    if round_ and post is not None:
+        what = f"{post} {round_[2]}"
+    elif not (lead and is_asked):
+        return (commands.remind_command, f"{when} {what}") if is_asked else None
+    return partial(commands.event_command, leads=lead and [lead[1]]), f"{when} {what}"
+
+
+def _applied(clause: str, known: list[str]) -> Call | None:
+    for said in filter(None, (re.fullmatch(pattern, clause) for pattern in _APPLYING)):
+        if re.fullmatch(f"{_POSITIONS}|这个", said["what"]):
+            which: str | None = " ".join(map(str, positions_in(said["what"])))
+        else:
+            which = _post(said["what"], known)
+        if which is not None and said["saved"]:
+            return commands.save_command, which
+        if which is not None and (which or not said["day"]):
+            return commands.applied_command, f"{which} {said['day'] or ''}"
+    return None
+
+
+def _outcome(clause: str, known: list[str]) -> Call | None:
+    for pattern, argument in _OUTCOMES.items():
+        said = re.fullmatch(pattern, clause, re.I)
+        if said and (post := _post(said[1].strip(), known)) is not None:
+            return commands.progress_command, argument.format(post, *said.groups("")[1:])
+    return None
+
+
+def _post(words: str, known: list[str]) -> str | None:
+    """A company that is on record or well known, and then nothing but the name of a role."""
+    for cut in range(len(words), 1, -1):
+        company, title = words[:cut], words[cut:].strip("的 ")
+        candidates = (name for name in known if company in name)
+        if kind_of(company) == "employer" or any(same_company(company, c) for c in candidates):
+            roles = SYNONYMS.pattern.findall(title.lower())
+            rest = re.sub("实习生?|岗位?| ", "", SYNONYMS.pattern.sub("", title.lower()))
+            is_role = not rest and all(kind_of(role) == "role" for role in roles)
+            return f"{company} {title}" if is_role else None
+    return None if words else ""
+
+
+def _offer_to_record(text: str) -> Reply | None:
+    """Code cannot tell where an unknown company's name ends, but the user can."""
+    if said := re.fullmatch(r"我?刚?投了([^,?吗]{2,30})", text):
+        command = f"/applied {said[1].replace('的', ' ', 1)}"
+        return Reply(texts.NOT_RECORDED.format(command), [Choice(texts.RECORD_IT, command)])
+    return None

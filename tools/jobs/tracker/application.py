@@ -1,8 +1,9 @@
 """An application and the stages that it goes through."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from tools.jobs.tracker import texts
 from tools.text import NUMERALS
@@ -15,6 +16,8 @@ SAVED, APPLIED, _, _, INTERVIEW, VERBAL_OFFER, OFFER, ACCEPTED, REJECTED, WITHDR
 CLOSED = (REJECTED, WITHDRAWN)
 UNDER_WAY = STAGES[STAGES.index(APPLIED) : STAGES.index(ACCEPTED)]
 
+_NAMED = re.compile(rf"(?:([{NUMERALS}]|[1-9][0-9]?)面|(终面|hr面))?({'|'.join(STAGES)})?")
+
 
 @dataclass(frozen=True)
 class Step:
@@ -23,6 +26,14 @@ class Step:
     round: int | None = None  # of interviews
     note: str = ""
     id: int = 0
+
+    @classmethod
+    def named(cls, word: str, at: datetime) -> "Step | None":
+        """笔试, 二面, HR面 or 三面被拒."""
+        if not (word and (found := _NAMED.fullmatch(word.lower()))):
+            return None
+        number = found[1] and (NUMERALS.find(found[1]) + 1 or int(found[1]))
+        return cls(cast(Stage, found[3] or INTERVIEW), at, number or None)
 
     @property
     def name(self) -> str:
@@ -65,6 +76,10 @@ class Application:
     id: int
     post: Post
     history: tuple[Step, ...]
+
+    @property
+    def handle(self) -> str:
+        return f"#a{self.id}"
 
     @property
     def last(self) -> Step:

@@ -19,7 +19,7 @@ from tools.jobs.tracker.application import (
     Step,
 )
 from tools.jobs.tracker.names import same_company, same_title
-from tools.jobs.tracker.tables import applications, steps
+from tools.jobs.tracker.tables import OF_AN_APPLICATION, applications, steps
 from tools.undo_log import UndoableRows
 
 MAX_APPLICATIONS = 1000
@@ -30,13 +30,13 @@ _AFTER = STAGES.index(INTERVIEW) + 1  # where the outcomes of interviews start
 def load(rows: UndoableRows, only: int | None = None) -> list[Application]:
     """Oldest first."""
     histories = defaultdict(list)
-    for row in rows.select(steps, *([steps.c.application_id == only] if only else [])):
+    for row in rows.select(steps, *([steps.c.application_id == only] if only is not None else [])):
         step = Step(row.stage, rows.local(row.taken_at), row.round, row.note, row.id)
         histories[row.application_id].append(step)
     deadline = select(jobs.c.deadline).where(jobs.c.id == applications.c.job_id).scalar_subquery()
     found = rows.select(
         applications,
-        *([applications.c.id == only] if only else []),
+        *([applications.c.id == only] if only is not None else []),
         columns=[*applications.c, deadline.label("deadline")],
     )
     loaded = []
@@ -63,6 +63,12 @@ def known(rows: UndoableRows, post: Application | Post) -> Application | None:
         return each.post.job_id == post.job_id, same_title(each.post.title, post.title), each.id
 
     return max(same, key=sureness, default=None)
+
+
+def recorded(rows: UndoableRows, post: Application | Post) -> Application:
+    if (application := known(rows, post)) is None:
+        raise ToolError(texts.APPLICATION_GONE)
+    return application
 
 
 def create(rows: UndoableRows, post: Post, first: Step) -> Application:
@@ -119,7 +125,8 @@ def redate(rows: UndoableRows, application: Application, applied: Step) -> Appli
 
 
 def delete(rows: UndoableRows, application: Application) -> None:
-    rows.delete(steps, steps.c.application_id == application.id)
+    for table in OF_AN_APPLICATION:
+        rows.delete(table, table.c.application_id == application.id)
     rows.delete(applications, applications.c.id == application.id)
 
 

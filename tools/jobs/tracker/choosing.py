@@ -1,33 +1,77 @@
 """Which application, event or reminder the user means. With two that fit, they are asked."""
 
+import re
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
-
-from pydantic import StringConstraints
+from datetime import timedelta
+from typing import NoReturn
 
 from tools.context import ToolContext
 from tools.errors import ToolError
+from tools.jobs.job import Job
 from tools.jobs.last_list import Entry, numbered, pick, pick_job
 from tools.jobs.tracker import applications, events, tables, texts
-from tools.jobs.tracker.application import Application, Post, post_of
-from tools.jobs.tracker.events import Event
+from tools.jobs.tracker.application import SAVED, Application, Post, post_of
+from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.names import same_company, same_title, similar_company, similar_title
+from tools.jobs.tracker.parameters import MAX_NAME_CHARS
 from tools.reminders import store as reminders
 from tools.reminders.store import Reminder
+from tools.reply import Choice
 from tools.store.timers import timers
 from tools.text import shortened
 from tools.undo_log import UndoableRows, read_rows
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
-Company = Annotated[Name, "公司"]
-Title = Annotated[Name, "岗位名称，用户没说就不填"]
-Item = Application | Event | Reminder
+Plan = Event | Reminder
+Item = Application | Plan
 
 MAX_CHOICES = 10
+REMEMBERED = timedelta(days=1)  # for how long a message that names nothing means the last one
+
+_HANDLE = re.compile(r"#([aer])([0-9]{1,18})")
+
+
+class Ambiguous(ToolError):
+    """Its text lists the candidates. A command offers them as choices too."""
+
+    def __init__(self, question: str, items: Sequence[Item], lines: Sequence[str]) -> None:
+        super().__init__("\n".join([question, *lines]))
+        self.items = items
+
+
+def handle_of(item: Item) -> str:
+    return f"#r{item.id}" if isinstance(item, Reminder) else item.handle
+
+
+async def item_with(ctx: ToolContext, handle: str) -> Item | None:
+    """None if this is no handle."""
+    if not (found := _HANDLE.fullmatch(handle)):
+        return None
+
+    def get(rows: UndoableRows) -> Item:
+        if found[1] == "a":
+            return applications.get(rows, int(found[2]))
+        return (events.get if found[1] == "e" else reminders.find)(rows, int(found[2]))
+
+    return await read_rows(ctx, get)
 
 
 async def listing(ctx: ToolContext, items: Sequence[Item], lines: Sequence[str]) -> list[str]:
     return await numbered(ctx, [_entry(item) for item in items], lines)
+
+
+def choice_for(item: Item, line: str) -> Choice:
+    """What is most often done with an item of a list, given its numbered line."""
+    position = line.partition(".")[0]
+    if not isinstance(item, Application):
+        return Choice(texts.CHANGE.format(position), f"/plan {handle_of(item)}")
+    if item.stage == SAVED:
+        return Choice(texts.APPLIED + position, f"/applied {item.handle}")
+    return Choice(texts.DETAILS.format(position), f"/progress {item.handle}")
+
+
+def post_for(job: Job) -> Post:
+    company, title = (shortened(name, MAX_NAME_CHARS) for name in (job.company, job.title))
+    return Post(company, title, job.url or "", job.deadline, job.id)
 
 
 async def listed_post(ctx: ToolContext, position: int | None, company: str) -> Application | Post:
@@ -37,15 +81,14 @@ async def listed_post(ctx: ToolContext, position: int | None, company: str) -> A
     if entry.kind == "application":
         found = await read_rows(ctx, lambda rows: applications.get(rows, entry.id))
     else:
-        job = await pick_job(ctx, position)
-        found = Post(job.company, shortened(job.title, 100), job.url or "", job.deadline, job.id)
+        found = post_for(await pick_job(ctx, position))
     if company and not similar_company(post_of(found).company or company, company):
         raise ToolError(texts.OTHER_COMPANY.format(label=entry.label, company=company))
     return found
 
 
 async def which_application(
-    ctx: ToolContext, company: str, title: str, position: int | None
+    ctx: ToolContext, company: str, title: str = "", position: int | None = None
 ) -> Application | Post:
     """A `Post` is one that has no record yet. With nothing named, it is the one last changed."""
     if position is not None:
@@ -57,22 +100,25 @@ async def which_application(
         if not alike:
             return Post(company, title)
     else:
-        changed = await read_rows(ctx, _applications_last_changed)
-        fitting = alike = known if title else [each for each in known if each.id in changed]
+        fitting = alike = known if title else await read_rows(ctx, last_changed)
     if title:
         exact = [each for each in fitting if same_title(each.post.title, title)]
         close = [each for each in fitting if similar_title(each.post.title, title)]
         fitting = exact or close or [each for each in fitting if company and not each.post.title]
-    if len(fitting) == 1:
-        return fitting[0]
-    if fitting:
-        await _ask(ctx, texts.WHICH_ONE, fitting)
-    if company:
+    if company and not fitting:
         await _ask(ctx, texts.ONLY_ALIKE, alike)
-    raise ToolError(texts.WHICH_COMPANY)
+    if not fitting:
+        await _ask(ctx, texts.WHICH_COMPANY, known[::-1])
+    return await one_of(ctx, fitting)
 
 
-async def which_plan(ctx: ToolContext, keyword: str, position: int | None) -> Event | Reminder:
+async def one_of(ctx: ToolContext, fitting: Sequence[Application]) -> Application:
+    if len(fitting) != 1:
+        await _ask(ctx, texts.WHICH_ONE if fitting else texts.WHICH_COMPANY, fitting)
+    return fitting[0]
+
+
+async def which_plan(ctx: ToolContext, keyword: str, position: int | None = None) -> Plan:
     """With nothing named, as in 改到四点, it is the one last changed, or the only one."""
     if position is not None:
         entry = await pick(ctx, position, "event", "reminder")
@@ -83,47 +129,60 @@ async def which_plan(ctx: ToolContext, keyword: str, position: int | None) -> Ev
     if not planned:
         raise ToolError(texts.NOTHING_PLANNED)
     if keyword:
-        fitting = [plan for plan in planned if _mentions(plan, keyword)]
+        fitting = [plan for plan in planned if mentions(plan, keyword)]
     else:
-        changes = await read_rows(ctx, UndoableRows.recent_changes)
-        changed = {(write.table, write.row_id) for last in changes[:1] for write in last.writes}
-        fitting = [plan for plan in planned if (_table_name(plan), plan.id) in changed] or planned
+        fitting = await read_rows(ctx, lambda rows: _last_planned(rows, planned)) or planned
     if len(fitting) != 1:
         await _ask(ctx, texts.WHICH_ONE if fitting else texts.NO_SUCH_PLAN, fitting or planned)
     return fitting[0]
 
 
-def plans(rows: UndoableRows) -> list[Event | Reminder]:
+def plans(rows: UndoableRows) -> list[Plan]:
     """Events that are not over and reminders that stand alone, soonest first."""
-    both: list[Event | Reminder] = [*events.ahead(rows), *reminders.pending(rows)]
+    both: list[Plan] = [*events.ahead(rows), *reminders.pending(rows)]
     return sorted(both, key=lambda plan: plan.when.start)
+
+
+def last_changed(rows: UndoableRows, within: timedelta = REMEMBERED) -> list[Application]:
+    """The applications that the latest message about any concerned."""
+    for change in rows.changes_within(within):
+        ids = change.ids_in(tables.applications)
+        for table in tables.OF_AN_APPLICATION:
+            written = rows.select(table, table.c.id.in_(change.ids_in(table)))
+            ids |= {row.application_id for row in written if row.application_id}
+        if ids:
+            return [found for each in sorted(ids) for found in applications.load(rows, each)]
+    return []
+
+
+def mentions(plan: Plan, keyword: str) -> bool:
+    company = plan.company if isinstance(plan, Event) else ""
+    text = str(plan).casefold().replace(" ", "")
+    return all(word in text or same_company(company, word) for word in keyword.casefold().split())
+
+
+def name_of(item: Item) -> str:
+    if isinstance(item, Application):
+        return str(item.post)
+    return item.title if isinstance(item, Event) else item.text
 
 
 async def _ask(ctx: ToolContext, question: str, items: Sequence[Item]) -> NoReturn:
     items = items[:MAX_CHOICES]
     lines = await listing(ctx, items, [shortened(str(item), 120) for item in items])
-    raise ToolError("\n".join([question, *lines]))
+    raise Ambiguous(question, items, lines)
 
 
-def _applications_last_changed(rows: UndoableRows) -> set[int]:
-    ids = [each for last in rows.recent_changes()[:1] for each in last.ids_in(tables.steps)]
-    return {row.application_id for row in rows.select(tables.steps, tables.steps.c.id.in_(ids))}
-
-
-def _mentions(plan: Event | Reminder, keyword: str) -> bool:
-    company = plan.company if isinstance(plan, Event) else ""
-    words = keyword.casefold().split()
-    text = str(plan).casefold().replace(" ", "")
-    return all(word in text or same_company(company, word) for word in words)
-
-
-def _table_name(plan: Event | Reminder) -> str:
-    return tables.events.name if isinstance(plan, Event) else timers.name
+def _last_planned(rows: UndoableRows, planned: list[Plan]) -> list[Plan]:
+    for change in rows.changes_within(REMEMBERED):
+        ids = {Event: change.ids_in(tables.events), Reminder: change.ids_in(timers)}
+        if any(ids.values()):
+            return [plan for plan in planned if plan.id in ids[type(plan)]]
+    return []
 
 
 def _entry(item: Item) -> Entry:
+    label = shortened(name_of(item), 40)
     if isinstance(item, Application):
-        return Entry("application", item.id, shortened(str(item.post), 40), item.post.job_id)
-    if isinstance(item, Event):
-        return Entry("event", item.id, shortened(item.title, 40))
-    return Entry("reminder", item.id, shortened(item.text, 40))
+        return Entry("application", item.id, label, item.post.job_id)
+    return Entry("event" if isinstance(item, Event) else "reminder", item.id, label)

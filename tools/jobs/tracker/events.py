@@ -1,75 +1,43 @@
-"""Tests, interviews and deadlines. Writing one keeps its reminders in step with it."""
+"""Reading and writing events. Their reminders are timers, which writing keeps in step."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import date, datetime
 
 from sqlalchemy import select
 
+from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.tracker import texts
-from tools.jobs.tracker.application import Application
-from tools.jobs.tracker.tables import applications, events
-from tools.reminders import store as reminders
-from tools.store.owned import Condition
-from tools.undo_log import UndoableRows
-from tools.when.moment import MORNING, When
+from tools.jobs.tracker import applications, notes, tables, texts
+from tools.jobs.tracker.event import Event
+from tools.jobs.tracker.tables import events, steps
+from tools.reminders.store import SUBJECT, announcement
+from tools.reply import Choice, Reply
+from tools.store.owned import Condition, Record
+from tools.store.timers import cancel, schedule, timers
+from tools.undo_log import UndoableRows, change_rows
+from tools.when.moment import END_OF_DAY, When
 
-DEFAULT_LEADS = (24 * 60, 60)
-USUAL_LENGTH = timedelta(hours=1)
 MAX_EVENTS = 2000
-_LONGEST_SITTING = timedelta(hours=12)  # anything longer is a window to do something within
-
-
-@dataclass(frozen=True)
-class Event:
-    name: str
-    when: When
-    link: str = ""
-    place: str = ""
-    leads: tuple[int, ...] = DEFAULT_LEADS  # minutes
-    application_id: int | None = None
-    company: str = ""  # of the application
-    id: int = 0
-
-    @property
-    def title(self) -> str:
-        return self.name if self.company in self.name else f"{self.company} {self.name}"
-
-    @property
-    def is_sitting(self) -> bool:
-        """Whether the user must be there at that hour, as against done by then."""
-        when = self.when
-        long = when.end is not None and when.end - when.start > _LONGEST_SITTING
-        return not (when.all_day or when.deadline or long)
-
-    @property
-    def end(self) -> datetime:
-        return self.when.end or self.when.start + USUAL_LENGTH * self.is_sitting
-
-    def of(self, application: Application) -> "Event":
-        return replace(self, application_id=application.id, company=application.post.company)
-
-    def reminder_times(self) -> list[datetime]:
-        due = self.when.start if self.is_sitting else self.end
-        if self.when.all_day:  # so that "an hour before" is that morning
-            due = due.replace(hour=MORNING + 1, minute=0)
-        return sorted(due - timedelta(minutes=lead) for lead in set(self.leads))
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, [str(self.when), self.title, self.place, self.link]))
 
 
 def load(rows: UndoableRows, *where: Condition) -> list[Event]:
     """Soonest first."""
-    company = select(applications.c.company).where(applications.c.id == events.c.application_id)
-    named = company.scalar_subquery().label("company")
-    found = rows.select(events, *where, columns=[*events.c, named], order_by=[events.c.starts_at])
+    owner = tables.applications.c
+    named = (
+        select(column)
+        .where(owner.id == events.c.application_id)
+        .scalar_subquery()
+        .label(column.name)
+        for column in (owner.company, owner.title)
+    )
+    found = rows.select(events, *where, columns=[*events.c, *named], order_by=[events.c.starts_at])
     loaded = []
     for row in found:
         start, end = rows.local(row.starts_at), row.ends_at and rows.local(row.ends_at)
         when = When(start, end, all_day=row.all_day, deadline=row.deadline)
-        details = row.link, row.place, tuple(row.leads), row.application_id, row.company or ""
-        loaded.append(Event(row.name, when, *details, row.id))
+        application = row.application_id, row.company or "", row.title or ""
+        details = row.link, row.place, tuple(row.leads)
+        loaded.append(Event(row.name, when, *details, *application, row.id))
     return loaded
 
 
@@ -102,24 +70,24 @@ def put(rows: UndoableRows, event: Event) -> Event:
         "leads": list(event.leads),
     }
     if event.id:
+        _drop_copied_time(rows, get(rows, event.id))
         rows.update(events, events.c.id == event.id, **columns)
     elif rows.count(events) < MAX_EVENTS:
         event = replace(event, id=rows.insert(events, **columns))
     else:
         raise ToolError(texts.TOO_MANY_EVENTS.format(limit=MAX_EVENTS))
-    times = (time for time in event.reminder_times() if time > rows.now)
-    wanted = [reminders.add(rows, str(event), When(time), _subject(event)) for time in times]
-    reminders.remove(rows, (each for each in reminders_of(rows, event) if each not in wanted))
+    _set_reminders(rows, event, [time for time in event.reminder_times() if time > rows.now])
     return event
 
 
 def delete(rows: UndoableRows, event: Event) -> None:
-    reminders.remove(rows, reminders_of(rows, event))
+    _drop_copied_time(rows, event)
+    _set_reminders(rows, event, [])
     rows.delete(events, events.c.id == event.id)
 
 
-def reminders_of(rows: UndoableRows, event: Event) -> list[reminders.Reminder]:
-    return reminders.pending(rows, _subject(event))
+def reminders_of(rows: UndoableRows, event: Event) -> list[When]:
+    return [When(rows.local(timer.due_at)) for timer in _timers(rows, event)]
 
 
 def clashes(rows: UndoableRows, event: Event) -> list[Event]:
@@ -128,5 +96,55 @@ def clashes(rows: UndoableRows, event: Event) -> list[Event]:
     return list(overlapping) if event.is_sitting else []
 
 
+def whole_day(rows: UndoableRows, day: date) -> When:
+    return When(datetime.combine(day, END_OF_DAY, rows.now.tzinfo), all_day=True)
+
+
+def follow_catalogue(rows: UndoableRows) -> None:
+    """Move the deadlines that an import has changed. That is no change of the user's to undo."""
+    for event in load(rows, events.c.name == texts.CLOSING_DUE, events.c.application_id > 0):
+        day = applications.get(rows, event.application_id or 0).post.closes_on
+        if day and day != event.when.start.date():
+            put(rows.unrecorded(), replace(event, when=whole_day(rows, day)))
+
+
+async def remind_of_event(ctx: ToolContext, *, subject: str, due: float) -> Reply | None:
+    """The timer's action. It says what is true now, such as notes taken since it was set."""
+
+    def work(rows: UndoableRows) -> Reply | None:
+        follow_catalogue(rows)
+        for event in load(rows, events.c.id == int(subject.partition(":")[2])):
+            text = announcement(str(event), rows.local(due), rows.now)
+            if event.is_closing:
+                application = applications.get(rows, event.application_id or 0)
+                return Reply(text, [Choice(texts.APPLIED, f"/applied {application.handle}")])
+            earlier = notes.before(rows, event)
+            return Reply(f"{text}\n\n{earlier.text}".strip(), earlier.choices)
+        return None
+
+    return await change_rows(ctx, work)
+
+
+def _set_reminders(rows: UndoableRows, event: Event, times: list[datetime]) -> None:
+    """Those of the first release hold their text, so they are never kept."""
+    wanted = {time.timestamp(): time for time in times}
+    for timer in _timers(rows, event):
+        if not (timer.action == remind_of_event.__name__ and wanted.pop(timer.due_at, None)):
+            cancel(rows, timer.id)
+    for due, time in wanted.items():
+        arguments = {"subject": _subject(event), "due": due}
+        schedule(rows, rows.session_id, remind_of_event, arguments, at=time)
+
+
+def _timers(rows: UndoableRows, event: Event) -> list[Record]:
+    return list(rows.select(timers, _subject(event) == SUBJECT, order_by=[timers.c.due_at]))
+
+
 def _subject(event: Event) -> str:
     return f"event:{event.id}"
+
+
+def _drop_copied_time(rows: UndoableRows, event: Event) -> None:
+    """The first release wrote an event's time into the application's history too."""
+    copied = steps.c.note == f"{event.name} {event.when}"
+    rows.update(steps, steps.c.application_id == event.application_id, copied, note="")

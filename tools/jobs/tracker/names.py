@@ -40,6 +40,7 @@ _ALIASES = (
 _KNOWN_AS = {name: names.split() for names in _ALIASES for name in names.split()}
 _PLACE = "(?:北京|上海|深圳|广州|杭州|南京|成都|武汉|苏州|西安)市?"
 _COMPANY_FORM = re.compile("(?:科技|技术|网络|信息|软件|集团|控股|股份|有限|责任|公司|inc|ltd|co)*")
+_ENDING = re.compile(f"{_COMPANY_FORM.pattern}$")
 _POST_FORM = re.compile("(?<=.)(?:开发|研发)?(?:工程师)?(?:岗位|岗|职位)?$")
 
 
@@ -51,6 +52,12 @@ def same_company(one: str, other: str) -> bool:
 
 def similar_company(one: str, other: str) -> bool:
     return any(_overlap(a, b) for a in _spellings(one) for b in _spellings(other))
+
+
+def is_named_in(company: str, text: str) -> bool:
+    """Whether the text may speak of the company: 给星澜回邮件, of 北京星澜科技."""
+    cores = (_ENDING.sub("", re.sub(f"^{_PLACE}", "", name)) for name in _spellings(company))
+    return any(len(core) > 1 and core in _plain(text) for core in cores)
 
 
 def same_title(one: str, other: str) -> bool:

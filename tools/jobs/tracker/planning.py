@@ -1,160 +1,263 @@
-"""The tools that add, move and cancel events."""
+"""The tools that add, move and cancel events and reminders."""
 
 from dataclasses import replace
 from datetime import timedelta
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
-
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.last_list import Position
-from tools.jobs.tracker import applications, events, texts
-from tools.jobs.tracker.application import APPLIED, INTERVIEW, Application, Post, Step, post_of
-from tools.jobs.tracker.choosing import Name, Title, which_application, which_plan
-from tools.jobs.tracker.events import DEFAULT_LEADS, Event
-from tools.reminders.store import Reminder, reach_warning
-from tools.reminders.tools import NewTime, Words, change_reminder
-from tools.text import spelled_date
+from tools.jobs.tracker import applications, deadlines, events, texts
+from tools.jobs.tracker.application import (
+    APPLIED,
+    INTERVIEW,
+    UNDER_WAY,
+    Application,
+    Post,
+    Step,
+    post_of,
+)
+from tools.jobs.tracker.choosing import Plan, last_changed, which_application, which_plan
+from tools.jobs.tracker.event import DEFAULT_LEADS, Event
+from tools.jobs.tracker.parameters import Link, Name, Round, Words
+from tools.jobs.tracker.receipts import belonging, cancelling, event_told, reminder_told, told
+from tools.reminders import store as reminders
+from tools.reminders import texts as reminder_texts
+from tools.reminders.store import Reminder
+from tools.reply import Choice, Reply
 from tools.tool import tool
-from tools.undo_log import UndoableRows, change_rows, read_rows
-from tools.when import When, duration, upcoming
+from tools.undo_log import UndoableRows, change_rows
+from tools.when import duration, upcoming
 
-Link = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), "链接，原样照抄"]
-Round = Annotated[int | None, Field(ge=1, le=99), "第几轮面试。“三面挂了”是 3；没说就不填"]
-Place = Annotated[Words, "地点、会议号、口令、要带的东西"]
-Leads = Annotated[
-    list[str] | None,
-    Field(max_length=5),
-    '每次提前多久提醒，如 ["1天", "15分钟"] 或 ["不提醒"]。用户没说就不填',
-]
+Leads = Annotated[list[str] | None, "如 1小时、不提醒"]
+
+MAX_LEADS = 5
+MAX_LEAD = timedelta(days=366)
+OWNERS_OFFERED = 3
+STILL_TALKING = timedelta(hours=1)  # of an application, so that a bare 周五面试 is its interview
 
 
 @tool(max_calls=6)
 async def add_event(
     ctx: ToolContext,
-    when: Annotated[str, "照抄原文里的时间：“周五下午三点”“11月5日 19:00-21:00”“48小时内”"],
-    stage: Annotated[Literal["测评", "笔试", "面试"] | None, "属于哪个环节"] = None,
+    when: str,
+    stage: Literal["测评", "笔试", "面试"] | None = None,
     round: Round = None,
-    name: Annotated[Name, "stage 说不清时的名称，如“HR面”“宣讲会”“体检”"] = "",
-    company: Annotated[Name, "公司，不知道就不填"] = "",
-    title: Title = "",
-    position: Position = None,
+    name: Annotated[Name, "如 HR面、宣讲会"] = "",
+    company: Name = "",
+    title: Name = "",
+    position: int | None = None,
     link: Link = "",
-    place: Place = "",
+    place: Annotated[Words, "地点、会议号"] = "",
     remind_before: Leads = None,
-) -> list[str]:
-    """记下一场测评、笔试、面试或其他日程，包括粘贴来的通知。它会推进对应的投递、检查时间冲突，
-    并默认在一天前和一小时前提醒，不用再调别的工具。"""
+) -> Reply:
+    """记下要参加的事。自动推进投递、查冲突、设提醒。"""
     stage = stage or ("面试" if round else None)
     if not (stage or name):
         raise ToolError(texts.WHICH_EVENT)
     step = Step(stage or APPLIED, ctx.now(), round if stage == INTERVIEW else None)
-    leads = _leads(remind_before, DEFAULT_LEADS)
-    event = Event(name or step.name, upcoming(when, ctx.now()), link, place, leads)
-    target = None
-    if stage and (company or position is not None):
-        target = await which_application(ctx, company, title, position)
-    elif company not in event.name:  # a 宣讲会 is no sign of having applied
-        event = replace(event, name=f"{company} {event.name}")
-    counted = "内" in when  # 48小时内 runs from when the notice was first pasted
+    event = drafted(ctx, name or step.name, when, link, place, remind_before)
+    if not stage:  # a 宣讲会 is no sign of having applied
+        named = event.name if company in event.name else f"{company} {event.name}"
+        return await plan_event(ctx, replace(event, name=named))
+    is_named = company or position is not None
+    target = await which_application(ctx, company, title, position) if is_named else None
+    return await plan_event(ctx, event, step, target)
 
-    def work(rows: UndoableRows) -> tuple[list[str], Event]:
-        earlier = _earlier_version(rows, event, target, only_one=counted or bool(step.round))
-        if earlier:
-            time = earlier.when if counted else event.when
-            merged = _revised(earlier, time, link, place, remind_before)
-            return [texts.SAME_EVENT], events.put(rows, merged)
-        return _invite(rows, event, target, step) if target else ([], events.put(rows, event))
 
-    lines, stored = await change_rows(ctx, work)
-    return [*lines, *await confirmation(ctx, stored)]
+def drafted(
+    ctx: ToolContext, name: str, when: str, link: str, place: str, leads: list[str] | None
+) -> Event:
+    return Event(name, upcoming(when, ctx.now()), link, place, _leads(leads, DEFAULT_LEADS))
+
+
+async def plan_event(
+    ctx: ToolContext,
+    event: Event,
+    step: Step | None = None,
+    target: Application | Post | None = None,
+) -> Reply:
+    """`step` is what the event means for its application, if it can have one."""
+
+    def work(rows: UndoableRows) -> tuple[Event, list[str], Reply | None]:
+        known = applications.known(rows, target) if target else None
+        if earlier := _earlier_version(rows, event, step, target and (known or target)):
+            stored = events.put(rows, _merged(earlier, event))
+            heading = texts.SAME_EVENT if stored.when == earlier.when else texts.EVENT_CHANGED
+            return stored, [heading.format(event=stored), belonging(rows, stored)], None
+        owner = target or (step and _in_conversation(rows, event))
+        if not (step and owner):
+            stored = events.put(rows, event)
+            return (
+                stored,
+                [texts.EVENT.format(event=stored)],
+                _owners(rows, stored) if step else None,
+            )
+        stored, lines = _invite(rows, event, owner, step)
+        said = [texts.EVENT.format(event=stored), *lines, texts.GUESSED * (not target)]
+        return stored, said, _namesakes(rows, stored)
+
+    return await event_told(ctx, *await change_rows(ctx, work))
+
+
+async def attach(ctx: ToolContext, event: Event, application: Application | Post) -> Reply:
+    """Make an event that stands alone a round of this application."""
+
+    def work(rows: UndoableRows) -> tuple[Event, list[str]]:
+        current = events.get(rows, event.id)
+        if current.application_id:
+            return current, [texts.SAME_EVENT.format(event=current), belonging(rows, current)]
+        step = Step.named(current.name, rows.now) or Step(INTERVIEW, rows.now)
+        stored, lines = _invite(rows, current, application, step)
+        return stored, [texts.EVENT_CHANGED.format(event=stored), *lines]
+
+    return await event_told(ctx, *await change_rows(ctx, work))
+
+
+@tool(max_calls=6)
+async def set_reminder(ctx: ToolContext, text: Words, when: str) -> Reply:
+    """到点发一句话，可重复。"""
+    time = upcoming(when, ctx.now())
+    reminder = await change_rows(ctx, lambda rows: reminders.add(rows, text, time))
+    return await reminder_told(ctx, reminder_texts.SET, reminder)
 
 
 @tool(max_calls=10)
 async def change_plan(
     ctx: ToolContext,
-    keyword: Annotated[Name, "用来找到它的词，空格分开，如“美团 二面”“刷题”"] = "",
-    position: Position = None,
-    when: NewTime = "",
-    text: Annotated[Name, "新的名称或提醒内容"] = "",
+    keyword: Annotated[Name, "如“美团 二面”；刚设的不填"] = "",
+    position: int | None = None,
+    when: Annotated[str, "如 四点、推迟半小时"] = "",
+    text: Name = "",
     link: Link = "",
-    place: Place = "",
-    remind_before: Leads = None,
+    place: Words = "",
+    remind_before: list[str] | None = None,
     cancel: bool = False,
-) -> list[str]:
-    """改动或取消一项日程或提醒。日程的提醒会跟着动。keyword 和 position 都不填，指刚设的那一项。"""
+) -> Reply:
+    """改或取消日程、提醒。"""
     if not (when or text or link or place or remind_before or cancel):
         raise ToolError(texts.NOTHING_TO_CHANGE)
     plan = await which_plan(ctx, keyword, position)
+    if cancel:
+        return await drop(ctx, plan)
+    return await revise(ctx, plan, when, remind_before, text=text, link=link, place=place)
+
+
+async def drop(ctx: ToolContext, plan: Plan) -> Reply:
+    def work(rows: UndoableRows) -> str:
+        if isinstance(plan, Reminder):
+            return reminder_texts.CANCELLED.format(reminder=reminders.remove(rows, plan.id))
+        events.delete(rows, event := events.get(rows, plan.id))
+        return texts.EVENT_CANCELLED.format(event=event)
+
+    return await told(ctx, [await change_rows(ctx, work)], about=plan)
+
+
+async def revise(
+    ctx: ToolContext,
+    plan: Plan,
+    when: str = "",
+    leads: list[str] | None = None,
+    *,
+    text: str = "",
+    link: str = "",
+    place: str = "",
+) -> Reply:
     if isinstance(plan, Reminder):
-        return await change_reminder(ctx, plan.id, when, text, cancel)
+        if link or place or (leads and (when or len(_leads(leads, ())) != 1)):
+            raise ToolError(texts.ONLY_A_REMINDER)
+        when = when or "".join(texts.EARLIER_BY.format(each) for each in _leads(leads, ()))
+        changed = await change_rows(ctx, lambda rows: reminders.change(rows, plan.id, when, text))
+        return await reminder_told(ctx, reminder_texts.CHANGED, changed)
 
-    def work(rows: UndoableRows) -> Event:
-        event = events.get(rows, plan.id)
-        if cancel:
-            events.delete(rows, event)
-            return event
-        time = upcoming(when, rows.now, moving=event.when) if when else event.when
-        renamed = replace(event, name=text or event.name)
-        return events.put(rows, _revised(renamed, time, link, place, remind_before))
+    def work(rows: UndoableRows) -> tuple[Event, list[str]]:
+        old = events.get(rows, plan.id)
+        time = upcoming(when, rows.now, moving=old.when) if when else old.when
+        details = link or old.link, place or old.place, _leads(leads, old.leads)
+        new = Event(text or old.name, time, *details, old.application_id, id=old.id)
+        if old.is_closing and when:
+            _move_closing(rows, new)
+        new = events.put(rows, replace(new, company=old.company, role=old.role))
+        return new, [texts.EVENT_CHANGED.format(event=new), belonging(rows, new)]
 
-    event = await change_rows(ctx, work)
-    return [texts.EVENT_CANCELLED.format(event=event)] if cancel else await confirmation(ctx, event)
-
-
-async def confirmation(ctx: ToolContext, event: Event) -> list[str]:
-    """All that the user should hear of an event that has just been set."""
-    due, clashes = await read_rows(
-        ctx, lambda rows: (events.reminders_of(rows, event), events.clashes(rows, event))
-    )
-    unreminded = texts.TOO_SOON_TO_REMIND if event.leads else texts.NO_REMINDERS
-    return [
-        texts.EVENT.format(event=event),
-        reminder_times(due) or unreminded,
-        *(texts.CLASH.format(when=other.when, title=other.title) for other in clashes),
-        *await reach_warning(ctx, due),
-    ]
-
-
-def reminder_times(due: list[Reminder]) -> str:
-    times = "、".join(spelled_date(reminder.when.start) for reminder in due)
-    return times and texts.REMINDS_AT.format(times)
+    return await event_told(ctx, *await change_rows(ctx, work))
 
 
 def _invite(
     rows: UndoableRows, event: Event, target: Application | Post, step: Step
-) -> tuple[list[str], Event]:
-    step = replace(step, note=f"{event.name} {event.when}")
+) -> tuple[Event, list[str]]:
+    step = replace(step, note="" if event.name == step.name else event.name)
     if known := applications.known(rows, target):
-        application, news = applications.advance(rows, known, step), texts.UPDATED
+        application, news = applications.advance(rows, known, step), texts.BELONGS
     else:
         application, news = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
-    return [news.format(application=application)], events.put(rows, event.of(application))
+    lines = [news.format(application=application), *deadlines.call_off(rows, application)]
+    return events.put(rows, event.of(application)), lines
+
+
+def _in_conversation(rows: UndoableRows, event: Event) -> Application | None:
+    """The one just spoken of, unless it has its appointment, or the event may name another."""
+    recent = last_changed(rows, STILL_TALKING)
+    if len(recent) != 1 or recent[0].stage not in UNDER_WAY or events.ahead(rows, recent[0].id):
+        return None
+    return recent[0] if Step.named(event.name, rows.now) else None
+
+
+def _owners(rows: UndoableRows, event: Event) -> Reply | None:
+    under_way = [each for each in applications.load(rows) if each.stage in UNDER_WAY]
+    latest = sorted(under_way, key=lambda each: each.last.id, reverse=True)[:OWNERS_OFFERED]
+    choices = [
+        Choice(texts.ITS.format(each.post), f"/plan {event.handle} {texts.OF} {each.handle}")
+        for each in latest
+    ]
+    return Reply(texts.WHOSE, choices) if choices else None
+
+
+def _namesakes(rows: UndoableRows, event: Event) -> Reply:
+    """A second 面试 may be another round, or the first one's new time."""
+    others = [each for each in events.ahead(rows, event.application_id) if each.id != event.id]
+    alike = [each for each in others if each.name == event.name][:1]
+    text = "".join(texts.NAMESAKE.format(when=each.when, title=each.title) for each in alike)
+    return Reply(text, [replace(cancelling(each), label=texts.CANCEL_OTHER) for each in alike])
 
 
 def _earlier_version(
-    rows: UndoableRows, event: Event, target: Application | Post | None, *, only_one: bool
+    rows: UndoableRows, event: Event, step: Step | None, target: Application | Post | None
 ) -> Event | None:
-    """The same notice pasted again. If an application has `only_one` so named, at any time."""
-    known = applications.known(rows, target) if target else None
+    """The same notice again. An application has only one 二面, whatever its time."""
+    only_one = event.when.counted or bool(step and step.round)
     for other in events.ahead(rows):
         same_time, same_name = other.when.start == event.when.start, other.name == event.name
-        if known and other.application_id == known.id:
-            if (same_time and (same_name or event.is_sitting)) or (same_name and only_one):
-                return other
-        elif not (target or other.application_id) and same_time and same_name:
+        is_its = isinstance(target, Application) and other.application_id == target.id
+        if same_time and same_name and (is_its or target is None):
+            return other
+        if is_its and ((same_time and event.is_sitting) or (same_name and only_one)):
             return other
     return None
 
 
-def _revised(event: Event, when: When, link: str, place: str, leads: list[str] | None) -> Event:
-    link, place = link or event.link, place or event.place
-    return replace(event, when=when, link=link, place=place, leads=_leads(leads, event.leads))
+def _merged(earlier: Event, event: Event) -> Event:
+    """48小时内 runs from when the notice was first pasted."""
+    return replace(
+        earlier,
+        when=earlier.when if event.when.counted else event.when,
+        link=event.link or earlier.link,
+        place=event.place or earlier.place,
+        leads=earlier.leads if event.leads == DEFAULT_LEADS else event.leads,
+    )
+
+
+def _move_closing(rows: UndoableRows, event: Event) -> None:
+    application, day = applications.get(rows, event.application_id or 0), event.when.start.date()
+    applications.describe(rows, application, replace(application.post, closes_on=day))
+    if applications.get(rows, application.id).post.closes_on != day:
+        raise ToolError(texts.CATALOGUE_DECIDES)
 
 
 def _leads(given: list[str] | None, otherwise: tuple[int, ...]) -> tuple[int, ...]:
     """An empty list is not "none": many models send one for whatever they were not told."""
     if not given:
         return otherwise
-    return tuple(duration(lead) // timedelta(minutes=1) for lead in given if lead != "不提醒")
+    leads = [duration(lead) for lead in given[: MAX_LEADS + 1] if lead != texts.NEVER]
+    if len(leads) > MAX_LEADS or any(lead > MAX_LEAD for lead in leads):
+        raise ToolError(texts.TOO_MANY_LEADS.format(limit=MAX_LEADS))
+    return tuple(lead // timedelta(minutes=1) for lead in leads)

@@ -6,10 +6,9 @@ from typing import Annotated
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.last_list import Position
-from tools.jobs.tracker import applications, events, tables, texts
+from tools.jobs.last_list import pick_job
+from tools.jobs.tracker import applications, deadlines, events, tables, texts
 from tools.jobs.tracker.application import (
-    ACCEPTED,
     APPLIED,
     CLOSED,
     INTERVIEW,
@@ -20,159 +19,212 @@ from tools.jobs.tracker.application import (
     Step,
     post_of,
 )
-from tools.jobs.tracker.choosing import Company, Name, Title, listed_post, which_application
-from tools.jobs.tracker.events import Event
-from tools.jobs.tracker.planning import Link, Round, confirmation
-from tools.reminders.tools import Words
-from tools.text import spelled_date
+from tools.jobs.tracker.choosing import listed_post, name_of, plans, post_for, which_application
+from tools.jobs.tracker.event import Event
+from tools.jobs.tracker.names import is_named_in
+from tools.jobs.tracker.parameters import Link, Name, Round, Words
+from tools.jobs.tracker.receipts import cancelling, event_told, news, reminder_times, told
+from tools.reminders.store import reach_warning
+from tools.reply import Choice, Reply
 from tools.tool import tool
-from tools.undo_log import UndoableRows, change_rows
-from tools.undo_log import undo as undo
-from tools.when import past_day, upcoming
+from tools.undo_log import UndoableRows, change_rows, read_rows
+from tools.when import When, past_day, upcoming
 
-AppliedOn = Annotated[str, "投递的日子，照抄原话，如“昨天”“上周三”"]
-Note = Annotated[Words, "备注，如“内推”“一面通过”“25k×15”"]
+LEFT_OVER_OFFERED = 3
 
 
 @tool(idempotent=True, writes=True, max_calls=20)
 async def track_application(
     ctx: ToolContext,
-    company: Company = "",
-    title: Title = "",
-    position: Position = None,
-    only_saved: Annotated[bool, "只是收藏，还没投"] = False,
-    applied_on: AppliedOn = "",
-    closes_on: Annotated[str, "网申截止日期，照抄原话"] = "",
+    company: Name = "",
+    title: Name = "",
+    position: int | None = None,
+    only_saved: Annotated[bool, "收藏，还没投"] = False,
+    applied_on: str = "",
+    closes_on: str = "",
     url: Link = "",
-    note: Note = "",
-) -> str:
-    """记下一个新的投递或收藏，一个岗位调用一次。列表里的岗位只填 position，其他的填公司和岗位。
-    已经记过的不会重复。"""
-    if position is None and title and not company:
+    note: Words = "",
+    job_id: int | None = None,
+) -> Reply:
+    """记下一个投递或收藏。"""
+    target: Application | Post
+    if job_id:
+        target = post_for(await pick_job(ctx, None, job_id))
+    elif position is None and company:
+        target = Post(company, title)
+    elif position is None and title:
         raise ToolError(texts.WHICH_COMPANY)
-    named = position is None and company
-    target = Post(company, title) if named else await listed_post(ctx, position, company)
+    else:
+        target = await listed_post(ctx, position, company)
+    step = Step(SAVED if only_saved else APPLIED, moment_on(ctx, applied_on), note=note)
+    return await track(ctx, target, step, closes_on, url)
+
+
+async def track(
+    ctx: ToolContext, target: Application | Post, step: Step, closes_on: str = "", url: str = ""
+) -> Reply:
     post = post_of(target)
-    closing = upcoming(closes_on, ctx.now()).start.date() if closes_on else post.closes_on
-    post = replace(post, url=url or post.url, closes_on=closing)
-    step = Step(SAVED if only_saved else APPLIED, _moment(ctx, applied_on), note=note)
+    closing = upcoming(closes_on, ctx.now()) if closes_on else None
+    day = closing.start.date() if closing else post.closes_on
+    post = replace(post, url=url or post.url, closes_on=day)
 
-    def work(rows: UndoableRows) -> str:
-        known = applications.known(rows, target)
-        if known is None:
-            return _news(texts.TRACKED, applications.create(rows, post, step))
-        known = applications.describe(rows, known, known.post.completed_by(post))
-        if known.stage == SAVED and not only_saved:
-            return _news(texts.TRACKED, applications.record(rows, known, step))
-        if note:
-            known = applications.record(rows, known, replace(known.last, at=step.at, note=note))
-        return _news(texts.ALREADY_CLOSED if known.stage in CLOSED else texts.ALREADY, known)
+    def work(rows: UndoableRows) -> tuple[list[str], list[Choice], list[When]]:
+        application, template = _tracked(rows, applications.known(rows, target), post, step)
+        lines = [news(template, application), *deadlines.call_off(rows, application)]
+        if application.stage != SAVED:
+            again = Choice(texts.AGAIN, f"/progress {application.handle} {APPLIED}")
+            return lines, [again] * (application.stage in CLOSED), []
+        event = deadlines.expect_closing(rows, application)
+        due = events.reminders_of(rows, event) if event else []
+        lines.append(reminder_times(due) or _why_no_reminder(rows, application))
+        return lines, [_applied_choice(rows, application)], due
 
-    return await change_rows(ctx, work)
+    lines, choices, due = await change_rows(ctx, work)
+    warnings = [closing.caveat if closing else "", *await reach_warning(ctx, due)]
+    return replace(await told(ctx, [*lines, *warnings], choices), data=None)
 
 
 @tool(max_calls=10, max_items=20)
 async def update_application(
     ctx: ToolContext,
-    company: Company = "",
-    title: Title = "",
-    position: Position = None,
-    stage: Annotated[
-        Stage | None, "现在到了哪一步。oc、意向是口头offer；挂了、感谢信是被拒"
-    ] = None,
+    company: Name = "",
+    title: Name = "",
+    position: int | None = None,
+    stage: Stage | None = None,
     round: Round = None,
-    reply_by: Annotated[str, "offer 的答复期限，照抄原话。会自动提醒"] = "",
-    note: Note = "",
-) -> list[str]:
-    """记下一个投递的进展或备注。没记过的公司会新建；已结束的填上新阶段就重新开启；
-    被拒或放弃会取消它的日程和提醒。约了具体时间的笔试面试改用 add_event。"""
+    reply_by: Annotated[str, "offer 答复期限"] = "",
+    note: Words = "",
+) -> Reply:
+    """记下进展或备注。约了时间的用 add_event。"""
     if not (stage or round or reply_by or note):
         raise ToolError(texts.NOTHING_TO_CHANGE)
     target = await which_application(ctx, company, title, position)
-    stage = stage or (INTERVIEW if round else None)
+    return await update(ctx, target, stage or (INTERVIEW if round else None), round, note, reply_by)
 
-    def work(rows: UndoableRows) -> tuple[list[str], Event | None]:
+
+async def update(
+    ctx: ToolContext,
+    target: Application | Post,
+    stage: Stage | None,
+    round: int | None = None,
+    note: str = "",
+    reply_by: str = "",
+) -> Reply:
+    due = upcoming(reply_by, ctx.now()) if reply_by else None
+
+    def work(rows: UndoableRows) -> tuple[list[str], Reply, Event | None]:
         before = applications.known(rows, target)
         step = Step(stage or (before.stage if before else APPLIED), rows.now, round, note)
         if before is None:
-            after, news = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
+            after, template = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
         else:
             after = applications.record(rows, before, step)
             reopened = before.stage in CLOSED and after.stage not in CLOSED
-            news = texts.REOPENED if reopened else texts.UPDATED
-        lines = [_news(news, after), *_call_off(rows, after)]
-        return lines, _expect_reply(rows, after, reply_by) if reply_by else None
+            template = texts.REOPENED if reopened else texts.UPDATED
+        lines = [news(template, after), note and texts.REMARK.format(note)]
+        lines += deadlines.call_off(rows, after)
+        deadlines.expect_closing(rows, after)
+        deadline = deadlines.expect_reply(rows, after, due) if due else None
+        return lines, _left_over(rows, after), deadline
 
-    lines, deadline = await change_rows(ctx, work)
-    return [*lines, *(await confirmation(ctx, deadline) if deadline else [])]
+    lines, left, deadline = await change_rows(ctx, work)
+    if deadline:
+        return await event_told(ctx, deadline, [*lines, texts.EVENT.format(event=deadline)])
+    return await told(ctx, [*lines, left.text], left.choices)
 
 
 @tool(max_calls=10)
 async def correct_application(
     ctx: ToolContext,
-    company: Company = "",
-    title: Title = "",
-    position: Position = None,
+    company: Name = "",
+    title: Name = "",
+    position: int | None = None,
     new_company: Name = "",
     new_title: Name = "",
-    applied_on: AppliedOn = "",
-    delete: Annotated[bool, "删掉这条记录，或取消收藏"] = False,
-) -> str:
-    """改正记错的公司、岗位或投递日期，或删除一条记录。company 和 title 填现在记着的。"""
+    applied_on: str = "",
+    delete: bool = False,
+) -> Reply:
+    """改正或删除记录、取消收藏。"""
     if not (new_company or new_title or applied_on or delete):
         raise ToolError(texts.NOTHING_TO_CHANGE)
     target = await which_application(ctx, company, title, position)
-    applied = Step(APPLIED, _moment(ctx, applied_on))
+    if delete:
+        return await remove(ctx, target)
+    return await correct(ctx, target, Post(new_company, new_title), applied_on)
 
-    def work(rows: UndoableRows) -> str:
-        known = applications.known(rows, target)
-        if known is None:
-            raise ToolError(texts.APPLICATION_GONE)
-        if delete:
-            for event in events.load(rows, tables.events.c.application_id == known.id):
-                events.delete(rows, event)
-            applications.delete(rows, known)
-            return texts.DELETED.format(application=known)
-        post = known.post
-        post = replace(post, company=new_company or post.company, title=new_title or post.title)
-        known = applications.describe(rows, known, post)
-        for event in events.ahead(rows, known.id):  # their reminders name the company
+
+async def correct(
+    ctx: ToolContext, target: Application | Post, names: Post, applied_on: str = ""
+) -> Reply:
+    applied = Step(APPLIED, moment_on(ctx, applied_on))
+
+    def work(rows: UndoableRows) -> list[str]:
+        known = applications.recorded(rows, target)
+        company, title = names.company or known.post.company, names.title or known.post.title
+        known = applications.describe(
+            rows, known, replace(known.post, company=company, title=title)
+        )
+        for event in events.ahead(rows, known.id):  # older reminders hold the company's name
             events.put(rows, event)
         known = applications.redate(rows, known, applied) if applied_on else known
-        return _news(texts.UPDATED, known)
+        return [news(texts.UPDATED, known), *deadlines.call_off(rows, known)]
 
-    return await change_rows(ctx, work)
+    return replace(await told(ctx, await change_rows(ctx, work)), data=None)
 
 
-def _moment(ctx: ToolContext, day: str) -> datetime:
+async def remove(ctx: ToolContext, target: Application | Post) -> Reply:
+    known = await read_rows(ctx, lambda rows: applications.recorded(rows, target))
+    ctx.confirm(texts.DELETE.format(application=known))
+
+    def work(rows: UndoableRows) -> None:
+        for event in events.load(rows, tables.events.c.application_id == known.id):
+            events.delete(rows, event)
+        applications.delete(rows, known)
+
+    await change_rows(ctx, work)
+    return replace(await told(ctx, [texts.DELETED.format(application=known)]), data=None)
+
+
+def moment_on(ctx: ToolContext, day: str) -> datetime:
     now = ctx.now()
     return datetime.combine(past_day(day, now), now.timetz()) if day else now
 
 
-def _news(template: str, application: Application) -> str:
-    applied = application.applied
-    details = [texts.APPLIED_ON.format(spelled_date(applied.at.date()))] if applied else []
-    if application.stage == SAVED and application.post.closes_on:
-        details.append(texts.CLOSES_ON.format(spelled_date(application.post.closes_on)))
-    return template.format(application="，".join([str(application), *details]))
+def _tracked(
+    rows: UndoableRows, known: Application | None, post: Post, step: Step
+) -> tuple[Application, str]:
+    if known is None:
+        return applications.create(rows, post, step), texts.TRACKED
+    known = applications.describe(rows, known, known.post.completed_by(post))
+    if known.stage == SAVED and step.stage != SAVED:
+        return applications.record(rows, known, step), texts.TRACKED
+    if step.note:
+        known = applications.record(rows, known, replace(known.last, at=step.at, note=step.note))
+    return known, texts.ALREADY
 
 
-def _call_off(rows: UndoableRows, application: Application) -> list[str]:
-    """Closing ends all that was planned. Accepting ends only the wait for a reply."""
-    needless = [
-        event
-        for event in events.ahead(rows, application.id)
-        if application.stage in CLOSED
-        or (application.stage == ACCEPTED and event.name == texts.REPLY_DUE)
-    ]
-    for event in needless:
-        events.delete(rows, event)
-    return [texts.EVENT_CANCELLED.format(event=event) for event in needless]
+def _why_no_reminder(rows: UndoableRows, saved: Application) -> str:
+    day = saved.post.closes_on
+    if day is None:
+        return texts.NO_CLOSING
+    return texts.CLOSES_TODAY if day >= rows.now.date() else texts.CLOSED_ALREADY
 
 
-def _expect_reply(rows: UndoableRows, application: Application, by: str) -> Event:
-    when = replace(upcoming(by, rows.now), deadline=True)
-    for event in events.ahead(rows, application.id):
-        if event.name == texts.REPLY_DUE:
-            return events.put(rows, replace(event, when=when))
-    return events.put(rows, Event(texts.REPLY_DUE, when).of(application))
+def _applied_choice(rows: UndoableRows, saved: Application) -> Choice:
+    """One label cannot stand for several jobs, so after several it leads to their list."""
+    written = rows.own_change().ids_in(tables.applications)
+    is_alone = written <= {saved.id}
+    return Choice(
+        texts.APPLIED, f"/applied {saved.handle}" if is_alone else f"/applications {SAVED}"
+    )
+
+
+def _left_over(rows: UndoableRows, application: Application) -> Reply:
+    """Plans that name a closed application's company, and were never tied to it."""
+    if application.stage not in CLOSED:
+        return Reply("")
+    loose = [each for each in plans(rows) if not (isinstance(each, Event) and each.application_id)]
+    naming = [each for each in loose if is_named_in(application.post.company, name_of(each))]
+    shown = naming[:LEFT_OVER_OFFERED]
+    text = "\n".join(texts.LEFT_OVER.format(plan) for plan in shown)
+    return Reply(text, [cancelling(plan) for plan in shown])

@@ -1,43 +1,47 @@
-"""The tools that look back over applications and ahead over the days."""
+"""Looking back over applications."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta
-from typing import Annotated, Literal
-
-from pydantic import PositiveInt
+from datetime import date, timedelta
+from math import ceil
+from typing import Literal
 
 from tools.context import ToolContext
-from tools.jobs.last_list import one_at_a_time
-from tools.jobs.tracker import applications, events, texts
+from tools.jobs.last_list import handle, one_at_a_time
+from tools.jobs.tracker import applications, events, notes, texts
 from tools.jobs.tracker.application import (
+    ACCEPTED,
+    APPLIED,
     CLOSED,
+    INTERVIEW,
     OFFER,
     SAVED,
     STAGES,
     UNDER_WAY,
+    VERBAL_OFFER,
     Application,
     Stage,
     Step,
 )
-from tools.jobs.tracker.choosing import Item, Name, listing, plans
-from tools.jobs.tracker.events import Event
+from tools.jobs.tracker.choosing import choice_for, listing
+from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.names import similar_company, similar_title
-from tools.jobs.tracker.planning import reminder_times
-from tools.reminders import store as reminders
-from tools.reminders.store import Reminder
-from tools.store.timers import next_occurrence
+from tools.jobs.tracker.parameters import Name
+from tools.reply import Choice, Reply
 from tools.text import shortened, spelled_date, spelled_day
 from tools.tool import tool
-from tools.undo_log import UndoableRows, read_rows
-from tools.when import day_span, past_day
+from tools.undo_log import read_rows
+from tools.when import past_day
+
+Selection = Literal[Stage, "进行中", "没动静", "快截止"]
 
 PAGE = 15
 IN_FULL = 3  # so few applications are shown with their history
-IN_TODAY = 5  # of each kind, besides what is planned
+OFFERED = 5  # of a page, have a choice of their own
 CLOSING_DAYS = 3
 SILENT_DAYS = 7
+BRIEFED = 12  # companies
 
 _FURTHEST_FIRST = (*reversed([each for each in STAGES if each not in CLOSED]), *CLOSED)
 
@@ -52,84 +56,89 @@ class Group:
 @tool(idempotent=True, max_items=PAGE)
 async def list_applications(
     ctx: ToolContext,
-    keyword: Annotated[Name, "公司或岗位"] = "",
-    stage: Literal[Stage, "进行中", "没动静"] | None = None,
-    applied_since: Annotated[str, "只看这天以来投的，如“本周一”"] = "",
-    page: PositiveInt = 1,
-) -> list[Group]:
-    """查投递和收藏。按阶段分组，count 是该阶段的总数，items 是这一页列出的；
-    只剩几条时附上完整经过。“没动静”指 7 天以上没有消息。"""
-    known = await read_rows(ctx, applications.load)
-    if stage == "没动静":
-        known = list(_silent(known, await read_rows(ctx, events.load), ctx.now().date()))
+    keyword: Name = "",
+    stage: Selection | None = None,
+    applied_since: str = "",
+    page: int = 1,
+) -> Reply:
+    """查投递和收藏。"""
+    known, planned = await read_rows(ctx, lambda rows: (applications.load(rows), events.load(rows)))
     since = past_day(applied_since, ctx.now()) if applied_since else None
-    stages = {None: STAGES, "进行中": UNDER_WAY, "没动静": STAGES}.get(stage, (stage,))
     found = [
         each
-        for each in known
-        if each.stage in stages
-        and (not keyword or _mentions(each, keyword))
+        for each in _selected(known, planned, stage, ctx.now().date())
+        if _mentions(each, keyword)
         and (not since or (each.applied and each.applied.at.date() >= since))
     ]
+    if not found:
+        everything = [Choice(texts.ALL_APPLICATIONS, "/applications")] if known else []
+        return Reply(texts.NONE_FITS if known else texts.NO_APPLICATIONS, everything, data=[])
     found.sort(key=lambda each: (_FURTHEST_FIRST.index(each.stage), -each.last.at.timestamp()))
-    listed = found[(page - 1) * PAGE : page * PAGE]
-    describe = _in_full if len(found) <= IN_FULL else _in_brief
+    page = max(page, 1)
+    shown = found[(page - 1) * PAGE : page * PAGE]
+    coming = {each.application_id: each for each in reversed(planned) if each.end > ctx.now()}
+    lines = [_line(each, coming.get(each.id), len(found) <= IN_FULL) for each in shown]
     async with one_at_a_time(ctx):
-        lines = await listing(ctx, listed, [describe(each) for each in listed])
+        lines = await listing(ctx, shown, lines)
     counts = Counter(each.stage for each in found)
     groups = {name: Group(name, count, []) for name, count in counts.items()}
-    for each, line in zip(listed, lines, strict=True):
+    for each, line in zip(shown, lines, strict=True):
         groups[each.stage].items.append(line)
-    return list(groups.values())
-
-
-@tool(idempotent=True, writes=True, max_items=PAGE + 1)
-async def list_plans(
-    ctx: ToolContext,
-    days: Annotated[str, "某一天或一段日子，如“明天”“下周”“三天内”。不填是全部"] = "",
-) -> list[str]:
-    """查接下来的日程和提醒，带链接和地点。"""
-
-    def work(rows: UndoableRows) -> list[tuple[Event | Reminder, str]]:
-        planned = plans(rows)
-        if days:
-            planned = _within(planned, *day_span(days, rows.now.date()))
-        return [(plan, _planned(rows, plan)) for plan in planned]
-
-    return await _section(ctx, await read_rows(ctx, work), PAGE)
-
-
-@tool(idempotent=True, writes=True)
-async def today(ctx: ToolContext) -> str:
-    """今天该做什么：今天的日程和提醒、3 天内截止的收藏、7 天没动静的投递。结果可以原样发给用户。"""
-    day = ctx.now().date()
-    known, all_events, pending = await read_rows(
-        ctx, lambda each: (applications.load(each), events.load(each), reminders.pending(each))
+    asked = " ".join(filter(None, [stage, keyword, texts.SINCE.format(since) if since else ""]))
+    heading, onward = paging(len(found), page, f"/applications {asked}")
+    blocks = ["\n".join([texts.GROUP.format(g), *g.items]) for g in groups.values() if g.items]
+    summary = texts.COUNTED.format(asked=asked, count=len(found), counts=_counts(counts))
+    export = Choice(texts.EXPORT, f"/applications {texts.EXPORT}")
+    return Reply(
+        "\n\n".join([(summary + heading).strip(), *blocks]),
+        [*map(choice_for, shown[:OFFERED], lines), *onward, export],
+        data=list(groups.values()),
     )
-    planned = _within([*all_events, *pending], day, day)
-    closing, silent = _closing(known, day), _silent(known, all_events, day)
-    waiting = [(each, texts.SILENT_FOR.format(each, days)) for each, days in silent.items()]
-    sections = {
-        texts.PLANNED: await _section(ctx, [(each, str(each)) for each in planned], PAGE),
-        texts.CLOSING: await _section(ctx, [(each, _closes(each)) for each in closing], IN_TODAY),
-        texts.SILENT: await _section(ctx, waiting, IN_TODAY),
-    }
-    filled = ["\n".join([heading, *lines]) for heading, lines in sections.items() if lines]
-    return "\n\n".join([texts.TODAY.format(spelled_date(day)), *(filled or [texts.FREE_DAY])])
+
+
+async def card(ctx: ToolContext, application: Application) -> Reply:
+    """One application in full, with a choice for each thing that may happen to it next."""
+    coming, kept = await read_rows(
+        ctx, lambda rows: (events.ahead(rows, application.id), notes.of(rows, application.id))
+    )
+    await listing(ctx, [application], [""])
+    lines = [
+        _closes(application) if application.stage == SAVED else str(application),
+        history(application.history),
+        *(texts.COMING.format(event) for event in coming if not event.is_closing),
+    ]
+    words = [*_next_steps(application), texts.DELETE_IT]
+    choices = [Choice(word, f"/progress {application.handle} {word}") for word in words]
+    if kept:
+        choices.append(Choice(texts.SEE_NOTES.format(""), f"/notes {application.handle}"))
+    if job_id := application.post.job_id:
+        choices.append(Choice(texts.SEE_JOB, f"/job {handle(job_id)}"))
+    return Reply("\n".join(lines), choices)
 
 
 async def describe_applications(ctx: ToolContext) -> str:
-    """For the model's briefing: totals, and the spellings that records are kept under."""
+    """For the model's briefing: the offers and open applications, as their names are spelled."""
     known = await read_rows(ctx, applications.load)
     if not known:
         return texts.NO_APPLICATIONS
-    counts = Counter(each.stage for each in known)
-    companies = dict.fromkeys(each.post.company for each in reversed(known))
-    return texts.OVERVIEW.format(
-        applied=len(known) - counts[SAVED],
-        counts="、".join(f"{stage} {counts[stage]}" for stage in STAGES if counts[stage]),
-        companies=shortened("、".join(companies), 600),
+    first = sorted(known, key=lambda each: (_FURTHEST_FIRST.index(each.stage), -each.last.id))
+    named = (
+        texts.APPLICATION.format(post=shortened(str(e.post), 20), stage=e.last.name)
+        for e in first[:BRIEFED]
     )
+    counts = _counts(Counter(each.stage for each in first))
+    return texts.OVERVIEW.format(
+        counts=counts, named="、".join(named) + "…" * (len(known) > BRIEFED)
+    )
+
+
+def paging(total: int, page: int, command: str) -> tuple[str, list[Choice]]:
+    """Which page this is, and the choice that leads to the next."""
+    pages = ceil(total / PAGE)
+    onward = Choice(texts.NEXT_PAGE, f"{command.strip()} {texts.PAGE.format(page + 1)}")
+    if page > pages:
+        return texts.NO_SUCH_PAGE.format(pages=pages), []
+    return texts.PAGE_OF.format(page=page, pages=pages) * (pages > 1), [onward] * (page < pages)
 
 
 def history(steps: Sequence[Step]) -> str:
@@ -139,48 +148,52 @@ def history(steps: Sequence[Step]) -> str:
     return " → ".join(map(told, steps))
 
 
-async def _section(ctx: ToolContext, items: Sequence[tuple[Item, str]], limit: int) -> list[str]:
-    shown = items[:limit]
-    lines = await listing(ctx, [item for item, _ in shown], [line for _, line in shown])
-    return [*lines, texts.MORE.format(len(items) - limit)] if items[limit:] else lines
-
-
-def _silent(known: list[Application], planned: list[Event], day: date) -> dict[Application, int]:
+def silent(known: list[Application], planned: list[Event], day: date) -> dict[Application, int]:
     """Days since a company was last heard from, or met; the furthest along first."""
     met = {event.application_id: event.end for event in planned}
     waiting = [each for each in known if each.stage in UNDER_WAY]
-    silent = {}
+    found = {}
     for each in sorted(waiting, key=lambda each: each.last.rank, reverse=True):
         heard = max(each.last.at, met.get(each.id, each.last.at))
         days = (day - heard.date()).days
         if days >= SILENT_DAYS and each.stage != OFFER:  # with an offer, it is they who wait
-            silent[each] = days
-    return silent
+            found[each] = days
+    return found
 
 
-def _closing(known: list[Application], day: date) -> list[Application]:
+def closing(known: list[Application], day: date) -> dict[Application, str]:
+    """Saved jobs whose last day is near, soonest first, each with its line."""
     saved = [each for each in known if each.stage == SAVED]
     days = [day + timedelta(ahead) for ahead in range(CLOSING_DAYS + 1)]
-    return [each for last in days for each in saved if each.post.closes_on == last]
+    return {each: _closes(each) for last in days for each in saved if each.post.closes_on == last}
 
 
-def _within(planned: list[Event | Reminder], first: date, last: date) -> list[Event | Reminder]:
-    found = (plan for plan in planned if _falls_within(plan, first, last))
-    return sorted(found, key=lambda plan: plan.when.start)
+def _selected(
+    known: list[Application], planned: list[Event], selection: Selection | None, day: date
+) -> Iterable[Application]:
+    if selection == "没动静":
+        return silent(known, planned, day)
+    if selection == "快截止":
+        return closing(known, day)
+    stages = {None: STAGES, "进行中": UNDER_WAY}.get(selection, (selection,))
+    return [each for each in known if each.stage in stages]
 
 
-def _falls_within(plan: Event | Reminder, first: date, last: date) -> bool:
-    start = plan.when.start
-    if plan.when.repeat and start.date() < first:
-        eve = datetime.combine(first - timedelta(days=1), time.max, start.tzinfo)
-        start = next_occurrence(plan.when.repeat, start, eve) or start
-    return start.date() <= last and (plan.when.end or start).date() >= first
+def _next_steps(application: Application) -> list[str]:
+    last = application.last
+    if last.stage in (SAVED, *CLOSED):
+        return [APPLIED]
+    if last.stage == ACCEPTED:
+        return [CLOSED[1]]
+    if last.stage in (VERBAL_OFFER, OFFER):
+        return [*STAGES[STAGES.index(last.stage) + 1 :]]
+    reached = (last.round or 1) if last.stage == INTERVIEW else 0
+    tests = STAGES[STAGES.index(last.stage) + 1 : STAGES.index(INTERVIEW)]
+    return [*tests, Step(INTERVIEW, last.at, reached + 1).name, OFFER, *CLOSED]
 
 
-def _planned(rows: UndoableRows, plan: Event | Reminder) -> str:
-    if isinstance(plan, Reminder):
-        return texts.LONE_REMINDER.format(plan)
-    return f"{plan} {reminder_times(events.reminders_of(rows, plan))}".strip()
+def _counts(counts: Mapping[Stage, int]) -> str:
+    return "、".join(f"{stage} {count}" for stage, count in counts.items())
 
 
 def _mentions(application: Application, keyword: str) -> bool:
@@ -191,16 +204,14 @@ def _mentions(application: Application, keyword: str) -> bool:
     )
 
 
-def _in_brief(application: Application) -> str:
-    if application.stage == SAVED:
-        return _closes(application)
+def _line(application: Application, coming: Event | None, in_full: bool) -> str:
+    """Times come from the events, so a moved interview is never shown at its old one."""
     last = replace(application.last, note=shortened(application.last.note, 30))
-    return f"{application.post}：{history([last])}"
-
-
-def _in_full(application: Application) -> str:
-    where = _closes(application) if application.stage == SAVED else str(application.post)
-    return f"{where}：{history(application.history)}"
+    steps = history(application.history if in_full else [last])
+    if application.stage == SAVED:
+        return _closes(application) + f"：{steps}" * bool(last.note)
+    next_up = texts.NEXT_UP.format(when=coming.when, name=coming.name) if coming else ""
+    return f"{application.post}：{steps}{next_up}"
 
 
 def _closes(application: Application) -> str:

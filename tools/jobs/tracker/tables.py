@@ -35,3 +35,13 @@ events = owned_table(
     Column("place", Text, nullable=False),
     Column("leads", JSON, nullable=False),  # how many minutes ahead each reminder comes
 )
+
+interview_notes = owned_table(
+    "interview_notes",
+    Column("application_id", BigInteger, nullable=False),
+    Column("heading", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("written_at", Moment, nullable=False),
+)
+
+OF_AN_APPLICATION = (steps, events, interview_notes)

@@ -1,27 +1,32 @@
 import itertools
+import re
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 
+from tests.tools.jobs.postings import job, publish
 from tools import ToolError
 from tools.conversation import Message, Session
+from tools.errors import Unconfirmed
 from tools.jobs.batches import Batches
 from tools.jobs.importing.report import Extraction
 from tools.jobs.job import Posting
 from tools.jobs.last_list import Entry, show
+from tools.jobs.tables import jobs
 from tools.jobs.tracker import tables
-from tools.jobs.tracker.planning import add_event, change_plan
+from tools.jobs.tracker.agenda import list_plans, today
+from tools.jobs.tracker.commands import applications_command, plans_command
+from tools.jobs.tracker.debriefing import interview_notes
+from tools.jobs.tracker.planning import add_event, change_plan, set_reminder
 from tools.jobs.tracker.recording import (
     correct_application,
     track_application,
-    undo,
     update_application,
 )
-from tools.jobs.tracker.reviewing import list_applications, list_plans, today
-from tools.reminders.tools import set_reminder
+from tools.jobs.tracker.reviewing import list_applications
 from tools.store.timers import timers
-from tools.undo_log import read_rows
+from tools.undo_log import change_rows, read_rows, undo
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -34,26 +39,35 @@ def lin(context):
 
 
 async def stored(ctx):
-    kept = (tables.applications, tables.steps, tables.events, timers)
+    kept = (tables.applications, *tables.OF_AN_APPLICATION, timers)
     return await read_rows(ctx, lambda rows: [rows.select(table) for table in kept])
 
 
 async def lines(ctx, **filters):
-    return [line for group in await list_applications(ctx, **filters) for line in group.items]
+    return [
+        line for group in (await list_applications(ctx, **filters)).data for line in group.items
+    ]
+
+
+async def confirmed(ctx, call):
+    with pytest.raises(Unconfirmed) as asked:
+        await call(ctx)
+    await call(replace(ctx, _agreed=[asked.value.question]))
 
 
 @pytest.mark.both_databases
 async def test_undoing_goes_back_through_every_state_exactly(lin):
     states = []
     for change in (
-        lambda ctx: track_application(ctx, "星兰", only_saved=True),
+        lambda ctx: track_application(ctx, "星兰", only_saved=True, closes_on="20号"),
         lambda ctx: track_application(ctx, "星兰", "后端"),
         lambda ctx: add_event(ctx, "周六 19:00", "笔试", company="星兰"),
         lambda ctx: change_plan(ctx, when="下周一"),
         lambda ctx: correct_application(ctx, "星兰", new_company="星澜", applied_on="昨天"),
+        lambda ctx: interview_notes(ctx, "问了索引"),
         lambda ctx: update_application(ctx, "星澜", stage="offer", reply_by="11月5号"),
         lambda ctx: update_application(ctx, "星澜", stage="已放弃"),
-        lambda ctx: correct_application(ctx, "星澜", delete=True),
+        lambda ctx: confirmed(ctx, lambda each: correct_application(each, "星澜", delete=True)),
     ):
         states.append(await stored(lin()))
         await change(lin())
@@ -71,6 +85,8 @@ async def test_undoing_goes_back_through_every_state_exactly(lin):
         lambda ctx: update_application(ctx, "美团", stage="被拒", round=3),
         lambda ctx: update_application(ctx, "美团", stage="offer", reply_by="11月5号前"),
         lambda ctx: add_event(ctx, "周六 19:00", "面试", company="美团"),
+        lambda ctx: track_application(ctx, "美团", only_saved=True, closes_on="20号"),
+        lambda ctx: interview_notes(ctx, "问了索引", "美团"),
         lambda ctx: add_event(ctx, "48小时内", "测评", company="美团"),
         lambda ctx: add_event(ctx, "周六 19:00", name="宣讲会", company="美团"),
     ],
@@ -98,7 +114,9 @@ async def test_undoing_brings_back_no_reminder_that_is_past_and_none_to_another_
 
     await undo(replace(lin(), session=Session("elsewhere")))
 
-    assert await list_plans(lin()) == ["1. [提醒] 每天 20:00，下一次是10月15日（周四）20:00 刷题"]
+    assert (await list_plans(lin())).data == [
+        "1. [提醒] 每天 20:00，下一次是10月15日（周四）20:00 刷题"
+    ]
     assert [row.session_id for row in (await stored(lin()))[-1]] == ["elsewhere"]
 
 
@@ -108,15 +126,28 @@ async def test_sixty_applications_are_counted_by_stage_and_paged(lin):
     await update_application(lin(), "第40家", round=12)
     await update_application(lin(), "第41家", stage="被拒")
 
-    groups = await list_applications(lin())
+    groups = (await list_applications(lin())).data
 
     counted = [(group.stage, group.count, len(group.items)) for group in groups]
     assert counted == [("面试", 1, 1), ("已投递", 58, 14), ("被拒", 1, 0)]
     assert (await lines(lin(), page=4))[-1] == "15. 第41家 后端：10月14日 被拒"
     assert len(await lines(lin(), applied_since="本周一")) == 3
-    assert [group.count for group in await list_applications(lin(), stage="没动静")] == [51]
     assert await lines(lin(), keyword="第40家") == ["1. 第40家 后端：9月4日 已投递 → 10月14日 12面"]
-    assert (await today(lin())).endswith("……还有 46 项")
+
+
+async def test_every_count_agrees_with_the_list_that_its_choices_lead_to(lin):
+    for number in range(17):
+        await track_application(lin(), f"第{number}家", applied_on="10天前")
+        await set_reminder(lin(), f"第{number}件", "今晚八点")
+    agenda = await today(lin())
+    assert re.findall(r"还有 (\d+) 项", agenda.text) == ["2", "12"]
+
+    for choice, command in zip(agenda.choices, (plans_command, applications_command), strict=True):
+        first = await command(lin(), choice.sends.partition(" ")[2])
+        (onward,) = (each.sends for each in first.choices if each.label == "下一页")
+        second = await command(lin(), onward.partition(" ")[2])
+        assert "共 17 " in first.text
+        assert len(set(re.findall(r"第\d+[家件]", first.text + second.text))) == 17
 
 
 async def test_a_company_that_only_looks_like_a_recorded_one_changes_nothing(lin):
@@ -140,8 +171,8 @@ async def test_a_saved_job_outlives_its_row_in_the_catalogue(lin):
 
     await batches.undo(report.batch)
 
-    assert "1. 远川 管培 10月14日（周三）截止 https://a.example" in await today(lin())
-    assert "远川 管培（已投递）" in await track_application(lin(), position=1)
+    assert "1. 远川 管培 10月14日（周三）截止 https://a.example" in (await today(lin())).text
+    assert "远川 管培（已投递）" in (await track_application(lin(), position=1)).text
 
 
 async def test_an_invitation_never_sets_an_application_back(lin):
@@ -149,22 +180,22 @@ async def test_an_invitation_never_sets_an_application_back(lin):
 
     said = await add_event(lin(), "周六前", "测评", company="美团")
 
-    assert said[0] == "已更新：美团（二面）"
+    assert "投递：美团（二面）" in said.data
 
 
 async def test_a_new_time_for_the_same_round_moves_it(lin):
     await add_event(lin(), "周五 15:00", round=2, company="美团", link="https://a.example")
     await add_event(lin(), "周六 15:00", round=2, company="美团")
 
-    assert await list_plans(lin()) == [
+    assert (await list_plans(lin())).data == [
         "1. 10月17日（周六）15:00 美团 二面 https://a.example"
         " 提醒：10月16日（周五）15:00、10月17日（周六）14:00"
     ]
 
 
 async def test_reminders_that_are_already_past_are_skipped(lin):
-    assert (await add_event(lin(), "今晚七点", "笔试"))[1] == "提醒：10月14日（周三）18:00"
-    assert "不会再提醒" in (await add_event(lin(), "半小时后", "面试"))[1]
+    assert (await add_event(lin(), "今晚七点", "笔试")).data[1] == "提醒：10月14日（周三）18:00"
+    assert "不会再提醒" in (await add_event(lin(), "半小时后", "面试")).text
 
 
 async def test_a_window_reminds_before_it_closes_and_clashes_with_nothing(lin):
@@ -172,7 +203,7 @@ async def test_a_window_reminds_before_it_closes_and_clashes_with_nothing(lin):
 
     said = await add_event(lin(), "10月13日 10:00 至 10月16日 18:00", "测评")
 
-    assert said[1:] == ["提醒：10月15日（周四）18:00、10月16日（周五）17:00"]
+    assert said.data[1:] == ["提醒：10月15日（周四）18:00、10月16日（周五）17:00"]
 
 
 async def test_events_that_only_touch_do_not_clash(lin):
@@ -186,16 +217,16 @@ async def test_silence_counts_from_the_last_interview(lin, clock):
     await add_event(lin(), "10月24日 15:00", "面试", company="美团")
 
     clock.shift(timedelta(days=16))
-    assert "美团" not in await today(lin())
+    assert "美团" not in (await today(lin())).text
     clock.shift(timedelta(days=1))
-    assert "美团（面试） 7 天" in await today(lin())
+    assert "美团（面试） 7 天" in (await today(lin())).text
 
 
 async def test_a_day_lists_the_recurring_reminders_that_fall_on_it(lin):
     await set_reminder(lin(), "复盘", "每周三、周日 21:00")
 
-    assert await list_plans(lin(), "周六") == []
-    assert "复盘" in (await list_plans(lin(), "周日"))[0]
+    assert (await list_plans(lin(), "周六")).data == []
+    assert "复盘" in (await list_plans(lin(), "周日")).text
 
 
 async def test_a_bad_deadline_leaves_the_stage_as_it_was(lin):
@@ -221,3 +252,56 @@ async def test_a_position_that_is_of_another_company_is_refused(lin):
 
     with pytest.raises(ToolError, match="不是字节"):
         await update_application(lin(), "字节", position=1, stage="被拒")
+
+
+async def test_a_deadline_that_an_import_moves_is_followed(lin, database):
+    await publish(database, job("远川", deadline=date(2026, 10, 20)))
+    await track_application(lin(), job_id=1, only_saved=True)
+    with pytest.raises(ToolError, match="以岗位库为准"):
+        await change_plan(lin(), when="25号")
+
+    await database.write(
+        lambda c: c.execute(jobs.update().values(deadline=date(2026, 10, 30))).rowcount
+    )
+
+    assert "提醒：10月29日（周四）10:00、10月30日（周五）09:00" in (await list_plans(lin())).text
+    assert "远川" in (await undo(lin())).text
+
+
+async def test_a_time_that_the_first_release_copied_into_the_history_goes_with_a_move(lin):
+    await add_event(lin(), "周五 15:00", round=2, company="美团")
+    copied = "二面 10月16日（周五）15:00"
+    await change_rows(lin(), lambda rows: rows.update(tables.steps, note=copied))
+
+    await change_plan(lin(), "二面", when="四点")
+
+    assert "15:00" not in (await list_applications(lin())).text
+
+
+@pytest.mark.parametrize(
+    ("minutes", "name", "is_tied"), [(5, "", True), (5, "腾讯面试", False), (90, "", False)]
+)
+async def test_an_interview_is_tied_only_to_the_application_just_spoken_of(
+    lin, clock, minutes, name, is_tied
+):
+    await track_application(lin(), "美团", "后端")
+    clock.shift(timedelta(minutes=minutes))
+
+    said = await add_event(lin(), "周五 15:00", "面试", name=name)
+
+    assert ("投递：美团 后端（面试）" in said.text) == is_tied
+
+
+async def test_a_second_interview_of_the_same_name_is_pointed_out(lin):
+    await add_event(lin(), "周五 15:00", "面试", company="美团")
+
+    said = await add_event(lin(), "周六 15:00", "面试", company="美团")
+
+    assert "之前记的 10月16日（周五）15:00 美团 面试 还留着" in said.text
+
+
+async def test_a_year_whose_holidays_are_unknown_is_named_in_the_receipt(lin, clock):
+    clock.move_to(lin().now().replace(year=2061))
+
+    assert "2061 年的放假" in (await add_event(lin(), "3个工作日内", "测评")).text
+    assert "2061 年的放假" in (await set_reminder(lin(), "刷题", "每个工作日9点")).text

@@ -1,0 +1,46 @@
+"""The events that follow from an application's stage: to apply by, and to answer by."""
+
+from dataclasses import replace
+
+from tools.jobs.tracker import events, texts
+from tools.jobs.tracker.application import ACCEPTED, CLOSED, SAVED, Application
+from tools.jobs.tracker.event import Event
+from tools.undo_log import UndoableRows
+from tools.when import When
+
+
+def expect_closing(rows: UndoableRows, application: Application) -> Event | None:
+    """For a saved job whose last day is known, and not over."""
+    day = application.post.closes_on
+    if application.stage != SAVED or day is None or day < rows.now.date():
+        return None
+    closing = Event(texts.CLOSING_DUE, events.whole_day(rows, day), application.post.url)
+    return _expect(rows, application, closing)
+
+
+def expect_reply(rows: UndoableRows, application: Application, by: When) -> Event:
+    return _expect(rows, application, Event(texts.REPLY_DUE, replace(by, deadline=True)))
+
+
+def call_off(rows: UndoableRows, application: Application) -> list[str]:
+    """Closing ends all that was planned. Applying and accepting end the wait for just that."""
+    needless = [
+        event
+        for event in events.ahead(rows, application.id)
+        if application.stage in CLOSED
+        or (application.stage == ACCEPTED and event.name == texts.REPLY_DUE)
+        or (application.stage != SAVED and event.is_closing)
+    ]
+    for event in needless:
+        events.delete(rows, event)
+    return [
+        texts.CLOSING_CANCELLED if event.is_closing else texts.EVENT_CANCELLED.format(event=event)
+        for event in needless
+    ]
+
+
+def _expect(rows: UndoableRows, application: Application, event: Event) -> Event:
+    for earlier in events.ahead(rows, application.id):
+        if earlier.name == event.name:
+            return events.put(rows, replace(earlier, when=event.when))
+    return events.put(rows, event.of(application))

@@ -9,6 +9,8 @@ from tools.conversation import MediaKind
 from tools.reply import Choice
 from tools.text import Json
 
+TOPIC = "topic"  # in `Incoming.pending`: the message that began the topic
+
 _COMMAND = re.compile(
     r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ][A-Za-z0-9_Ａ-Ｚａ-ｚ-]*+)(?![/.])(.*)", re.DOTALL
 )
@@ -50,6 +52,11 @@ class Incoming:
     unsupported: str = ""  # the platform's name for a type of message that cannot be read
     pending: Json = field(default_factory=dict)  # what `Channel.complete` has yet to look up
     tapped: bool = False  # a choice, whose `sends` is the text
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether its text is all there is to it. Being written in a topic adds nothing."""
+        return not (self.media or self.quote or self.pending.keys() - {TOPIC})
 
 
 @dataclass(frozen=True)

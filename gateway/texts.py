@@ -104,7 +104,10 @@ BAD_CONFIRMATION = "这个 code 无效、用过或已过期，没有执行任何
 EXPORT_NAME = "我的数据.zip"
 EXPORTED = "这是你的全部数据。"
 EXPORT_TOO_BIG = "你的数据太多，一个文件装不下。请联系管理员导出。"
-FORGET_QUESTION = "删除你的全部数据？包括文件、提醒和聊天记录，不能恢复。可以先发 /export 留一份。"
+FORGET_QUESTION = (
+    "删除你的全部数据？包括文件、提醒和聊天记录，不能恢复。可以先发 /export 留一份。"
+    "扫码连接的个人微信也会断开，再用要重新扫码。"
+)
 FORGET_CODE = "也可以在 {minutes} 分钟内发送：/forget {code}"
 FORGET_BAD_CODE = "确认码不对或已过期，没有删除任何数据。发 /forget 重新获取。"
 FORGOTTEN = "已删除你的全部数据，之后不会再有任何推送。只留下了账号标识和用量计数，用于权限和额度。"

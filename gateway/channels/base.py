@@ -4,12 +4,13 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from gateway import texts
-from gateway.channels.choices import with_line
+from gateway.channels.choices import choices_line
 from gateway.channels.draft import Draft
 from gateway.channels.port import Port
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
@@ -21,20 +22,54 @@ if TYPE_CHECKING:
     from aiohttp import web
 
 
-class RetryLater(Exception):
+# Why a call to a platform failed. The class of the failure says what to do about it.
+Cause = Literal[
+    "unreachable",  # the network, or a fault of the platform's own
+    "rate_limit",
+    "credentials",
+    "permission",
+    "quota",
+    "window",  # the user must write first
+    "recipient",  # they have left, blocked the bot or are outside its reach
+    "address",  # this way to the chat is closed, and another may be open
+    "content",  # the platform's or the organisation's audit
+    "format",
+    "refused",  # for a reason that is not known
+    "fault",  # of the adapter
+    "deleted",  # the file to be sent
+]
+
+
+class Failure(Exception):
+    """Its text is for the operator, and never quotes the message."""
+
+    cause: Cause
+
+    def __init__(self, reason: str, *, cause: Cause | None = None) -> None:
+        super().__init__(reason)
+        self.cause = cause or self.cause
+
+
+class RetryLater(Failure):
     """It may work later: a network fault, an error of the platform's own, a rate limit."""
 
-    def __init__(self, reason: str, after: float = 0) -> None:
-        super().__init__(reason)
+    cause: Cause = "unreachable"
+
+    def __init__(self, reason: str, after: float = 0, *, cause: Cause | None = None) -> None:
+        super().__init__(reason, cause=cause)
         self.after = after
 
 
-class WindowClosed(Exception):
+class WindowClosed(Failure):
     """The platform takes nothing more for this user until they write again."""
 
+    cause: Cause = "window"
 
-class Undeliverable(Exception):
+
+class Undeliverable(Failure):
     """The platform refused, and would refuse again."""
+
+    cause: Cause = "refused"
 
 
 class Unreadable(Exception):
@@ -65,13 +100,15 @@ class Capabilities:
     buttons: bool = False  # `send` shows `Outgoing.choices`, so the text need not list them
 
 
-class ChannelSettings(Settings, ABC):
+class ChannelSettings(Settings):
+    adapter: ClassVar[str]  # "module:Class", imported only for a channel that is configured
+
     type: str
     name: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
 
-    @abstractmethod
     def build(self, port: Port) -> "Channel":
-        """Import the adapter here, so that reading the configuration stays cheap."""
+        channel: Channel = resolve_name(self.adapter)(port, self)
+        return channel
 
 
 class Channel(ABC):
@@ -104,9 +141,26 @@ class Channel(ABC):
         self, markdown: str, choices: Sequence[Choice], *, by_label: bool
     ) -> list[str]:
         """`render`, for a text with choices. Without buttons, it ends in a line that lists them."""
-        if self.capabilities.buttons:
+        if not choices:
             return self.render(markdown)
-        return self.render(with_line(markdown, choices, by_label=by_label))
+        if not self.shows(choices):
+            return self.render(f"{markdown}\n\n{choices_line(choices, by_label=by_label)}")
+        return self.with_room_for(choices, self.render(markdown))
+
+    def shows(self, choices: Sequence[Choice]) -> bool:
+        """Whether `send` gets these to show as buttons."""
+        return self.capabilities.buttons
+
+    def with_room_for(self, choices: Sequence[Choice], parts: list[str]) -> list[str]:
+        """The parts, of which the last is to carry the buttons."""
+        return parts
+
+    def listed(self, message: Outgoing) -> str:
+        """Its text with a line for its choices, for when the platform refuses the buttons."""
+        if not message.choices:
+            return message.text
+        line = choices_line(message.choices, by_label=message.by_label)
+        return "\n\n".join([message.text, *self.render(line)])
 
     def routes(self) -> list["web.RouteDef"]:
         """Public routes, at `port.callback_path`."""
@@ -119,6 +173,10 @@ class Channel(ABC):
     def direct(self, address: Address) -> Address:
         """The direct chat of someone who has so far written only in a group."""
         return replace(address, group="")
+
+    def without_credentials(self, address: Address) -> Address:
+        """What is kept of the address of someone who has had their data deleted."""
+        return address
 
     async def complete(self, message: Incoming) -> Incoming:
         """Look up what `message.pending` names, such as a quote that came as an id."""

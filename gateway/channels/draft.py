@@ -19,6 +19,7 @@ class Draft:
         is_next: Callable[[], Awaitable[bool]] = _always,
     ) -> None:
         self.live = live  # the platform's message that shows it; set already after a crash
+        self.shown = ""  # the text, as far as the channel has been given it
         self._store = store
         self._is_next = is_next  # a draft must not appear above an earlier answer that is unsent
         self._text: Callable[[], str] = str
@@ -35,10 +36,11 @@ class Draft:
 
     async def updates(self, every: float) -> AsyncIterator[str]:
         """The whole text so far, at intervals. An answer that is done sooner gives none."""
-        shown = ""
         while not await self.ends_within(every):
-            if (text := self._text()) and text != shown and (shown or await self._is_next()):
-                yield (shown := text)
+            text = self._text()
+            if text and text != self.shown and (self.shown or await self._is_next()):
+                self.shown = text
+                yield text
 
     async def shown_in(self, live: Json) -> None:
         """Store which message shows the draft. It comes back as `Outgoing.live`."""

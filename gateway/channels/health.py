@@ -27,6 +27,20 @@ class NeedsOperator(Exception):
         self.retry_after = retry_after
 
 
+@dataclass(frozen=True)
+class Refusals:
+    count: int
+    among: int  # the channel's latest messages
+    cause: str  # the commonest
+    reason: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.count} of its latest {self.among} messages were not delivered: {self.reason}; "
+            "fix that, and send them again from the console's Turns page"
+        )
+
+
 @dataclass
 class Health:
     name: str
@@ -34,6 +48,7 @@ class Health:
     since: float = field(default_factory=time.time)
     last_error: str = ""
     last_error_at: float = 0
+    refusals: Refusals | None = None  # while the platform keeps refusing to send
     accounts: dict[str, "Health"] = field(default_factory=dict)  # where a channel has several
 
     def report(self, state: State, error: str = "") -> None:

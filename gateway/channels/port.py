@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from sqlalchemy import JSON, Column, Connection, Table, Text, select
 
 from gateway.channels.health import Health
+from gateway.channels.records import Records
 from gateway.messages import Incoming
 from tools.backoff import back_off
 from tools.store.database import Database, StoreUnavailable
@@ -45,7 +46,8 @@ class Port:
     http: "aiohttp.ClientSession"  # shared; every call must give its own timeout
     database: Database
     receive: Callable[[Connection, Incoming], object]
-    guard: Guard = field(default_factory=Guard)  # for the URLs that messages supply
+    records: Records
+    guard: Guard  # for the URLs that messages supply
     _in_turn: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     @property

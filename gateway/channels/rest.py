@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import aiohttp
 from yarl import URL
 
-from gateway.channels.base import RetryLater, refuse_over
+from gateway.channels.base import Cause, RetryLater, Undeliverable, refuse_over
 from gateway.messages import Blob
 from gateway.telemetry.logs import describe
 from tools.backoff import back_off
@@ -30,6 +30,8 @@ MAX_QUICK_WAIT = 3
 class TokenRejected(RetryLater):
     """The platform does not accept the access token."""
 
+    cause: Cause = "credentials"
+
 
 class Unreached(RetryLater):
     """No connection was made, so nothing can have been sent."""
@@ -40,6 +42,10 @@ class Answer:
     status: int
     headers: Mapping[str, str]
     body: Json  # empty unless it is a JSON object; platforms put their codes in it at any status
+
+    def is_passing(self, *, has_code: bool) -> bool:
+        """A fault of the platform's own, or a page from something in between, such as a proxy."""
+        return self.status >= 500 or (not has_code and self.status not in (400, 413))
 
     def wait_named(self, header: str, longest: int) -> int:
         """The seconds for which a rate limit asks to wait, or 0."""
@@ -147,6 +153,17 @@ async def persistently(attempt: Callable[[], Awaitable[T]]) -> T:
                 raise
             await asyncio.sleep(max(error.after, back_off(failures)))
     return await attempt()
+
+
+async def first_taken(ways: Sequence[Callable[[], Awaitable[T]]], past: Collection[Cause]) -> T:
+    """Try each way in turn, going on `past` a refusal with one of those causes."""
+    for way in ways[:-1]:
+        try:
+            return await way()
+        except Undeliverable as refusal:
+            if refusal.cause not in past:
+                raise
+    return await ways[-1]()
 
 
 def upload_form(fields: Mapping[str, str], name: str, file: Blob) -> aiohttp.FormData:

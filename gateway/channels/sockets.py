@@ -13,6 +13,7 @@ from gateway.channels.base import RetryLater
 from gateway.channels.port import Port
 from gateway.channels.rest import CALL_SECONDS, network_fault
 from gateway.messages import Incoming
+from tools.tasks import running
 from tools.web.proxy import proxy_for
 
 HEARTBEAT_SECONDS = 25  # a dead link is noticed by its missing pong
@@ -28,6 +29,22 @@ log = logging.getLogger(__name__)
 class Arrival:
     message: Incoming | None  # None needs only its acknowledgement
     acknowledge: Callable[[], Awaitable[None]]
+    due_in: float | None = None  # seconds after which it is acknowledged, stored or not
+
+    async def take(self, port: Port) -> None:
+        if self.message and self.due_in:
+            async with running(port.accept_patiently(self.message)) as storing:
+                await asyncio.wait([storing], timeout=self.due_in)
+                await self._acknowledge()
+                await storing
+            return
+        if self.message:
+            await port.accept_patiently(self.message)
+        await self._acknowledge()
+
+    async def _acknowledge(self) -> None:
+        with suppress(ConnectionError):
+            await self.acknowledge()
 
 
 @asynccontextmanager
@@ -61,10 +78,7 @@ class Arrivals:
 
     async def _take(self, arrival: Arrival) -> None:
         try:
-            if arrival.message:
-                await self._port.accept_patiently(arrival.message)
-            with suppress(ConnectionError):
-                await arrival.acknowledge()
+            await arrival.take(self._port)
         except Exception:
             log.exception("channel %s could not take a message", self._port.name)
         finally:

@@ -35,7 +35,7 @@ class WebSettings(ChannelSettings):
 
 
 class WebChat(Channel):
-    capabilities = Capabilities(streaming=True, max_file_bytes=MAX_FILE_BYTES)
+    capabilities = Capabilities(streaming=True, max_file_bytes=MAX_FILE_BYTES, buttons=True)
 
     def render(self, markdown: str) -> list[str]:
         return [markdown]
@@ -58,7 +58,9 @@ def open_operator(connection: Connection) -> Record:
     return session
 
 
-async def submit(port: Port, message_id: str, text: str, uploads: Sequence[Blob]) -> None:
+async def submit(
+    port: Port, message_id: str, text: str, uploads: Sequence[Blob], *, tapped: bool = False
+) -> None:
     """Store the operator's message with its files, which leaves nothing to download."""
     media = tuple(Media(_kind(b.content), safe_name(b.name), {}, len(b.content)) for b in uploads)
     waiting = select(inbox.c.id).where(
@@ -69,7 +71,7 @@ async def submit(port: Port, message_id: str, text: str, uploads: Sequence[Blob]
 
     def store(connection: Connection) -> None:
         session = open_operator(connection)
-        port.receive(connection, Incoming(message_id, OPERATOR, text, media))
+        port.receive(connection, Incoming(message_id, OPERATOR, text, media, tapped=tapped))
         if uploads and (turn := connection.scalar(waiting)):
             rows = Rows(connection, session.user_id)
             files = tuple(

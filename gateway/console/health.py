@@ -26,7 +26,8 @@ TONES: dict[State, Tone] = {  # the most telling first
 
 
 def in_trouble(health: Health) -> bool:
-    return TONES[health.state] == "bad" or any(map(in_trouble, health.accounts.values()))
+    is_bad = TONES[health.state] == "bad" or health.refusals is not None
+    return is_bad or any(map(in_trouble, health.accounts.values()))
 
 
 async def report_health(gateway: Gateway) -> None:
@@ -51,7 +52,7 @@ async def health_of_channels(gateway: Gateway) -> dict[str, Health]:
     return {
         name: min(
             [channel.port.health, *(node[name] for node in others if name in node)],
-            key=lambda health: list(TONES).index(health.state),
+            key=lambda health: (list(TONES).index(health.state), not health.refusals),
         )
         for name, channel in gateway.channels.items()
     }

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache, lru_cache
@@ -16,7 +17,9 @@ from markupsafe import Markup
 
 from tools.text import shortened, storable
 
-_AS_SPACES = dict.fromkeys(map(ord, "，。、；：！？（）【】《》“”"), " ")
+_PAD = "\u2060"  # neither a space nor punctuation, and not seen
+_AS_SPACES = dict.fromkeys(map(ord, "，。、；：！？（）【】《》“”" + _PAD), " ")
+_BOLD = re.compile(r"\*\*(?=[^\s*])([^*\n]++)(?<=\S)\*\*")
 
 
 def render(packages: Sequence[str], template: str, values: dict[str, Any]) -> str:
@@ -30,8 +33,17 @@ def is_web_link(url: object) -> bool:
 
 @lru_cache(maxsize=256)  # the chat is drawn again for each piece of an answer
 def markdown(text: str) -> Markup:
-    html = _Markdown().render(text)
+    """CommonMark takes `**注意：**薪资` for bold only with no punctuation next to the marks."""
+    html = _Markdown().render(_BOLD.sub(_padded, text)).replace(_PAD, "")
+    html = html.replace("<table>", '<div class="sideways"><table>').replace(
+        "</table>", "</table></div>"
+    )
     return Markup(html.replace("<a href=", '<a target="_blank" rel="noopener noreferrer" href='))
+
+
+def _padded(bold: re.Match[str]) -> str:
+    before, after = ("" if edge.isalnum() else _PAD for edge in (bold[1][0], bold[1][-1]))
+    return f"**{before}{bold[1]}{after}**"
 
 
 class _BareLinks(LinkifyIt):  # type: ignore[misc]

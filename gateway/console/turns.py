@@ -10,10 +10,12 @@ from gateway.console import verdicts
 from gateway.console.request import Refusal, Request, Route, Section, not_found
 from gateway.console.turn_search import OUTCOMES, TURNS, UNSENT, Search, find_turns, users_like
 from gateway.engine.inbox import inbox
-from gateway.engine.outbox import outbox, send_again
+from gateway.engine.outbox import MAY_BE_SENT_AGAIN, outbox, send_again
 from gateway.people.identity import users
 
-_REPLIES = select(outbox, users.c.name).outerjoin(users, users.c.id == outbox.c.user_id)
+_REPLIES = select(outbox, users.c.name, MAY_BE_SENT_AGAIN.label("may_be_sent_again")).outerjoin(
+    users, users.c.id == outbox.c.user_id
+)
 
 
 async def listing(request: Request) -> web.Response:

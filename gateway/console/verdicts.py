@@ -11,7 +11,7 @@ Tone = Literal["good", "warn", "bad", ""]
 # Each is the key of a text in `verdict.toml` and of one in `advice.toml`.
 TONES: dict[str, Tone] = {
     "delivered": "good",
-    **dict.fromkeys(("queued", "working", "sending", "silent", "stopped", "moved"), ""),
+    **dict.fromkeys(("queued", "working", "sending", "silent", "stopped", "moved", "dropped"), ""),
     **dict.fromkeys(("held", "retrying", "no_model", "quota", "refused"), "warn"),
     **dict.fromkeys(("blocked", "no_access", "too_fast", "too_large"), "warn"),
     **dict.fromkeys(("undeliverable", "model_failed", "gave_up", "failed", "parked"), "bad"),
@@ -22,6 +22,7 @@ TONES: dict[str, Tone] = {
 class Verdict:
     key: str
     detail: str = ""  # in the words of the gateway or the platform
+    cause: str | None = None  # of a delivery; the key of a text in `cause.toml`
 
     @property
     def tone(self) -> Tone:
@@ -42,5 +43,5 @@ def of_turn(turn: Record, replies: Sequence[Record]) -> Verdict:
 
 def of_delivery(reply: Record) -> Verdict:
     pending = "retrying" if reply.reason else "sending"
-    keys = {"sent": "delivered", "held": "held", "failed": "undeliverable", "pending": pending}
-    return Verdict(keys[reply.status], reply.reason)
+    keys = {"sent": "delivered", "failed": "undeliverable", "pending": pending}
+    return Verdict(keys.get(reply.status, reply.status), reply.reason, reply.cause)

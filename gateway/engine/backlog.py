@@ -37,6 +37,7 @@ async def tell_the_waiting(database: Transactions, channels: Collection[str]) ->
         for row in connection.execute(query.limit(BATCH).with_for_update(skip_locked=True)).all():
             session = session_of(connection, row.session_id)
             if not session.blocked:
-                outbox.post(connection, session, (row.id, f"{row.key}/waiting"), texts.WAITING)
+                turn = row.id, f"{row.key}/waiting"
+                outbox.post(connection, session, turn, texts.WAITING, rank=outbox.REPLY)
 
     await database.write(tell)

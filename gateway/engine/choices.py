@@ -29,8 +29,7 @@ _WORDS = {
 def as_tap(message: Incoming, session: Record) -> Incoming:
     """A message that is nothing but a choice on offer becomes that choice."""
     offered: dict[str, str] = session.choices or {}
-    is_bare = not (message.media or message.quote or message.pending)
-    if message.tapped or not (offered and is_bare) or len(message.text) > MAX_SENDS_CHARS:
+    if message.tapped or not (offered and message.is_bare) or len(message.text) > MAX_SENDS_CHARS:
         return message
     if message.text.strip() in offered.values():  # where a tap arrives as the user's own text
         return replace(message, tapped=True)

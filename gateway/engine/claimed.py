@@ -52,6 +52,7 @@ class Turn:
     chat: TurnChat
     store: Guarded
     live: Json | None  # the platform's message that shows its progress
+    shown: str = ""  # in that message, when the turn ended
 
     @property
     def row(self) -> Record:

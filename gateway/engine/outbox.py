@@ -1,4 +1,4 @@
-"""The outbox: every outgoing message is pending, sent, held or failed, with the reason."""
+"""The outbox: every outgoing message is pending, sent, held, failed or dropped, with the reason."""
 
 import time
 from collections.abc import Sequence
@@ -15,24 +15,30 @@ from sqlalchemy import (
     Integer,
     Text,
     bindparam,
+    exists,
     select,
 )
 
-from gateway.channels.base import Channel
+from gateway.channels import WEB
+from gateway.channels.base import Cause
+from gateway.channels.records import AWAITED_UNTIL, Renderer
 from gateway.messages import Address, digest
-from gateway.people.identity import sessions
+from gateway.people.identity import sessions, users
 from tools.conversation import Attachment
 from tools.reply import Choice
 from tools.store.database import publish
-from tools.store.owned import Record
+from tools.store.owned import Condition, Record
 from tools.store.schema import Moment, numbered_table
 from tools.store.timers import timers
 from tools.text import Json, storable
 
-Status = Literal["pending", "sent", "held", "failed"]
+Status = Literal["pending", "sent", "held", "failed", "dropped"]
+DropCause = Literal["expired", "withdrawn", "repeated"]
 REPLY, REMINDER, BULK = range(3)  # ranks
 ATTEMPTS_KEPT = 20
-AWAITED_UNTIL = "awaited_until"  # in a route: till then, a request is open to carry the reply
+NOTICE = "told-"  # begins the key of a message that tells of a refused one
+HELD_DAYS = 7
+SECRET_SECONDS = 600
 
 outbox = numbered_table(
     "outbox",
@@ -50,7 +56,7 @@ outbox = numbered_table(
     Column("status", Text, nullable=False),
     Column("reason", Text, nullable=False, default=""),
     Column("cause", Text),  # of the reason, as a word for code to read
-    Column("secret", Boolean, index=True),  # the text is still to be wiped
+    Column("secret", Boolean, index=True),  # true while the text is there; false once it is wiped
     Column("rank", Integer),  # lower ones go first
     Column("timer_id", BigInteger),  # of the timer that will say it again
     Column("missed", Integer),  # the earlier repeats that it stands for
@@ -59,6 +65,12 @@ outbox = numbered_table(
     Column("failures", Integer, nullable=False, default=0),  # in a row
     Column("attempts", JSON, nullable=False, default=list),  # the latest: at, status, detail
     Index(None, "status", "session_id", "id"),
+)
+
+MAY_BE_SENT_AGAIN = (
+    outbox.c.status.in_(["held", "failed"])
+    & (outbox.c.file.is_not(None) | outbox.c.secret.is_not(False))
+    & ~exists().where(users.c.id == outbox.c.user_id, users.c.blocked).correlate(outbox)
 )
 
 _INSERT = outbox.insert()
@@ -72,6 +84,8 @@ _HELD_HERE = _HELD.where(outbox.c.session_id == bindparam("session"))
 _DIRECT = select(sessions.c.id).where(sessions.c.user_id == bindparam("user"), ~sessions.c.is_group)
 _HELD_ANYWHERE = _HELD.where(outbox.c.session_id.in_(_DIRECT))
 _UNSENT = select(outbox.c.id).filter_by(status="pending", session_id=bindparam("session")).limit(1)
+_SETTLED = ("sent", "failed", "dropped")
+_WIPED = {"text": "", "secret": False}
 _RELEASED = {"status": "pending", "late": True, "failures": 0}
 
 
@@ -116,7 +130,19 @@ def post(
         }
         connection.execute(_INSERT, row | content)
     if contents:
-        wake_delivery(connection, session.channel, session.id)
+        wake_delivery(connection, session.channel, session.id, rank)
+
+
+def post_notice(connection: Connection, row: Record, text: str) -> None:
+    """Say that a message was refused, in its place and only once."""
+    key = NOTICE + row.key[len(NOTICE) :]
+    if connection.scalar(select(outbox.c.id).filter_by(turn_id=row.turn_id, key=key)):
+        return
+    same = ("turn_id", "user_id", "session_id", "channel", "reply_to", "rank")
+    notice = {"key": key, "text": text, "created_at": time.time(), "status": "pending"}
+    notice["live"] = None if row.parts_sent else row.live  # an open bubble must be closed
+    connection.execute(_INSERT, {name: getattr(row, name) for name in same} | notice)
+    wake_delivery(connection, row.channel, row.session_id)
 
 
 def choices_of(row: Record) -> tuple[Choice, ...]:
@@ -128,10 +154,9 @@ def is_on_offer(row: Record) -> bool:
     return not row.late and all(attempt["channel"] == row.channel for attempt in row.attempts)
 
 
-def parts_left(channel: Channel, row: Record, text: str) -> list[str]:
-    if choices := choices_of(row):
-        return channel.render_choices(text, choices, by_label=is_on_offer(row))[row.parts_sent :]
-    return channel.render(text)[row.parts_sent :]
+def parts_left(channel: Renderer, row: Record, text: str) -> list[str]:
+    parts = channel.render_choices(text, choices_of(row), by_label=is_on_offer(row))
+    return parts[row.parts_sent :]
 
 
 def has_unsent(connection: Connection, session_id: str) -> bool:
@@ -141,12 +166,39 @@ def has_unsent(connection: Connection, session_id: str) -> bool:
 def release_held(connection: Connection, session: Record) -> None:
     """The user has written, so what was held for them can go, to the direct chat they now use."""
     query = _HELD_HERE if session.is_group else _HELD_ANYWHERE
-    held = connection.execute(query, {"session": session.id, "user": session.user_id}).all()
-    for row in held:
+    theirs = {"session": session.id, "user": session.user_id}
+    if not connection.execute(query, theirs).first():
+        return
+    drop_stale(connection, outbox.c.user_id == session.user_id)
+    for row in connection.execute(query, theirs).all():
         moved = {} if row.session_id == session.id else moved_to(session)
         update(connection, row, **_RELEASED | moved)
-    if held:
-        wake_delivery(connection, session.channel, session.id)
+    wake_delivery(connection, session.channel, session.id)
+
+
+def drop_stale(connection: Connection, which: Condition) -> None:
+    """Give up held messages that nobody would want now."""
+    is_old = outbox.c.created_at < time.time() - HELD_DAYS * 86400
+    _drop(connection, "expired", f"it was held for {HELD_DAYS} days", which, is_old)
+    has_timer = exists().where(timers.c.id == outbox.c.timer_id)
+    is_cancelled = outbox.c.timer_id.is_not(None) & ~has_timer
+    _drop(connection, "withdrawn", "its timer has been cancelled", which, is_cancelled)
+
+
+def drop_repeats(connection: Connection, row: Record) -> int:
+    """Let a timer's message stand for its held ones. Says how many times those were missed."""
+    same = outbox.c.user_id == row.user_id, outbox.c.timer_id == row.timer_id
+    reason = "its timer has fired again"
+    dropped = _drop(connection, "repeated", reason, *same, outbox.c.turn_id < row.turn_id)
+    return sum(1 + (each.missed or 0) for each in dropped if not each.file)
+
+
+def _drop(
+    connection: Connection, cause: DropCause, reason: str, *which: Condition
+) -> Sequence[Record]:
+    held = outbox.update().where(outbox.c.status == "held", *which)
+    dropped = held.values(status="dropped", cause=cause, reason=reason)
+    return connection.execute(dropped.returning(outbox.c.missed, outbox.c.file)).all()
 
 
 def moved_to(session: Record) -> Json:
@@ -158,13 +210,24 @@ def moved_to(session: Record) -> Json:
 def update(connection: Connection, row: Record, **values: object) -> None:
     """Unless it has moved on since it was read, as under a node that froze and was replaced."""
     as_read = {"message": row.id, "session": row.session_id, "parts": row.parts_sent}
+    # The chat page shows the outbox itself, so there a secret stays until `wipe_secrets`.
+    if values.get("status") in _SETTLED and values.get("secret", row.secret) and row.channel != WEB:
+        values |= _WIPED
     connection.execute(_UPDATE, as_read | values)
 
 
-def attempts_with(row: Record, status: Status, detail: str) -> list[Json]:
+def wipe_secrets(connection: Connection, which: Condition) -> None:
+    is_read = outbox.c.created_at < time.time() - SECRET_SECONDS
+    settled = outbox.c.secret.is_(True), outbox.c.status.in_(_SETTLED), is_read
+    connection.execute(outbox.update().where(*settled, which), _WIPED)
+
+
+def attempts_with(
+    row: Record, status: Status, detail: str, cause: Cause | None = None
+) -> list[Json]:
     """`detail` is the reason, or the platform's id for what was sent."""
     latest = {"at": time.time(), "channel": row.channel, "status": status, "detail": detail}
-    return [*row.attempts, latest][-ATTEMPTS_KEPT:]
+    return [*row.attempts, latest | ({"cause": cause} if cause else {})][-ATTEMPTS_KEPT:]
 
 
 def seconds_awaited(row: Record) -> float:
@@ -176,18 +239,20 @@ def seconds_awaited(row: Record) -> float:
 
 def send_again(connection: Connection, message_id: int) -> bool:
     """The operator's retry of a held or failed message."""
-    retry = (
-        outbox.update()
-        .where(outbox.c.id == message_id, outbox.c.status.in_(["held", "failed"]))
-        .values(_RELEASED)
-    )
+    retry = outbox.update().where(outbox.c.id == message_id, MAY_BE_SENT_AGAIN).values(_RELEASED)
     if row := connection.execute(retry.returning(outbox.c.channel, outbox.c.session_id)).first():
         wake_delivery(connection, row.channel, row.session_id)
     return row is not None
 
 
-def wake_delivery(connection: Connection, channel: str, session_id: str) -> None:
-    publish(connection, delivery_topic(channel), session_id)
+def wake_delivery(connection: Connection, channel: str, session_id: str, rank: int = REPLY) -> None:
+    publish(connection, delivery_topic(channel), f"{session_id}:{rank}")
+
+
+def woken(notice: str) -> tuple[str, int]:
+    """The session and the rank that `wake_delivery` was given."""
+    session_id, _, rank = notice.partition(":")
+    return session_id, int(rank or REPLY)
 
 
 def delivery_topic(channel: str) -> str:

@@ -9,26 +9,27 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, select
 
-from gateway.channels.port import Port
+from gateway.channels.records import PAGE_JOINER, Pickup
 from gateway.channels.rendering import utf8_size
-from gateway.channels.wechat import texts
 from gateway.engine import inbox, outbox
 from gateway.engine.intake import message_key, reopen_window
 from gateway.messages import Incoming
 from gateway.people.identity import open_session, sessions
 from tools.store.owned import Record
 
-PAGE_BYTES = 1960  # of 2,048, which leaves room for a closing line
-JOINER = "\n\n"
 CARRIED = "passive reply"
 PASSED_OVER = "another message took the passive reply"
-
-Render = Callable[[str], list[str]]
 
 _inbox, _outbox = inbox.inbox, outbox.outbox
 _STORED = select(
     _inbox.c.id, _inbox.c.received_at, _inbox.c.lane.is_not(None), _inbox.c.payload.is_(None)
 ).where(_inbox.c.key == bindparam("key"))
+_OLDEST = (
+    select(_inbox.c.id, _inbox.c.through)
+    .where(_inbox.c.lane == bindparam("session"))
+    .order_by(_inbox.c.id)
+    .limit(1)
+)
 _UNSENT = (
     select(_outbox, sessions.c.address)
     .join_from(_outbox, sessions, sessions.c.id == _outbox.c.session_id)
@@ -40,7 +41,7 @@ _UNSENT = (
 
 @dataclass(frozen=True)
 class Arrival:
-    """A message as it was first stored, whichever of WeChat's tries this is."""
+    """A message as it was first stored, whichever of the platform's tries this is."""
 
     message: Incoming
     turn_id: int
@@ -57,7 +58,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Page:
+class Taken:
     parts: Sequence[Part]
     left: set[outbox.Status]  # of the messages that are still unsent after it
     passed_over: Record | None
@@ -65,38 +66,44 @@ class Page:
 
     @property
     def text(self) -> str:
-        return JOINER.join(part.text for part in self.parts)
+        return PAGE_JOINER.join(part.text for part in self.parts)
 
 
-def arrive(port: Port, message: Incoming, connection: Connection) -> Arrival:
+def arrive(
+    receive: Callable[[Connection, Incoming], object],
+    message: Incoming,
+    pickup: Pickup,
+    connection: Connection,
+) -> Arrival:
     """Store a message. "Go on" is a question like any other, unless something is waiting."""
-    key = message_key(port.name, message.id)
-    wants_more = message.text.strip(' \n。.!！“”"') in texts.GO_ON
-    if not (wants_more and _turn_page(connection, message, key)):
-        port.receive(connection, message)
+    key = message_key(message.address.channel, message.id)
+    if not (pickup.turns_page and _turn_page(connection, message, key)):
+        receive(connection, message)
     return Arrival(message, *connection.execute(_STORED, {"key": key}).one())
 
 
-def next_page(arrival: Arrival, render: Render, connection: Connection) -> Page:
-    session_id = arrival.message.address.session_id
-    oldest_turn = inbox.oldest_in(connection, session_id)  # first, since a turn ends by posting
-    rows = connection.execute(_UNSENT, {"session": session_id}).all()
+def next_page(arrival: Arrival, pickup: Pickup, connection: Connection) -> Taken:
+    session, turn_id = {"session": arrival.message.address.session_id}, arrival.turn_id
+    oldest = connection.execute(_OLDEST, session).first()  # first, since a turn ends by posting
+    rows = connection.execute(_UNSENT, session).all()
     mine = [row for row in rows if _may_take(arrival, row)]
-    taken, passed_over = _chosen(mine, arrival.turn_id, render)
+    taken, passed_over = _chosen(mine, turn_id, pickup)
     finished = {part.row.id for part in taken if part.is_last}
 
-    first_pending = next((row for row in rows if row.status == "pending"), None)
-    courier_is_ahead = first_pending is not None and first_pending not in mine
-    thinking = oldest_turn is not None and oldest_turn <= arrival.turn_id
-    settled = not courier_is_ahead and (not thinking or (arrival.has_no_turn and bool(taken)))
-    return Page(taken, {row.status for row in rows if row.id not in finished}, passed_over, settled)
+    due = next((row for row in rows if row.status == "pending" and row.turn_id <= turn_id), None)
+    delivery_is_ahead = due is not None and due not in mine
+    # A burst is answered under its last message, so the others have nothing to wait for.
+    thinking = oldest is not None and (oldest.through or oldest.id) <= turn_id
+    settled = not delivery_is_ahead and (not thinking or (arrival.has_no_turn and bool(taken)))
+    left = {row.status for row in rows if row.id not in finished}
+    return Taken(taken, left, passed_over, settled)
 
 
-def mark_sent(page: Page, connection: Connection) -> None:
+def mark_sent(page: Taken, connection: Connection) -> None:
     """The session's count of sends stays, as a passive reply uses none of the allowance."""
     for row in {part.row.id: part.row for part in page.parts}.values():
         parts = [part for part in page.parts if part.row is row]
-        done = {"status": "sent", "reason": ""} if parts[-1].is_last else {}
+        done = {"status": "sent", "reason": "", "cause": None} if parts[-1].is_last else {}
         attempts = outbox.attempts_with(row, "sent", CARRIED)
         sent = row.parts_sent + len(parts)
         outbox.update(connection, row, parts_sent=sent, attempts=attempts, **done)
@@ -123,27 +130,27 @@ def _may_take(arrival: Arrival, row: Record) -> bool:
     return bool(row.turn_id == arrival.turn_id and outbox.seconds_awaited(row))
 
 
-def _chosen(rows: list[Record], turn_id: int, render: Render) -> tuple[list[Part], Record | None]:
+def _chosen(rows: list[Record], turn_id: int, pickup: Pickup) -> tuple[list[Part], Record | None]:
     """The oldest go first, unless they crowd out the answer; then one side is passed over.
 
     An old message yields only once, or it would never reach someone who keeps asking.
     """
-    taken = _fitting(rows, render)
+    taken = _fitting(rows, pickup)
     answer = [row for row in rows if row.turn_id == turn_id]
     if not answer or any(part.row is answer[0] for part in taken):
         return taken, None
     if any(attempt["detail"] == PASSED_OVER for attempt in rows[0].attempts):
         return taken, answer[0]
-    return _fitting(answer, render), rows[0]
+    return _fitting(answer, pickup), rows[0]
 
 
-def _fitting(rows: list[Record], render: Render) -> list[Part]:
+def _fitting(rows: list[Record], pickup: Pickup) -> list[Part]:
     parts: list[Part] = []
-    room = PAGE_BYTES
+    room = pickup.page_bytes
     for row in rows:
-        rest = render(row.text)[row.parts_sent :]
+        rest = outbox.parts_left(pickup.renderer, row, row.text)
         for place, text in enumerate(rest, 1):
-            if (room := room - utf8_size(text + JOINER)) < 0:
+            if (room := room - utf8_size(text + PAGE_JOINER)) < 0:
                 return parts
             parts.append(Part(row, text, place == len(rest)))
     return parts

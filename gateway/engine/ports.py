@@ -9,6 +9,7 @@ from gateway.channels.base import ChannelSettings
 from gateway.channels.health import Health
 from gateway.channels.port import Port
 from gateway.config import Config
+from gateway.engine.records import StoredRecords
 from gateway.messages import Incoming
 from tools.store.database import Database
 from tools.web.guard import Guard
@@ -21,6 +22,6 @@ def port_for(
     database: Database,
     receive: Callable[[Connection, Incoming], object],
 ) -> Port:
-    name = settings.name
+    name, records = settings.name, StoredRecords(database, receive)
     guard = Guard(config.fetch.allow_private)
-    return Port(name, settings.type, Health(name), http, database, receive, guard)
+    return Port(name, settings.type, Health(name), http, database, receive, records, guard)

@@ -1,4 +1,4 @@
-"""Deleting what is past its retention. Unfinished, pending and held messages are never pruned."""
+"""Deleting what is past its retention. Unfinished, pending and held messages stay."""
 
 import time
 

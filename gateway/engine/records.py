@@ -1,33 +1,90 @@
-"""Newer phones quote by id alone, so the quoted message is found among our own records."""
+"""The inbox and the outbox, as far as a channel may see them."""
 
-from dataclasses import replace
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Table, select
 
 from gateway import texts
-from gateway.channels.wechat.ilink.inbound import message_id
+from gateway.channels.records import Page, Pickup
+from gateway.engine import passive
+from gateway.engine.attempts import record
 from gateway.engine.inbox import inbox
 from gateway.engine.intake import INCOMING, message_key
-from gateway.engine.outbox import outbox
-from gateway.messages import Incoming
-from gateway.people.identity import session_of
+from gateway.engine.outbox import delivery_topic, outbox, woken
+from gateway.messages import Address, Incoming
+from gateway.people.identity import sessions
+from tools.store.database import Database
+from tools.store.owned import Condition
+from tools.tasks import set_within
 
-SENT_SEARCHED = 500  # of the session's latest
+SEARCHED = 500  # of a session's latest messages
 
 
-def with_quote(message: Incoming, connection: Connection) -> Incoming:
-    """Only the sender's own session is searched. Raises LookupError."""
-    address, wanted = message.address, message.pending["quote"]
-    key = message_key(address.channel, message_id(address.sender, wanted))
-    session = session_of(connection, address.session_id)
-    own = {"user_id": session.user_id, "session_id": session.id}
-    if payload := connection.scalar(select(inbox.c.payload).filter_by(key=key, **own)):
-        quoted = INCOMING.validate_python(payload)
-        return replace(message, quote=quoted.text, media=(*quoted.media, *message.media))
-    latest = select(outbox.c.text, outbox.c.file, outbox.c.attempts).filter_by(**own)
-    for sent in connection.execute(latest.order_by(outbox.c.id.desc()).limit(SENT_SEARCHED)).all():
-        if any(attempt["detail"] == wanted for attempt in sent.attempts):
-            return replace(message, quote=sent.text or texts.MARKERS["file"].format(**sent.file))
-    if message.quote:  # the summary that came with it
-        return message
-    raise LookupError("the quoted message is not on record")
+@dataclass(frozen=True)
+class StoredRecords:
+    database: Database
+    receive: Callable[[Connection, Incoming], object]
+
+    async def received(self, address: Address, message_id: str) -> Incoming | None:
+        found = await self._messages(
+            address, inbox.c.key == message_key(address.channel, message_id)
+        )
+        return found[0] if found else None
+
+    async def before(self, message: Incoming) -> list[Incoming]:
+        key = message_key(message.address.channel, message.id)
+        own = select(inbox.c.id).filter_by(key=key).correlate(None).scalar_subquery()
+        return await self._messages(message.address, inbox.c.id < own)
+
+    async def sent(self, address: Address, receipt: str) -> str | None:
+        query = select(*outbox.c["text", "file", "attempts"]).where(_own(outbox, address))
+        query = query.order_by(outbox.c.id.desc()).limit(SEARCHED)
+        for row in await self.database.read(lambda c: c.execute(query).all()):
+            if any(attempt["detail"] == receipt for attempt in row.attempts):
+                return str(row.text or texts.MARKERS["file"].format(**row.file))
+        return None
+
+    async def pick_up(self, message: Incoming, pickup: Pickup) -> Page:
+        news, address = asyncio.Event(), message.address
+
+        def hear(notice: str) -> None:
+            if woken(notice)[0] == address.session_id:
+                news.set()
+
+        with self.database.listening(delivery_topic(address.channel), hear):
+            arrival = await self.database.write(
+                partial(passive.arrive, self.receive, message, pickup)
+            )
+            if not arrival.queued:
+                news.set()
+            while True:
+                in_time = await set_within(news, pickup.until - time.time())
+                news.clear()
+                taken = await self.database.read(partial(passive.next_page, arrival, pickup))
+                if taken.settled or not in_time or time.time() > pickup.until:
+                    break
+
+        async def mark_sent() -> None:
+            if taken.parts:
+                await record(self.database, partial(passive.mark_sent, taken))
+
+        more, held = bool(taken.left), "held" in taken.left
+        return Page(taken.text, taken.settled, more, held, arrival.first_at, mark_sent)
+
+    async def _messages(self, address: Address, which: Condition) -> list[Incoming]:
+        query = select(inbox.c.payload).where(
+            _own(inbox, address), inbox.c.kind == "message", which
+        )
+        query = query.order_by(inbox.c.id.desc()).limit(SEARCHED)
+        payloads = await self.database.read(lambda c: c.scalars(query).all())
+        return [INCOMING.validate_python(payload) for payload in payloads if payload]
+
+
+def _own(table: Table, address: Address) -> Condition:
+    """After `/unlink`, a session's earlier rows are another user's."""
+    user = select(sessions.c.user_id).filter_by(id=address.session_id).scalar_subquery()
+    return (table.c.user_id == user) & (table.c.session_id == address.session_id)

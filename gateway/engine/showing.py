@@ -53,3 +53,4 @@ async def showing(
         yield draft.watch if channel.capabilities.streaming else None
         draft.end()
         await asyncio.wait([shown], timeout=GRACE_SECONDS)
+    turn.shown = draft.shown

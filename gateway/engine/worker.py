@@ -226,9 +226,17 @@ def _post(connection: Connection, turn: Turn, result: Result) -> None:
         choices.renew(connection, session, shown, after_tap=bool(row.payload.get("tapped")))
     files = [] if result.outcome == "moved" else turn.chat.attached
     text = result.text or (texts.CHOOSE if shown else "")
-    text = text or (texts.STOPPED if turn.live else "")  # an open card must be closed
+    if turn.live and not text:  # an open card must be closed, and keeps what it has shown
+        text = f"{turn.shown}\n\n{texts.STOPPED}".lstrip()
     where: Json = {"reply_to": turn.reply_to, "live": turn.live, "secret": result.secret}
+    where |= {"rank": _rank_of(turn), "timer_id": row.payload.get("timer")}
     outbox.post(connection, session, (row.id, row.key), text, files, choices=shown, **where)
+
+
+def _rank_of(turn: Turn) -> int:
+    if turn.address:
+        return outbox.REPLY
+    return outbox.BULK if turn.row.payload.get("can_wait") else outbox.REMINDER
 
 
 def _apology(turn: Turn, for_a_message: str) -> str:

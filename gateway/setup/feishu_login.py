@@ -1,5 +1,7 @@
 """Making an app by QR code. Nothing is held between calls, so any process can go on with it."""
 
+import base64
+import gzip
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -11,7 +13,7 @@ from gateway.channels.base import RetryLater
 from gateway.channels.feishu.settings import FEISHU_URL, LARK_URL
 from gateway.channels.rest import call
 from gateway.setup.config_file import set_variables
-from tools.text import Json
+from tools.text import Json, compact_json
 
 ID_VARIABLE, SECRET_VARIABLE = "FEISHU_APP_ID", "FEISHU_APP_SECRET"
 SLOW_DOWN_SECONDS = 5
@@ -21,6 +23,7 @@ _ACCOUNTS_OF = {
     LARK_URL: "https://accounts.larksuite.com",
 }
 _FROM_THE_SDK = {"from": "sdk", "tp": "sdk", "source": "python-sdk/jobgate"}
+_TAPS = {"callbacks": {"items": ["card.action.trigger"]}}  # without it, buttons show an error
 
 Status = Literal["waiting", "denied", "expired", "done"]
 _STATUS_OF_ERROR: dict[str, Status] = {
@@ -50,7 +53,8 @@ async def start(http: aiohttp.ClientSession, base_url: str = FEISHU_URL) -> Logi
     begun = await _ask(http, base_url, action="begin", request_user_info="open_id", **wish)
     if not (begun.get("device_code") and begun.get("verification_uri_complete")):
         raise RetryLater("Feishu gave no QR code")
-    url = URL(begun["verification_uri_complete"]).update_query(_FROM_THE_SDK)
+    asked = _FROM_THE_SDK | {"addons": _packed(_TAPS)}
+    url = URL(begun["verification_uri_complete"]).update_query(asked)
     return Login(str(url), begun["device_code"], base_url, begun.get("interval", SLOW_DOWN_SECONDS))
 
 
@@ -72,6 +76,11 @@ async def poll(http: aiohttp.ClientSession, login: Login) -> Login:
 def save(login: Login, env_file: Path) -> None:
     """Put the credentials where `channels.yaml` reads them."""
     set_variables(env_file, {ID_VARIABLE: login.app_id, SECRET_VARIABLE: login.app_secret})
+
+
+def _packed(addons: Json) -> str:
+    zipped = gzip.compress(compact_json(addons).encode(), mtime=0)
+    return base64.urlsafe_b64encode(zipped).decode().rstrip("=")
 
 
 async def _ask(http: aiohttp.ClientSession, base_url: str, **form: str) -> Json:

@@ -1,8 +1,10 @@
 """DingTalk: Stream mode, session webhooks, the robot API and AI cards, with their limits."""
 
 import json
+import re
 import time
 from collections import deque
+from urllib.parse import unquote
 
 from aiohttp import web
 
@@ -12,6 +14,7 @@ TOPIC = "/v1.0/im/bot/messages/get"
 FILE_TYPES = {"doc", "docx", "xls", "xlsx", "ppt", "pptx", "pdf", "zip", "rar"}
 MAX_CHARS, MAX_BYTES, MAX_UPLOAD_BYTES = 3800, 15_000, 20 << 20
 CARD_CALLS_PER_SECOND = 40
+LINK = re.compile(r"\[([^\[\]]+)\]\(dtmd://dingtalkclient/sendMessage\?content=([^\s()&#]+)\)")
 
 
 class Refusal(Exception):
@@ -155,9 +158,13 @@ class FakeDingTalk(PushPlatform):
         chat, ends = self.webhooks.get(request.query["session"], ("", 0))
         if ends < time.time():
             return self._refuse(300001)
-        if not _fits(body["markdown"]):
+        fields = body[body["msgtype"]]
+        if not _fits(fields):
             return self._refuse(460101)
-        self.replies[chat].append(Reply(body["markdown"]["text"], kind="webhook", raw=body))
+        if self.is_forbidden(str(fields)):
+            return self._refuse(430102)
+        self.replies[chat].append(reply := _written(fields))
+        reply.kind, reply.raw = "webhook", body
         return web.json_response({"errcode": 0, "errmsg": "ok"})
 
     def _send_by_api(self, body):
@@ -185,7 +192,9 @@ class FakeDingTalk(PushPlatform):
             return Reply(file=(fields["fileName"], self._files[fields["mediaId"]]))
         if not _fits(fields):
             raise Refusal("invalidParameter.msgParam.tooLong")
-        return Reply(fields["text"])
+        if self.is_forbidden(str(fields)):
+            raise Refusal("contain.notAllowed.text")
+        return _written(fields)
 
     async def _upload(self, request):
         if request.query["access_token"] not in self.tokens:
@@ -215,7 +224,11 @@ class FakeDingTalk(PushPlatform):
     def _mark_card(self, body):
         self._count_card_call()
         card, values = self._cards[body["outTrackId"]], body["cardData"]["cardParamMap"]
-        card.text, card.streaming = values["msgContent"], values["flowStatus"] != "3"
+        is_laid_out = "msgContent" in json.loads(values.get("sys_full_json_obj", "{}")).get(
+            "order", []
+        )
+        card.text = values["msgContent"] if is_laid_out else ""
+        card.streaming, card.buttons = values["flowStatus"] != "3", _buttons(card.text)
 
     def _stream_card(self, body):
         self._count_card_call()
@@ -228,6 +241,17 @@ class FakeDingTalk(PushPlatform):
         calls.append(now)
 
 
+def _written(fields):
+    if "content" in fields:
+        return Reply(fields["content"])
+    return Reply(fields["text"], buttons=_buttons(fields["text"]))
+
+
+def _buttons(markdown):
+    return {label: unquote(content) for label, content in LINK.findall(markdown)}
+
+
 def _fits(fields):
     size = len(json.dumps(fields, ensure_ascii=False).encode())
-    return fields["title"] and len(fields["text"]) <= MAX_CHARS and size <= MAX_BYTES
+    text = fields.get("content") or (fields["title"] and fields["text"])
+    return 0 < len(text) <= MAX_CHARS and size <= MAX_BYTES

@@ -29,6 +29,28 @@ def mention(number, open_id, name):
 
 
 class FeishuEvents(FeishuApi):
+    def __init__(self, name=None):
+        super().__init__(name)
+        self.toasts = []
+
+    async def deliver(self, sent, body):
+        await self.deliver_event(sent, self.event(sent, body))
+
+    async def deliver_tap(self, sent, reply, label):
+        tap = {
+            "operator": {"open_id": self.user_id(sent.user)},
+            "action": {"tag": "button", "value": reply.buttons[label]},
+            "context": {
+                "open_message_id": reply.raw["message_id"],
+                "open_chat_id": f"oc_{sent.chat}",
+            },
+        }
+        header = {"event_id": sent.id, "event_type": "card.action.trigger"}
+        await self.deliver_event(sent, {"schema": "2.0", "header": header, "event": tap})
+
+    def show_answer(self, answer):
+        self.toasts += [answer["toast"]["content"]] if answer else []
+
     def user_id(self, user):
         return f"ou_{user}"
 
@@ -83,9 +105,9 @@ class FakeFeishu(FeishuEvents, PushPlatform):
         info = {"open_id": self.user_id(user), "tenant_brand": brand}
         self.registration = [{"client_id": app_id, "client_secret": secret, "user_info": info}]
 
-    async def deliver(self, sent, body):
+    async def deliver_event(self, sent, event):
         key, size = f"d{next(serial)}", self.fragment_bytes
-        event = json.dumps(self.event(sent, body), ensure_ascii=False).encode()
+        event = json.dumps(event, ensure_ascii=False).encode()
         parts = [event[start : start + size] for start in range(0, len(event), size)]
         headers = {"type": "event", "message_id": key, "sum": len(parts)}
         frames = [self.frame(1, part, **headers, seq=place) for place, part in enumerate(parts)]
@@ -112,7 +134,8 @@ class FakeFeishu(FeishuEvents, PushPlatform):
                 if headers["type"] == "ping":
                     self.pings.append(received.data)
                     await socket.send_bytes(self.frame(0, b'{"PingInterval":90}', type="pong"))
-                elif json.loads(frame.payload) == {"code": 200} and "biz_rt" in headers:
+                elif (ack := json.loads(frame.payload))["code"] == 200 and "biz_rt" in headers:
+                    self.show_answer("data" in ack and json.loads(base64.b64decode(ack["data"])))
                     self.acknowledged(headers["message_id"])
         return socket
 
@@ -150,9 +173,9 @@ class FakeFeishuWebhook(FeishuEvents):
         await self._http.close()
         await super().__aexit__()
 
-    async def deliver(self, sent, body):
+    async def deliver_event(self, sent, event):
         earlier = self._deliveries[-1:]
-        self._deliveries.append(asyncio.create_task(self._keep_calling(sent, body, earlier)))
+        self._deliveries.append(asyncio.create_task(self._keep_calling(sent, event, earlier)))
 
     def encrypted(self, event):
         key, iv = hashlib.sha256(self.encrypt_key.encode()).digest(), os.urandom(16)
@@ -177,14 +200,15 @@ class FakeFeishuWebhook(FeishuEvents):
         async with self._http.post(url, data=body, headers=headers) as response:
             return response.status, await response.text()
 
-    async def _keep_calling(self, sent, body, earlier):
+    async def _keep_calling(self, sent, event, earlier):
         await asyncio.gather(*earlier)
-        sealed = self.encrypted(self.event(sent, body))
+        sealed = self.encrypted(event)
         while True:
             sent.deliveries += 1
             with suppress(aiohttp.ClientError):
-                status, _ = await self.call_back(sealed, self.signature(sealed))
+                status, answer = await self.call_back(sealed, self.signature(sealed))
                 sent.acked = status == 200
             if sent.acked:
+                self.show_answer(json.loads(answer))
                 return
             await asyncio.sleep(0.1)

@@ -45,6 +45,7 @@ class FeishuApi(FakePlatform):
         self.resources = {}  # key -> type and content
         self.recalled = set()
         self.cards = {}
+        self.personal = False  # an app on a personal account, which cannot send by open_id
         self.streams_expired = False  # as ten minutes after a card was made
         self._uploads = {}
         self._by_uuid = {}
@@ -101,6 +102,8 @@ class FeishuApi(FakePlatform):
         prefix = {"open_id": "ou_", "chat_id": "oc_"}[request.query["receive_id_type"]]
         if not body["receive_id"].startswith(prefix):
             raise Refusal(230034)
+        if self.personal and prefix == "ou_":
+            raise Refusal(230101)
         return self._publish(body["receive_id"].removeprefix(prefix), body)
 
     async def _reply(self, request):
@@ -114,11 +117,15 @@ class FeishuApi(FakePlatform):
             raise Refusal(99991400, 429)
         if len(body["uuid"]) > 50:
             raise Refusal(99992402)
+        if self.is_forbidden(body["content"]):
+            raise Refusal(230028)
         if body["uuid"] not in self._by_uuid:
             reply = self._shown(body["msg_type"], json.loads(body["content"]))
             reply.kind, reply.raw = body["msg_type"], body
             self.replies[chat].append(reply)
-            self._by_uuid[body["uuid"]] = {"message_id": f"om_{next(serial)}"}
+            self.chat_of[message_id := f"om_{next(serial)}"] = chat
+            self._by_uuid[body["uuid"]] = {"message_id": message_id}
+            reply.raw["message_id"] = message_id
         return self._by_uuid[body["uuid"]]
 
     def _shown(self, kind, content):
@@ -128,6 +135,8 @@ class FeishuApi(FakePlatform):
             return Reply("\n".join(e["text"] for row in content["zh_cn"]["content"] for e in row))
         if kind != "interactive":
             return Reply(file=self._uploads[content[f"{kind}_key"]])
+        if content.get("schema") == "2.0":
+            return _fill(Reply(), content)
         card = self.cards[content["data"]["card_id"]]
         if card.sent:
             raise Refusal(230099)
@@ -159,13 +168,15 @@ class FeishuApi(FakePlatform):
 
     async def _make_card(self, request):
         card = Card(Reply())
-        _fill(card, await _bounded(request))
+        _fill(card.reply, json.loads((await _bounded(request))["data"]))
         self.cards[card_id := str(7 * 10**18 + next(serial))] = card
         return {"card_id": card_id}
 
     async def _replace_card(self, request):
         card, body = await self._next_in_sequence(request)
-        _fill(card, body["card"])
+        if self.is_forbidden(body["card"]["data"]):
+            raise Refusal(230028)
+        _fill(card.reply, json.loads(body["card"]["data"]))
 
     async def _stream_card(self, request):
         card, body = await self._next_in_sequence(request)
@@ -195,10 +206,14 @@ async def _bounded(request):
     return body
 
 
-def _fill(card, given):
-    data = json.loads(given["data"])
-    card.reply.text = _fit_for_card(data["body"]["elements"][0]["content"])
-    card.reply.streaming = data["config"]["streaming_mode"]
+def _fill(reply, card):
+    text, *rows = card["body"]["elements"]
+    if any(row["tag"] != "column_set" for row in rows):
+        raise Refusal(200861)
+    buttons = [each for row in rows for column in row["columns"] for each in column["elements"]]
+    reply.text, reply.streaming = _fit_for_card(text["content"]), card["config"]["streaming_mode"]
+    reply.buttons = {each["text"]["content"]: each["behaviors"][0]["value"] for each in buttons}
+    return reply
 
 
 def _fit_for_card(markdown):

@@ -38,7 +38,7 @@ class FakeILink(FakePlatform):
 
     type = "wechat"
     text_bytes = 3 * MAX_CHARS
-    has_groups = False
+    has_groups = has_buttons = audits = False
 
     def __init__(self, name=None, *, configured=True):
         super().__init__(name)

@@ -1,9 +1,11 @@
 """A stand-in for an Official Account: callbacks with three tries, and the customer-service API."""
 
 import asyncio
+import re
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
+from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -17,6 +19,15 @@ SENDS = 5
 WINDOW_SECONDS = 48 * 3600
 TRIES = 3
 AES_KEY = "abcdefghijklmnopqrstuvwxyz0123456789ABCDEFG"
+LINK = re.compile(
+    r'<a href="weixin://bizmsgmenu\?msgmenucontent=([^"&#\s]+)&msgmenuid=\d+">(.*?)</a>'
+)
+
+
+def written(text, **fields):
+    return Reply(
+        text, buttons={label: unquote(sends) for sends, label in LINK.findall(text)}, **fields
+    )
 
 
 def to_xml(fields):
@@ -36,6 +47,7 @@ class FakeOfficialAccount(FakePlatform):
         super().__init__(name)
         self.verified, self.aes_key = verified, aes_key
         self.deadline = 5
+        self.in_turn = True  # a user's next message waits for the last one's response
         self.token_refusal = None
         self.heard_at = {}
         self.sends = Counter()  # by user, since they last wrote
@@ -99,9 +111,12 @@ class FakeOfficialAccount(FakePlatform):
         self._callbacks.add(task)
         task.add_done_callback(self._callbacks.discard)
 
+    async def deliver_tap(self, sent, reply, label):
+        await self.deliver(sent, self.text_body(reply.buttons[label]) | {"bizmsgmenuid": 1})
+
     async def _call_back(self, sent, body):
-        """A user's messages go one at a time, and a gateway that is down is waited for."""
-        async with self._turns[sent.user]:
+        """A gateway that is down is waited for."""
+        async with self._turns[sent.user if self.in_turn else sent.id]:
             self.heard_at[sent.user], self.sends[sent.user] = time.time(), 0
             tries = 0
             while tries < TRIES and not sent.acked:
@@ -131,7 +146,7 @@ class FakeOfficialAccount(FakePlatform):
         if len(fields["Content"].encode()) > self.text_bytes:
             self.refusals.append("too long")
         else:
-            self.replies[user].append(Reply(fields["Content"], kind="passive"))
+            self.replies[user].append(written(fields["Content"], kind="passive"))
 
     def _answer(self, code=0):
         if code:
@@ -166,9 +181,11 @@ class FakeOfficialAccount(FakePlatform):
             return self._answer(45047)
         if len(text.encode()) > self.text_bytes:
             return self._answer(45002)
+        if self.is_forbidden(text):
+            return self._answer(87014)
         self.sends[user] += 1
         image = ("", self.media[body["image"]["media_id"]]) if "image" in body else None
-        self.replies[user].append(Reply(text, image, "custom"))
+        self.replies[user].append(written(text, file=image, kind="custom"))
         return self._answer()
 
     async def _typing(self, _):

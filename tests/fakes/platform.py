@@ -5,7 +5,7 @@ import itertools
 import random
 from collections import Counter, defaultdict, deque
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pkgutil import resolve_name
 
 from aiohttp import web
@@ -54,6 +54,7 @@ class Reply:
     kind: str = ""  # in the platform's words
     streaming: bool = False
     raw: object = None
+    buttons: dict = field(default_factory=dict)  # by label, whatever a tap on it needs
 
 
 class FakePlatform(FakeServer):
@@ -67,6 +68,8 @@ class FakePlatform(FakeServer):
     has_groups = True
     takes_files = True  # from users
     sends_files = True  # to users
+    has_buttons = True
+    audits = True  # it has a code for a text that it will not pass on
     acknowledges = True  # else a message counts as acknowledged once it is on the wire
 
     def __init__(self, name=None):
@@ -77,6 +80,7 @@ class FakePlatform(FakeServer):
         self.tokens = set()
         self.send_faults = deque()  # for the next sends: "error" (HTTP 500) or "rate limit"
         self.gateway_url = ""  # where a platform that calls back finds the gateway
+        self.forbidden = None  # a text that the platform's audit refuses
         self._faults = []
 
     @property
@@ -98,6 +102,10 @@ class FakePlatform(FakeServer):
         """Without waiting for the acknowledgement, and again until that comes."""
         raise NotImplementedError
 
+    async def deliver_tap(self, sent, reply, label):
+        """By default, a button makes the user's app send its text."""
+        await self.deliver(sent, self.text_body(reply.buttons[label], sent))
+
     async def drop_connections(self):
         """Nothing to do for a platform that only calls back."""
 
@@ -116,6 +124,11 @@ class FakePlatform(FakeServer):
         """`body` is laid over the platform's own fields of a message."""
         sent = self._sent(user, **options)
         await self.deliver(sent, body)
+        return sent
+
+    async def tap(self, user, reply, label, **options):
+        sent = self._sent(user, **options)
+        await self.deliver_tap(sent, reply, label)
         return sent
 
     def texts(self, chat):
@@ -146,6 +159,9 @@ class FakePlatform(FakeServer):
         if fault == "error":
             raise web.HTTPInternalServerError
         return fault
+
+    def is_forbidden(self, text):
+        return self.forbidden is not None and self.forbidden in text
 
     def new_token(self):
         self.tokens.add(token := f"token-{next(serial)}")

@@ -21,7 +21,7 @@ class Refusal(Exception):
 class FakeWeCom(FakePlatform):
     type = "wecom"
     text_bytes = 20_480
-    acknowledges = False
+    acknowledges = audits = False
 
     def __init__(self, name=None):
         super().__init__(name)
@@ -39,6 +39,7 @@ class FakeWeCom(FakePlatform):
         self._chats = {}  # by req_id
         self._streams = {}  # id -> when it began, and its reply
         self._sent_at = defaultdict(list)
+        self._tasks = set()
         self._files = {}
         self._uploads = {}
 
@@ -60,13 +61,20 @@ class FakeWeCom(FakePlatform):
     async def deliver(self, sent, body):
         if sent.group and not sent.mention:
             return
-        self._chats[req_id := f"req{next(serial)}"] = sent.chat
+        req_id = f"req{next(serial)}"
+        if body.get("event", {}).get("eventtype") != "template_card_event":
+            self._chats[req_id] = sent.chat
         self.has_written |= {sent.chat, sent.user} if self.met_in_direct else {sent.chat}
         chat = {"chattype": "group", "chatid": sent.group} if sent.group else {"chattype": "single"}
         body = {"msgid": sent.id, "from": {"userid": sent.user}, **chat, **body}
         command = "aibot_event_callback" if "event" in body else "aibot_msg_callback"
         self._backlog.append((sent, {"cmd": command, "headers": {"req_id": req_id}, "body": body}))
         await self._flush()
+
+    async def deliver_tap(self, sent, reply, label):
+        tap = {"event_key": reply.buttons[label], "task_id": reply.raw["task_id"]}
+        event = {"eventtype": "template_card_event", "template_card_event": tap}
+        await self.deliver(sent, {"msgtype": "event", "event": event})
 
     async def drop_connections(self):
         socket, self.socket = self.socket, None
@@ -164,10 +172,19 @@ class FakeWeCom(FakePlatform):
             return self._show(
                 body["chatid"], Reply(self._within_limit(content["content"]), kind=kind)
             )
+        if kind == "template_card":
+            return self._show(body["chatid"], self._card(content))
         about, chunks = self._uploads[content["media_id"]]
         file = about["filename"], b"".join(chunks[n] for n in range(about["total_chunks"]))
         assert (about["type"], about["total_size"]) == (kind, len(file[1]))
         return self._show(body["chatid"], Reply(file=file, kind=kind))
+
+    def _card(self, card):
+        buttons = {each["text"]: each["key"] for each in card["button_list"]}
+        if card["task_id"] in self._tasks or len({*buttons.values()}) not in range(len(buttons), 7):
+            raise Refusal(42014)
+        self._tasks.add(card["task_id"])
+        return Reply(card["main_title"]["title"], kind="card", raw=card, buttons=buttons)
 
     def _upload_media_init(self, body, _):
         self._uploads[upload_id := f"up{next(serial)}"] = body, {}

@@ -3,40 +3,50 @@
 import re
 
 from gateway.channels import rest
-from gateway.channels.base import RetryLater, Undeliverable
+from gateway.channels.base import Cause, RetryLater, Undeliverable
 from gateway.channels.dingtalk.settings import DingTalkSettings
 from gateway.channels.health import NeedsOperator
 from gateway.channels.port import Port
 from gateway.messages import Blob
 from tools.text import Json
 
-_BAD_TOKEN = {"InvalidAuthentication", "40014", "42001"}
-_RATE_LIMITED = re.compile(r"QpsLimit|too\.?fast|^(130101|410100|90002|90018)$", re.IGNORECASE)
-_BUSY = "-1"
+_BAD_TOKEN = re.compile(r"InvalidAuthentication|token\.?invalid|^(40014|42001)$", re.IGNORECASE)
+_RATE_LIMITED = re.compile(
+    r"QpsLimit|Throttling|too\.?fast|too\.many\.(group|people)"
+    r"|^(130101|410100|4104[78]|9000[256]|90018)$",
+    re.IGNORECASE,
+)
+_PASSING = re.compile(r"^-1$|system\.?(busy|error)|ServiceUnavailable|InternalError", re.IGNORECASE)
 _NO_PERMISSION = "Forbidden.AccessDenied.AccessTokenPermissionDenied"
-BLOCKED = {"430101", "430102", "430103", "430104"}
-_REASONS = {
-    _NO_PERMISSION: "the app lacks a permission; docs/dingtalk.md lists them",
-    **dict.fromkeys(BLOCKED, "it blocks this content"),
-}
+_REFUSALS: list[tuple[str, Cause, str]] = [
+    (_NO_PERMISSION, "permission", "the app lacks a permission; docs/dingtalk.md lists them"),
+    (r"IpNotInWhiteList|ip\.not\.match", "permission", "this machine's address is not allowed"),
+    (r"forbidden|notAllow\.sendOTO|^400102$", "permission", "the robot is off or may not write"),
+    (r"^43010[1-4]$|^contain\.", "content", "it blocks this text, or a link in it"),
+    (r"staffId\.notExisted|^400013$", "recipient", "the user or the group is gone"),
+    (r"^460101$|msgParam|msgKey|^miss\.param", "format", "it does not take this form or size"),
+    (r"^20001$", "quota", "the organisation's monthly quota is used up"),
+]
 
 
 class Refused(Undeliverable):
     """Without DingTalk's own wording, which may quote the message."""
 
     def __init__(self, code: str) -> None:
-        super().__init__(f"DingTalk refused: {_REASONS.get(code, 'see its manual')} (code {code})")
+        known = ((cause, why) for codes, cause, why in _REFUSALS if re.search(codes, code))
+        cause, why = next(known, (None, "see its manual"))
+        super().__init__(f"DingTalk refused: {why} (code {code})", cause=cause)
         self.code = code
 
 
 def checked(answer: rest.Answer) -> Json:
     body = answer.body
     code = str(body.get("sub_code") or body.get("errcode") or body.get("code") or "")
-    if code in _BAD_TOKEN:
+    if _BAD_TOKEN.search(code):
         raise rest.TokenRejected(f"DingTalk rejected the token (code {code})")
     if answer.status == 429 or _RATE_LIMITED.search(code):
-        raise RetryLater("DingTalk's rate limit", after=1)
-    if answer.status >= 500 or code == _BUSY or (answer.status == 200 and not body):
+        raise RetryLater(f"DingTalk's rate limit (code {code})", after=1, cause="rate_limit")
+    if _PASSING.search(code) or answer.is_passing(has_code=bool(body)):
         raise RetryLater(f"DingTalk answered HTTP {answer.status}, code {code or None}")
     if code or answer.status != 200 or body.get("success") is False:
         raise Refused(code or str(answer.status))

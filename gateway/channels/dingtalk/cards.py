@@ -18,7 +18,7 @@ from gateway.channels.rendering import render
 from gateway.channels.rest import persistently
 from gateway.messages import Address
 from gateway.telemetry.logs import describe
-from tools.text import Json
+from tools.text import Json, compact_json
 
 UPDATE_SECONDS = 1.0
 MAX_UPDATES = 8  # for one answer
@@ -33,6 +33,9 @@ class Cards:
         self._api = api
         self._settings = settings
         self._free_at = 0.0
+        # The shared template shows only the parts that `order` names.
+        order = compact_json({"order": [settings.card_content_key]})
+        self._layout = {"staticMsgContent": "", "sys_full_json_obj": order}
 
     async def stream(self, to: Address, draft: Draft) -> None:
         if not is_addressable(to):
@@ -99,6 +102,7 @@ class Cards:
 
     async def _mark(self, live: Json, status: str, text: str) -> None:
         values = {"flowStatus": status, self._settings.card_content_key: formats.card_content(text)}
+        values |= self._layout
         await self._call("PUT", "instances", live | {"cardData": {"cardParamMap": values}})
 
     async def _call(self, method: str, path: str, body: Json) -> Json:

@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from gateway.channels.dingtalk.content import read_content, read_quote
+from gateway.channels.dingtalk.content import body_of, read_content, read_quote
+from gateway.channels.mentions import command_among
 from gateway.channels.payloads import Payload
 from gateway.messages import Address, Incoming
 from tools.text import Json
@@ -36,8 +37,6 @@ class _Callback(Payload):
 
     msg_id: str = Field(min_length=1)
     msgtype: str = "unknownMsgType"
-    text: Any = None
-    content: Any = None
     conversation_id: str = Field(min_length=1)
     conversation_type: str
     is_in_at_list: bool = True
@@ -72,7 +71,7 @@ def read_callback(channel: str, client_id: str, data: Json) -> Incoming | None:
         callback.session_webhook,
         callback.session_webhook_expired_time / 1000,
     )
-    body = callback.text if callback.msgtype == "text" else callback.content
+    body = body_of(data)
     if group and callback.msgtype == "richText":
         body = _without_mention(body)
     content = read_content(callback.msgtype, body, route.robot)
@@ -80,7 +79,7 @@ def read_callback(channel: str, client_id: str, data: Json) -> Incoming | None:
     return Incoming(
         callback.msg_id,
         Address(channel, sender, group, asdict(route)),
-        content.text,
+        (group and command_among(content.text)) or content.text,
         content.media + quoted.media,
         quoted.in_words(),
         callback.sender_nick,

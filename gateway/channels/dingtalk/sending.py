@@ -8,12 +8,11 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from gateway.channels import texts
 from gateway.channels.base import RetryLater, Undeliverable, WindowClosed
 from gateway.channels.dingtalk import formats
-from gateway.channels.dingtalk.api import BLOCKED, Api, Refused, checked
+from gateway.channels.dingtalk.api import Api, Refused, checked
 from gateway.channels.dingtalk.inbound import Route, is_addressable
-from gateway.channels.rest import TokenRejected, Unreached
+from gateway.channels.rest import TokenRejected, Unreached, first_taken
 from gateway.channels.urls import ForbiddenUrl, SuppliedUrls
 from gateway.messages import Address, Blob
 from tools.text import Json, compact_json
@@ -31,15 +30,24 @@ class Sender:
     api: Api
     urls: SuppliedUrls
 
-    async def text(self, to: Address, markdown: str) -> str:
-        if await self._by_webhook(to, markdown):
-            return ""
-        return await self._by_api(to, "sampleMarkdown", formats.message(markdown))
+    async def text(self, to: Address, markdown: str, simpler: str) -> str:
+        """If the Markdown is refused by both addresses, `simpler` goes as plain text."""
+
+        async def send(kind: str, fields: Json) -> str:
+            went = await self._by_webhook(to, kind, fields)
+            return "" if went else await self._by_api(to, f"sample{kind.title()}", fields)
+
+        return await first_taken(
+            [
+                lambda: send("markdown", formats.message(markdown)),
+                lambda: send("text", formats.plain(simpler)),
+            ],
+            past=("format", "refused"),
+        )
 
     async def file(self, to: Address, file: Blob) -> str:
         """A type that DingTalk does not list is tried as it is, and then in a zip."""
         if not is_addressable(to):
-            await self._by_webhook(to, texts.NO_FILES_FOR_GUESTS)
             raise Undeliverable("DingTalk takes no file for someone with no staff id")
         try:
             return await self._file(to, file)
@@ -56,14 +64,14 @@ class Sender:
         fields = {"mediaId": media_id, "fileName": file.name, "fileType": _file_type(file)}
         return await self._by_api(to, "sampleFile", fields)
 
-    async def _by_webhook(self, to: Address, markdown: str) -> bool:
+    async def _by_webhook(self, to: Address, kind: str, fields: Json) -> bool:
         """Whether it went. A robot cannot quote, so in a group it mentions whom it answers."""
         route = Route(**to.route)
         if not route.webhook or 0 < route.webhook_ends < time.time():
             return False
-        body: Json = {"msgtype": "markdown", "markdown": formats.message(markdown)}
+        body: Json = {"msgtype": kind, kind: dict(fields)}
         if to.group and route.staff_id:
-            body["markdown"]["text"] += f"\n\n@{route.staff_id}"
+            body[kind]["text" if kind == "markdown" else "content"] += f"\n\n@{route.staff_id}"
             body["at"] = {"atUserIds": [route.staff_id]}
         try:
             checked(await self.urls.post(route.webhook, body))
@@ -75,7 +83,7 @@ class Sender:
         except TokenRejected:  # the webhook's own session, which nothing renews
             return False
         except Refused as refusal:
-            if refusal.code in BLOCKED:
+            if refusal.cause == "content" or (refusal.cause == "format" and not is_addressable(to)):
                 raise
             return False
         return True
@@ -95,10 +103,11 @@ class Sender:
             raise WindowClosed(_NO_STAFF_ID)
         answer = await self.api.call("POST", path, body)
         if answer.get("flowControlledStaffIdList"):
-            raise RetryLater("DingTalk's rate limit for this user", after=1)
+            raise RetryLater("DingTalk's rate limit for this user", after=1, cause="rate_limit")
         if answer.get("invalidStaffIdList") or answer.get("filteredStaffIdList"):
             raise Undeliverable(
-                "DingTalk refused: the user has left, or is outside the app's scope"
+                "DingTalk refused: the user has left, or is outside the app's scope",
+                cause="recipient",
             )
         return str(answer.get("processQueryKey", ""))
 

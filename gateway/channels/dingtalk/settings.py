@@ -2,8 +2,7 @@
 
 from pydantic import SecretStr
 
-from gateway.channels.base import Channel, ChannelSettings
-from gateway.channels.port import Port
+from gateway.channels.base import ChannelSettings
 from tools.settings import HttpUrl
 
 API_URL = "https://api.dingtalk.com"
@@ -11,10 +10,13 @@ LEGACY_URL = "https://oapi.dingtalk.com"
 
 
 class DingTalkSettings(ChannelSettings):
+    adapter = "gateway.channels.dingtalk.channel:DingTalk"
+
     client_id: str = ""
     client_secret: SecretStr = SecretStr("")
     base_url: HttpUrl = API_URL
     streaming: bool = False  # each streamed answer spends a dozen of the month's metered calls
+    buttons: bool = True
     card_template_id: str = "382e4302-551d-4880-bf29-a30acfab2e71.schema"  # the SDK's shared one
     card_content_key: str = "msgContent"
 
@@ -25,8 +27,3 @@ class DingTalkSettings(ChannelSettings):
 
     def missing(self) -> list[str]:
         return [key for key in ("client_id", "client_secret") if not getattr(self, key)]
-
-    def build(self, port: Port) -> Channel:
-        from gateway.channels.dingtalk.channel import DingTalk
-
-        return DingTalk(port, self)

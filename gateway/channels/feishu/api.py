@@ -8,7 +8,7 @@ from urllib.parse import quote
 import aiohttp
 
 from gateway.channels import rest
-from gateway.channels.base import RetryLater, Undeliverable
+from gateway.channels.base import Cause, RetryLater, Undeliverable
 from gateway.channels.feishu.settings import FeishuSettings
 from gateway.channels.health import NeedsOperator
 from gateway.channels.port import Port
@@ -20,22 +20,39 @@ WRONG_CREDENTIALS = (
 )
 
 _BAD_TOKEN = {99991661, 99991663, 99991664, 99991665, 99991666, 99991668}
-_RATE_LIMITED = {99991400, 230020}
-_PASSING = {1, 1500, 2200, 5000, 230049, 1000040343}  # its own faults; 230049 is "being sent"
+_RATE_LIMITED = {
+    *(11020, 11021, 11232, 11233, 11247, 90217, 190005, 230020),
+    *(1000004, 1000005, 99991400, 99991402),
+}
+# Its own faults. 18121 and 230049 say that the message is still being sent.
+_PASSING = {1, 1500, 2200, 5000, 10101, 18121, 90235, 230049, 1000040343, *range(50000, 60000)}
+_CARD_IS_BUSY = 200810  # while a tap on it awaits its answer
 _NO_PERMISSION = {230027, 99991672}
-_REASONS = {
-    230002: "the bot is not in the group",
-    230013: "the user is outside the app's availability",
-    230053: "the user has blocked the bot",
-    99991403: "the tenant's monthly quota of calls is used up",
-} | dict.fromkeys(_NO_PERMISSION, "the app lacks a permission; docs/feishu.md lists them")
+_REFUSALS: list[tuple[set[int], Cause, str]] = [
+    (_NO_PERMISSION, "permission", "the app lacks a permission; docs/feishu.md lists them"),
+    ({230006}, "permission", "the app's Bot feature is off"),
+    ({230018, 230035}, "permission", "the group or the tenant does not let the bot write"),
+    ({230002, 232009}, "recipient", "the bot is not in the group"),
+    ({230013}, "recipient", "the user is outside the app's availability"),
+    ({230029}, "recipient", "the user has left"),
+    ({230053}, "recipient", "the user has blocked the bot"),
+    ({230101}, "address", "an app on a personal account cannot write to a user by id"),
+    ({230034, 230038, 99992361, 99992364}, "address", "it does not take this id for the chat"),
+    ({230011, 230019, 230071, 231003}, "address", "the message to reply to is gone"),
+    ({230022}, "content", "the text holds something sensitive"),
+    ({230028}, "content", "the tenant's audit forbids the text, such as for an e-mail address"),
+    ({230001, 230025, 230099, 200570, 200860}, "format", "it does not take this form or size"),
+    ({99991403}, "quota", "the tenant's monthly quota of calls is used up"),
+]
+_EXPLAINED = {code: (cause, why) for codes, cause, why in _REFUSALS for code in codes}
 
 
 class Refused(Undeliverable):
     """Without Feishu's own wording, which may quote the message."""
 
     def __init__(self, code: int) -> None:
-        super().__init__(f"Feishu refused: {_REASONS.get(code, 'see its manual')} (code {code})")
+        cause, why = _EXPLAINED.get(code, (None, "see its manual"))
+        super().__init__(f"Feishu refused: {why} (code {code})", cause=cause)
         self.code = code
 
 
@@ -46,8 +63,9 @@ def checked(answer: rest.Answer) -> Json:
     if code in _BAD_TOKEN:
         raise rest.TokenRejected(f"Feishu rejected the token (code {code})")
     if code in _RATE_LIMITED or answer.status == 429:
-        raise RetryLater("Feishu's rate limit", answer.wait_named("x-ogw-ratelimit-reset", 60))
-    if code in _PASSING or answer.status >= 500 or (code is None and answer.status < 400):
+        wait = answer.wait_named("x-ogw-ratelimit-reset", 60)
+        raise RetryLater(f"Feishu's rate limit (code {code})", wait, cause="rate_limit")
+    if code in _PASSING or code == _CARD_IS_BUSY or answer.is_passing(has_code=code is not None):
         raise RetryLater(f"Feishu answered HTTP {answer.status}, code {code}")
     raise Refused(code or answer.status)
 

@@ -55,6 +55,7 @@ class Card:
 class Cards:
     port: Port
     api: Api
+    sender: sending.Sender
 
     async def stream(self, to: Address, draft: Draft) -> None:
         card = Card(**draft.live) if draft.live else None
@@ -75,28 +76,29 @@ class Cards:
                 card = replace(card, message_id=await self._send(card, to))
                 await draft.shown_in(asdict(card))
 
-    async def finish(self, live: Json, to: Address, text: str) -> str | None:
-        """The id of the card's message, or None if the text must go as an ordinary one."""
+    async def finish(self, live: Json, to: Address, answer: Json) -> str | None:
+        """The id of the card's message, or None if the answer must go as an ordinary one."""
         card = Card(**live)
         if card.usable and not await self.port.state(_GIVEN_UP + card.id):
             try:
-                await persistently(partial(self._close, card, text, ANSWERED))
+                await persistently(partial(self._close, card, answer, ANSWERED))
                 return card.message_id or await persistently(partial(self._send, card, to))
             except (Undeliverable, RetryLater) as error:
                 log.warning("a card could not be finished: %s", describe(error))
                 await self._give_up(card)
         with suppress(Undeliverable, RetryLater):
-            await self._close(card, texts.ANSWER_BELOW, GIVEN_UP)
+            await self._close(card, formats.card(texts.ANSWER_BELOW), GIVEN_UP)
         return None
 
     async def _make(self, text: str) -> Card:
-        made = await self.api.call("POST", "cardkit/v1/cards", formats.card(text, streaming=True))
+        opening = formats.for_cardkit(formats.card(text, streaming=True))
+        made = await self.api.call("POST", "cardkit/v1/cards", opening)
         return Card(made["data"]["card_id"], time.time())
 
     async def _send(self, card: Card, to: Address) -> str:
         envelope = sending.Envelope(to, f"card-{card.id}", is_reply=True)
         content = {"type": "card", "data": {"card_id": card.id}}
-        return await sending.send(self.api, envelope, "interactive", content)
+        return await self.sender.send(envelope, "interactive", content)
 
     async def _update(self, card: Card, text: str, draft: Draft) -> bool:
         """Whether to go on. The card's age is the sequence, which so rises across a restart."""
@@ -109,8 +111,8 @@ class Cards:
             return refusal.code == NOT_RISING
         return True
 
-    async def _close(self, card: Card, text: str, sequence: int) -> None:
-        whole = {"card": formats.card(text, streaming=False), "sequence": sequence}
+    async def _close(self, card: Card, content: Json, sequence: int) -> None:
+        whole = {"card": formats.for_cardkit(content), "sequence": sequence}
         try:
             await self.api.call("PUT", card.path, whole)
         except Refused as refusal:

@@ -1,11 +1,13 @@
 """The Feishu channel, put together from its parts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from aiohttp import web
 
 from gateway.channels import texts
 from gateway.channels.base import Capabilities, Channel, RetryLater, Unreadable
+from gateway.channels.choices import with_room
 from gateway.channels.draft import Draft
 from gateway.channels.feishu import formats, inbound, sending
 from gateway.channels.feishu.api import Api, Refused, message_path
@@ -17,6 +19,7 @@ from gateway.channels.health import NeedsOperator
 from gateway.channels.port import Port
 from gateway.channels.rendering import render
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
+from tools.reply import Choice
 from tools.text import Json
 
 NO_BOT = "the app has no bot{code}; add the Bot feature in its console and publish a version"
@@ -26,11 +29,14 @@ class Feishu(Channel):
     def __init__(self, port: Port, settings: FeishuSettings) -> None:
         super().__init__(port)
         self.capabilities = Capabilities(
-            streaming=settings.streaming, max_file_bytes=sending.MAX_FILE_BYTES
+            streaming=settings.streaming,
+            max_file_bytes=sending.MAX_FILE_BYTES,
+            buttons=settings.buttons,
         )
         self._settings = settings
         self._api = Api(port, settings)
-        self._cards = Cards(port, self._api)
+        self._sender = sending.Sender(self._api)
+        self._cards = Cards(port, self._api, self._sender)
         self._bot_id = ""  # by which a mention of the bot is known
 
     async def run(self) -> None:
@@ -43,29 +49,29 @@ class Feishu(Channel):
     def routes(self) -> list[web.RouteDef]:
         if self._settings.mode != "webhook":
             return []
-        return [web.post(self.port.callback_path, Webhook(self._settings, self._take).handle)]
+        webhook = Webhook(self.port, self._settings, self._read_once_known)
+        return [web.post(self.port.callback_path, webhook.handle)]
 
     def render(self, markdown: str) -> list[str]:
         return render(markdown, formats.MARKDOWN)
+
+    def with_room_for(self, choices: Sequence[Choice], parts: list[str]) -> list[str]:
+        return with_room(parts, formats.size_of(choices), formats.MARKDOWN)
 
     async def send(self, message: Outgoing) -> str:
         envelope = sending.Envelope(message.to, message.key, message.is_reply)
         try:
             if message.file:
-                return await sending.send_file(self._api, envelope, message.file)
-            if message.live:
-                finished = await self._cards.finish(message.live, message.to, message.text)
-                if finished is not None:
-                    return finished
-            return await sending.send_text(self._api, envelope, message.text)
+                return await self._sender.file(envelope, message.file)
+            return await self._send_text(envelope, message)
         except NeedsOperator as error:  # the message waits for the fix
-            raise RetryLater(str(error), after=30) from None
+            raise RetryLater(str(error), after=30, cause="credentials") from None
 
     def direct(self, address: Address) -> Address:
         return replace(address, group="", route={})
 
     async def complete(self, message: Incoming) -> Incoming:
-        return await inbound.completed(self._api, message)
+        return await inbound.completed(self._api, self.port.records, message)
 
     async def download(self, media: Media, max_bytes: int) -> Blob:
         path = message_path(media.source["message"], "resources", media.source["key"])
@@ -92,10 +98,18 @@ class Feishu(Channel):
         if not self._bot_id:
             await self.check()
 
-    def _read(self, event: Json) -> Incoming | None:
+    async def _send_text(self, envelope: sending.Envelope, message: Outgoing) -> str:
+        buttons = formats.buttons(message.choices, message.to)
+        card = formats.card(message.text, buttons=buttons) if buttons or message.live else {}
+        if message.live:
+            finished = await self._cards.finish(message.live, message.to, card)
+            if finished is not None:
+                return finished
+        return await self._sender.text(envelope, self.listed(message), card if buttons else None)
+
+    def _read(self, event: Json) -> inbound.Event:
         return inbound.read_event(self.port.name, event, self._bot_id, self._settings.answer_at_all)
 
-    async def _take(self, event: Json) -> None:
+    async def _read_once_known(self, event: Json) -> inbound.Event:
         await self._know_bot()
-        if message := self._read(event):
-            await self.port.accept(message)
+        return self._read(event)

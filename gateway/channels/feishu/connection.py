@@ -1,6 +1,7 @@
 """The long connection: protobuf frames over a WebSocket."""
 
 import asyncio
+import base64
 import json
 import logging
 import time
@@ -15,14 +16,14 @@ from yarl import URL
 
 from gateway.channels.base import RetryLater
 from gateway.channels.feishu.api import Api
+from gateway.channels.feishu.inbound import Event
 from gateway.channels.health import NeedsOperator
 from gateway.channels.payloads import MALFORMED
 from gateway.channels.port import Port
 from gateway.channels.sdk import imported_alone
 from gateway.channels.sockets import Arrival, Socket, acknowledging, connected
-from gateway.messages import Incoming
 from tools.tasks import running
-from tools.text import Json
+from tools.text import Json, compact_json
 
 CONTROL, DATA = 0, 1
 PING_SECONDS = 120  # until Feishu names another interval
@@ -65,7 +66,7 @@ class Fragments:
 
 
 class Connection:
-    def __init__(self, port: Port, api: Api, read: Callable[[Json], Incoming | None]) -> None:
+    def __init__(self, port: Port, api: Api, read: Callable[[Json], Event]) -> None:
         self._port = port
         self._api = api
         self._read = read
@@ -106,8 +107,9 @@ class Connection:
         headers = {header.key: header.value for header in frame.headers}
         if (payload := self._fragments.joined(headers, frame.payload)) is None:
             return None
-        acknowledge = partial(_acknowledge, socket, frame, time.monotonic())
-        return Arrival(self._read(json.loads(payload)), acknowledge)
+        event = self._read(json.loads(payload))
+        acknowledge = partial(_acknowledge, socket, frame, event.answer, time.monotonic())
+        return Arrival(event.message, acknowledge, event.due_in)
 
     def _configure(self, config: Json) -> None:
         self._ping_seconds = max(config.get("PingInterval") or self._ping_seconds, 1)
@@ -121,8 +123,9 @@ class Connection:
                 await asyncio.sleep(self._ping_seconds)
 
 
-async def _acknowledge(socket: Socket, frame: Any, began: float) -> None:
-    frame.payload = b'{"code":200}'
+async def _acknowledge(socket: Socket, frame: Any, answer: Json, began: float) -> None:
+    data = {"data": base64.b64encode(compact_json(answer).encode()).decode()} if answer else {}
+    frame.payload = compact_json({"code": 200, **data}).encode()
     frame.headers.add(key="biz_rt", value=str(round((time.monotonic() - began) * 1000)))
     await socket.send_bytes(frame.SerializeToString())
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
+from gateway.channels import texts
 from gateway.channels.payloads import MALFORMED, Content, objects_in
 from gateway.messages import Media
 from gateway.texts import MARKERS
@@ -51,17 +52,25 @@ def _read(message_id: str, kind: str, body: Json) -> Content:
 
 def _media(message_id: str, tag: str, body: Json) -> Media:
     kind, key, name = _MEDIA[tag]
-    source = {"message": message_id, "key": str(body[key])}
-    return Media(kind, str(body.get("file_name") or name), source)
+    source = {"message": message_id, "key": str(body.get(key) or body["key"])}
+    return Media(kind, str(body.get("file_name") or body.get("name") or name), source)
 
 
 def _post(message_id: str, body: Json) -> Content:
-    post = body if "content" in body else next(iter(body.values()), {})  # under a locale
-    rows = post.get("content_v2") or post["content"]
+    """Files that share the bubble are listed beside the text, or beside its locale."""
+    is_flat = "content" in body or "content_v2" in body
+    post = body if is_flat else next((v for v in body.values() if isinstance(v, dict)), {})
+    rows = post.get("content_v2") or post.get("content") or []
     lines = [post.get("title") or "", *("".join(map(_element_text, row)) for row in rows)]
-    elements = objects_in([rows, post.get("content")])
-    media = (_media(message_id, e["tag"], e) for e in elements if e.get("tag") in _MEDIA)
-    return Content("\n".join(lines), tuple({each.source["key"]: each for each in media}.values()))
+    attached = [{"tag": "file", **each} for each in post.get("files") or body.get("files") or []]
+    elements = objects_in([rows, post.get("content"), attached])
+    shown = [each for each in elements if each.get("tag") in _MEDIA]
+    media = (_media(message_id, each["tag"], each) for each in shown if not each.get("is_folder"))
+    return Content(
+        "\n".join(lines),
+        tuple({each.source["key"]: each for each in media}.values()),
+        texts.FOLDER if any(each.get("is_folder") for each in shown) else "",
+    )
 
 
 def _element_text(element: Json) -> str:

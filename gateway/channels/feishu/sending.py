@@ -1,19 +1,20 @@
 """Sending one message. Feishu keeps at most one for each `uuid`, so a retry is harmless."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
+from gateway.channels.base import WindowClosed
 from gateway.channels.feishu import formats
 from gateway.channels.feishu.api import Api, Refused, message_path
-from gateway.channels.rest import upload_form
+from gateway.channels.rest import first_taken, upload_form
 from gateway.messages import Address, Blob
 from tools.text import Json, compact_json
 
 MAX_FILE_BYTES = 30_000_000
 MAX_IMAGE_BYTES = 10_000_000
 
-_QUOTED_IS_GONE = {230011, 230019, 230071, 231003}  # recalled or deleted, or its topic is
-_FORMAT_REJECTED = {230001, 230025, 230099, 200570, 200860}
+_PERSONAL_APP = 230101
 
 
 @dataclass(frozen=True)
@@ -23,38 +24,61 @@ class Envelope:
     is_reply: bool
 
 
-async def send_text(api: Api, envelope: Envelope, markdown: str) -> str:
-    try:
-        return await send(api, envelope, "post", formats.post(markdown))
-    except Refused as refusal:
-        if refusal.code not in _FORMAT_REJECTED:
-            raise
-    return await send(api, envelope, "text", formats.plain(markdown))
+class Sender:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self._is_personal = False  # such an app must name the chat, and not the user
 
+    async def text(self, envelope: Envelope, markdown: str, card: Json | None) -> str:
+        """As a card if one is given, else as a post, else as plain text."""
+        send = partial(self.send, envelope)
+        ways: list[Callable[[], Awaitable[str]]] = [
+            *([partial(send, "interactive", card)] if card else []),
+            partial(send, "post", formats.post(markdown)),
+            lambda: send("text", formats.plain(markdown)),
+        ]
+        return await first_taken(ways, past=("format", "refused"))
 
-async def send_file(api: Api, envelope: Envelope, file: Blob) -> str:
-    if file.kind == "image" and len(file.content) <= MAX_IMAGE_BYTES:
-        kind, fields = "image", {"image_type": "message"}
-    else:
-        kind, fields = "file", {"file_type": "stream", "file_name": file.name}
-    uploaded = await api.upload(f"im/v1/{kind}s", partial(upload_form, fields, kind, file))
-    return await send(api, envelope, kind, {f"{kind}_key": uploaded["data"][f"{kind}_key"]})
+    async def file(self, envelope: Envelope, file: Blob) -> str:
+        if file.kind == "image" and len(file.content) <= MAX_IMAGE_BYTES:
+            kind, fields = "image", {"image_type": "message"}
+        else:
+            kind, fields = "file", {"file_type": "stream", "file_name": file.name}
+        stored = await self._api.upload(f"im/v1/{kind}s", partial(upload_form, fields, kind, file))
+        return await self.send(envelope, kind, {f"{kind}_key": stored["data"][f"{kind}_key"]})
 
-
-async def send(api: Api, envelope: Envelope, kind: str, content: Json) -> str:
-    """A reply in a group quotes its question, and whatever belongs to a topic stays in it."""
-    to = envelope.to
-    body = {"msg_type": kind, "content": compact_json(content), "uuid": envelope.uuid}
-    in_thread = bool(to.route.get("in_thread"))
-    if in_thread or (to.group and envelope.is_reply):
-        path = message_path(to.route["message"], "reply")
+    async def send(self, envelope: Envelope, kind: str, content: Json) -> str:
+        """A reply in a group quotes its question, and whatever belongs to a topic stays in it."""
+        to, route = envelope.to, envelope.to.route
+        body = {"msg_type": kind, "content": compact_json(content), "uuid": envelope.uuid}
+        chat = to.group or route.get("chat")
+        by_chat = [partial(self._create, body, "chat_id", chat)] if chat else []
+        by_user = [] if to.group else [partial(self._create, body, "open_id", to.sender)]
+        by_id = by_chat + by_user if self._is_personal else by_user + by_chat
+        by_reply = [partial(self._reply, body, route)] if "message" in route else []
+        quotes = route.get("in_thread") or (to.group and envelope.is_reply)
+        ways = by_reply + by_id if quotes else by_id + by_reply
         try:
-            return _id_in(await api.call("POST", path, body | {"reply_in_thread": in_thread}))
+            return await first_taken(ways, past=("address", "refused"))
         except Refused as refusal:
-            if refusal.code not in _QUOTED_IS_GONE:
-                raise
-    body["receive_id"], id_type = (to.group, "chat_id") if to.group else (to.sender, "open_id")
-    return _id_in(await api.call("POST", "im/v1/messages", body, receive_id_type=id_type))
+            if refusal.code == _PERSONAL_APP and len(ways) == 1:  # their next message opens others
+                raise WindowClosed(str(refusal)) from None
+            raise
+
+    async def _create(self, body: Json, id_type: str, receiver: str) -> str:
+        addressed = body | {"receive_id": receiver}
+        try:
+            sent = await self._api.call(
+                "POST", "im/v1/messages", addressed, receive_id_type=id_type
+            )
+        except Refused as refusal:
+            self._is_personal |= refusal.code == _PERSONAL_APP
+            raise
+        return _id_in(sent)
+
+    async def _reply(self, body: Json, route: Json) -> str:
+        body = body | {"reply_in_thread": bool(route.get("in_thread"))}
+        return _id_in(await self._api.call("POST", message_path(route["message"], "reply"), body))
 
 
 def _id_in(answer: Json) -> str:

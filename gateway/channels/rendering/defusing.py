@@ -9,7 +9,8 @@ GAP = "\u200b"
 
 _TAG = re.compile(r"<(?=[A-Za-z/!?]|\Z)")
 _ACTIVE = re.compile(
-    r"<(?=\s*(?:at\b|person\b|a\s+\w[\w-]*\s*=|a\s[^<>]*href|@))"  # mentions, WeChat's links
+    r"<(?=\s*(?:at\b|person\b|a[\s/]+\w[\w-]*\s*=|a[\s/][^<>]*href|@))"  # mentions, WeChat's links
+    r"|\b(?:dtmd|weixin)(?=:|%3a)|(?<=%3d)dtmd"  # what sends a text as the user, however it is set
     r"|\](?=[(:]\s*<?(?:(?!https?:)[a-z][\w+.-]*://|javascript:))"  # links that drive the app
     r"|!(?=\[.{0,300}\][(\[])"  # a picture by its URL, for which Feishu refuses the whole card
     r"|\]\](?=>)",  # the end of XML's CDATA

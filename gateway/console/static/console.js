@@ -50,12 +50,29 @@ function merge(shown, fresh) {
     if (shown.children[place] !== next) shown.insertBefore(next, shown.children[place] ?? null);
   });
   shown.dataset.version = fresh.dataset.version;
+  document.getElementById("stop").hidden = !fresh.dataset.busy;
+}
+
+// A click is lost if its element is replaced between the press and the release.
+let released = Promise.resolve();
+document.addEventListener("pointerdown", () => {
+  const ends = ["click", "pointercancel"].map(
+    (name) => new Promise((done) => document.addEventListener(name, done, { once: true })),
+  );
+  released = Promise.race([...ends, pause(1)]).then(() => pause(0));
+});
+
+async function showEarlier(link) {
+  const page = new DOMParser().parseFromString(await call(link.href), "text/html");
+  link.replaceWith(...page.querySelectorAll("#earlier > a, #conversation > [id^=turn]"));
 }
 
 async function follow(conversation, complain) {
   for (let failed = false; ; await visible()) {
     try {
-      const html = await call(`/console/chat/updates?seen=${failed ? "" : conversation.dataset.version}`);
+      const { first, version } = conversation.dataset;
+      const html = await call(`/console/chat/updates?first=${first}&seen=${failed ? "" : version}`);
+      await released;
       if (html) merge(conversation, parse(html));
       if (failed) complain("");
       failed = false;
@@ -76,6 +93,7 @@ function chat(form) {
 
   function changed() {
     id = newId();
+    Object.assign(sessionStorage, { unsent: text.value, unsentId: "" });
     chosen.firstElementChild.textContent = [...files.files].map((file) => file.name).join(", ");
     chosen.hidden = !files.files.length;
     text.style.height = "auto";
@@ -101,6 +119,7 @@ function chat(form) {
     const body = new FormData(form);
     body.set("id", id);
     form.ariaBusy = text.readOnly = true;
+    sessionStorage.unsentId = id; // so that a reload at this moment cannot send it twice
     if (await send(body)) {
       form.reset();
       changed();
@@ -118,9 +137,18 @@ function chat(form) {
     files.value = "";
     changed();
   });
-  document.addEventListener("click", ({ target }) => {
-    if (target.dataset.say) send(new URLSearchParams({ csrf: form.csrf.value, text: target.dataset.say }));
+  document.addEventListener("click", (event) => {
+    const { say, tapped = "" } = event.target.dataset;
+    if (say && event.detail < 2) send(new URLSearchParams({ csrf: form.csrf.value, text: say, tapped }));
+    if (event.target.matches("#earlier > a")) {
+      event.preventDefault();
+      showEarlier(event.target).catch((error) => complain(error.message));
+    }
   });
+  const { unsent = "", unsentId } = sessionStorage;
+  text.value = unsent;
+  changed();
+  sessionStorage.unsentId = id = unsentId || id;
   follow(document.getElementById("conversation"), complain);
 }
 

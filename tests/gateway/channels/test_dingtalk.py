@@ -120,13 +120,12 @@ async def test_what_a_guest_cannot_be_sent_waits_for_their_next_message(bot, din
     assert not any("secret" in each for each in dingtalk.texts("team"))
 
 
-async def test_a_guest_is_told_that_a_file_cannot_be_sent(bot, dingtalk, model):
+async def test_a_guest_gets_a_file_as_a_link(bot, dingtalk, model):
     model.script(calls("hand_out", name="a.pdf", content="x"), says("here"))
 
     await dingtalk.say_raw("lin", text("export", **GUEST))
 
-    await until(lambda: bot.rows(outbox, outbox.c.status == "failed"))
-    assert dingtalk.texts("lin") == ["here", texts.NO_FILES_FOR_GUESTS]
+    assert "a.pdf" in (await dingtalk.answer("lin", "/files/")).text
 
 
 def test_rich_text_keeps_its_order_and_loses_the_mention():
@@ -169,7 +168,11 @@ def test_each_type_of_message_is_read(kind, content, words, media):
         ("text", {"content": "招后端"}, "招后端"),
         ("richText", {"richText": [{"msgType": "text", "content": "招后端"}]}, "招后端"),
         ("picture", {"downloadCode": "c"}, "[图片]"),
-        ("interactiveCard", {"cardContent": [{"children": [{"value": "招后端"}]}]}, "招后端"),
+        (
+            "interactiveCard",
+            {"cardContent": [{"children": [{"value": "招后端"}]}]},
+            "[卡片] 招后端",
+        ),
         ("interactiveCard", None, texts.QUOTE_UNSEEN),
         ("file", {"fileName": "a.pdf"}, texts.QUOTE_UNSEEN),
     ],

@@ -8,10 +8,12 @@ from jinja2 import Environment, nodes
 
 import gateway.console
 import gateway.jobs.console
+from gateway.channels.base import Cause
 from gateway.channels.health import State as HealthState
 from gateway.console import health, overview, turn_search, verdicts
 from gateway.console.language import catalogue
 from gateway.engine.inbox import Outcome
+from gateway.engine.outbox import DropCause
 from gateway.engine.outbox import Status as Delivery
 from tools.jobs.collecting.tasks import State as TaskState
 from tools.jobs.job import Status as JobStatus
@@ -26,7 +28,8 @@ CATALOGUE = catalogue("gateway.jobs.console")
 CHINESE = re.compile("[\u4e00-\u9fff]")
 PUT_TOGETHER = {
     "advice.": verdicts.TONES,
-    "attempt.": get_args(Delivery),
+    "attempt.": {*get_args(Delivery)} - {"dropped"},
+    "cause.": [*get_args(Cause), *get_args(DropCause)],
     "field.": FIELDS,
     "measure.": overview.MEASURES,
     "outcome.": turn_search.OUTCOMES,
@@ -36,7 +39,8 @@ PUT_TOGETHER = {
     "scan.waiting_": ["wechat", "feishu"],
     "state.": [state.replace(" ", "_") for state in get_args(HealthState)],
     "status.": [*get_args(JobStatus), "published"],
-    "step.": ["route", "model", "tool"],
+    "step.": ["route", "model", "tool", "merged"],
+    "step.shown_": ["reply", "question"],
     "step.by_": ["local", "model", "fallback", "pinned"],
     "task.": get_args(TaskState),
     "verdict.": verdicts.TONES,

@@ -70,7 +70,8 @@ async def test_escaped_arguments_are_shown_as_words_even_with_half_an_emoji(bot,
 
 
 @pytest.mark.parametrize(
-    ("fault", "verdict"), [(WindowClosed("shut"), "Held"), (Undeliverable("shut"), "Not delivered")]
+    ("fault", "verdict"),
+    [(WindowClosed("shut"), "Held"), (Undeliverable("shut", cause="recipient"), "Not delivered")],
 )
 async def test_a_reply_that_did_not_arrive_can_be_sent_again_once(bot, operator, fault, verdict):
     lin = bot.user("lin")
@@ -78,7 +79,7 @@ async def test_a_reply_that_did_not_arrive_can_be_sent_again_once(bot, operator,
     await lin.say("hello")
     page, waiting = await newest(operator), await operator.get("/turns/undelivered", user="lin")
     assert page.texts("#verdict h2") == waiting.texts("td .badge") == [verdict]
-    assert "Reason given: shut" in page.text
+    assert "Technical details shut" in page.text
     assert await found(operator, outcome="undelivered") == ["hello"]
 
     await operator.press(page, "Send again")

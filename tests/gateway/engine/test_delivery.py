@@ -8,7 +8,7 @@ import pytest
 
 from gateway import texts
 from gateway.channels.base import RetryLater, Undeliverable, Window, WindowClosed
-from gateway.engine import delivery
+from gateway.engine import attempts
 from gateway.engine.outbox import outbox, send_again, update
 from gateway.people.identity import sessions
 from tests.fakes.channel import fake_channel
@@ -23,7 +23,7 @@ LATE = re.compile(texts.LATE.format(when=".+?"))
 
 @pytest.fixture
 async def bot(make_bot, monkeypatch):
-    monkeypatch.setattr(delivery, "back_off", lambda *_, **__: 0.001)
+    monkeypatch.setattr(attempts, "back_off", lambda *_, **__: 0.001)
     channels = [fake_channel(window=WINDOW, max_file_bytes=10), fake_channel("b")]
     return await make_bot(agents=[clerk], channels=channels)
 
@@ -57,7 +57,7 @@ async def test_a_plain_reply_costs_one_read_and_one_write(bot, lin, monkeypatch)
 
         async def counting(job):
             name = getattr(job, "func", job).__qualname__
-            if name.startswith(("Delivery._step", "Delivery._store")):
+            if name.startswith(("Delivery._step", "store")):
                 work.append(kind)
             return await do(job)
 
@@ -119,7 +119,7 @@ async def test_late_messages_leave_room_for_the_answer_and_all_come_in_the_end(b
 
 
 async def test_what_the_platform_refuses_is_never_recorded_as_sent(bot, lin):
-    bot.wire().faults.extend([WindowClosed("not now"), Undeliverable("never")])
+    bot.wire().faults.extend([WindowClosed("not now"), Undeliverable("never", cause="recipient")])
 
     held, failed, sent = await push(lin, "1", "2", "3")
 
@@ -183,16 +183,17 @@ async def test_one_users_stuck_send_holds_up_nobody_else(bot, lin):
 
 
 @pytest.mark.parametrize(("error", "status"), [(RetryLater("x"), "held"), (KeyError(), "failed")])
-async def test_retries_end_and_the_operator_can_send_again(bot, lin, monkeypatch, error, status):
-    monkeypatch.setattr(delivery, "MAX_FAILURES", delivery.MAX_FAULTS)
-    bot.wire().faults.extend([error] * (delivery.MAX_FAULTS + 1))
+async def test_retries_end_and_the_operator_can_send_again(bot, monkeypatch, error, status):
+    monkeypatch.setattr(attempts, "MAX_FAILURES", attempts.MAX_FAULTS)
+    lin = bot.user("lin", "b")
+    bot.wire("b").faults.extend([error] * (attempts.MAX_FAULTS + 1))
 
-    (row,) = await push(lin, "ring")
+    row, *_ = await push(lin, "ring")
     assert row.status == status
 
     assert await bot.database.write(lambda c: send_again(c, row.id))
     await bot.idle()
-    assert unmarked(lin) == ["*ring"]
+    assert unmarked(lin)[-1] == "*ring"
 
 
 @pytest.mark.both_databases

@@ -47,7 +47,8 @@ def checked(answer: Answer) -> Json:
     if DEAD_TOKEN in codes or answer.status == 401:
         raise Refused(DEAD_TOKEN, "the token is dead")
     if answer.status != 200:
-        raise RetryLater(f"HTTP {answer.status}", answer.wait_named("Retry-After", 300))
+        wait, is_limit = answer.wait_named("Retry-After", 300), answer.status == 429
+        raise RetryLater(f"HTTP {answer.status}", wait, cause="rate_limit" if is_limit else None)
     if not answer.body and "html" in answer.headers.get("Content-Type", ""):
         raise RetryLater("a web page came in place of iLink's answer")  # success may be just {}
     if codes:

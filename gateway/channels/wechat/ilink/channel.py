@@ -20,9 +20,9 @@ from gateway.channels.rendering import Dialect, render
 from gateway.channels.wechat.ilink import api
 from gateway.channels.wechat.ilink.accounts import Account, Accounts
 from gateway.channels.wechat.ilink.files import Cdn
+from gateway.channels.wechat.ilink.inbound import with_quote
 from gateway.channels.wechat.ilink.polling import Polls, logins_needed
 from gateway.channels.wechat.ilink.settings import ILinkSettings
-from gateway.engine.records import with_quote
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
 from tools.store.files import MAX_FILE_BYTES
 from tools.text import Json
@@ -73,8 +73,11 @@ class ILink(Channel):
         log.info("channel %s: iLink accepted a message but gave it no id", self.port.name)
         return "accepted, with no message id"
 
+    def without_credentials(self, address: Address) -> Address:
+        return Address(address.channel, address.sender)
+
     async def complete(self, message: Incoming) -> Incoming:
-        return await self.port.database.read(partial(with_quote, message))
+        return await with_quote(message, self.port.records)
 
     async def download(self, media: Media, max_bytes: int) -> Blob:
         return await self._cdn.download(media, max_bytes)
@@ -113,7 +116,7 @@ class ILink(Channel):
         name = address.route.get("account", "")
         if account := self._polls.accounts.get(name) or await self.accounts.find(name):
             return account
-        raise WindowClosed("the user's account has been removed")
+        raise WindowClosed("the user's account has been removed", cause="credentials")
 
     async def _send(self, account: Account, message: Outgoing) -> Json:
         item = {"type": 1, "text_item": {"text": message.text}}
@@ -132,9 +135,9 @@ class ILink(Channel):
 
     def _failure(self, account: Account, error: api.Refused) -> Exception:
         if error.code == api.DEAD_TOKEN:
-            return WindowClosed("login needed: the account's token is dead")
+            return WindowClosed("login needed: the account's token is dead", cause="credentials")
         if error.code != api.NOT_NOW:
             return (RetryLater if error.code == _BUSY else Undeliverable)(str(error))
         if time.monotonic() - self._last_sent.get(account.id, -BURST_SECONDS) < BURST_SECONDS:
-            return RetryLater(str(error), after=BURST_SECONDS)
+            return RetryLater(str(error), after=BURST_SECONDS, cause="rate_limit")
         return WindowClosed(str(error))

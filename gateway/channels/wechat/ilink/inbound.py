@@ -1,6 +1,9 @@
 """From what a poll returns to the gateway's messages."""
 
+from dataclasses import replace
+
 from gateway.channels.payloads import Payload
+from gateway.channels.records import Records
 from gateway.channels.wechat import texts
 from gateway.messages import Address, Incoming, Media, digest
 from tools.conversation import MediaKind
@@ -38,6 +41,7 @@ class _Reference(Payload):
 
 class _Item(Payload):
     type: str = ""
+    msg_id: str = ""
     text_item: _Content | None = None
     image_item: _Content | None = None
     voice_item: _Content | None = None
@@ -77,6 +81,16 @@ def message_id(sender: str, platform_id: str) -> str:
     return f"{sender}/{platform_id}"
 
 
+async def with_quote(message: Incoming, records: Records) -> Incoming:
+    """Newer phones quote by id alone. Raises LookupError."""
+    address, wanted = message.address, message.pending["quote"]
+    if quoted := await records.received(address, message_id(address.sender, wanted)):
+        return replace(message, quote=quoted.text, media=(*quoted.media, *message.media))
+    if words := await records.sent(address, wanted) or message.quote:  # a summary came with it
+        return replace(message, quote=words)
+    raise LookupError("the quoted message is not on record")
+
+
 def messages_in(body: Json, channel: str, account_id: str) -> list[Incoming]:
     """One that cannot be read must not hold up the account's cursor."""
     messages = []
@@ -96,7 +110,7 @@ def _incoming(key: str, address: Address, raw: Json) -> Incoming:
     items = content.item_list
     reference = next((item.ref_msg for item in items if item.ref_msg), _Reference())
     quoted = reference.message_item or _Item()
-    by_id = reference.svr_id and not (quoted.words or quoted.media)
+    by_id = "" if quoted.words or quoted.media else reference.svr_id or quoted.msg_id
     unread = (item for item in items if not (item.text_item or item.words or item.media))
     return Incoming(
         key,
@@ -105,5 +119,5 @@ def _incoming(key: str, address: Address, raw: Json) -> Incoming:
         media=tuple(media for item in (quoted, *items) if (media := item.media)),
         quote=quoted.words or reference.title,
         unsupported=next((f"type {item.type[:20]}" for item in unread), ""),
-        pending={"quote": reference.svr_id} if by_id else {},
+        pending={"quote": by_id} if by_id else {},
     )

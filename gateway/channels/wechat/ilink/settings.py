@@ -2,8 +2,7 @@
 
 from pydantic import SecretStr
 
-from gateway.channels.base import Channel, ChannelSettings
-from gateway.channels.port import Port
+from gateway.channels.base import ChannelSettings
 from tools.settings import HttpUrl
 
 BASE_URL = "https://ilinkai.weixin.qq.com"
@@ -13,6 +12,8 @@ CDN_URL = "https://novac2c.cdn.weixin.qq.com/c2c"
 class ILinkSettings(ChannelSettings):
     """It misses nothing without a token, since accounts come from QR login."""
 
+    adapter = "gateway.channels.wechat.ilink.channel:ILink"
+
     token: SecretStr | None = None
     base_url: HttpUrl = BASE_URL
 
@@ -20,8 +21,3 @@ class ILinkSettings(ChannelSettings):
     def cdn_url(self) -> str:
         """Whatever stands in for the platform stands in for its files too."""
         return CDN_URL if self.base_url == BASE_URL else f"{self.base_url}/c2c"
-
-    def build(self, port: Port) -> Channel:
-        from gateway.channels.wechat.ilink.channel import ILink
-
-        return ILink(port, self)

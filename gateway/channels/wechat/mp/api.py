@@ -7,7 +7,7 @@ from typing import Any
 
 import aiohttp
 
-from gateway.channels.base import RetryLater, Undeliverable, Unreadable, WindowClosed
+from gateway.channels.base import Cause, RetryLater, Undeliverable, Unreadable, WindowClosed
 from gateway.channels.health import NeedsOperator
 from gateway.channels.rest import (
     TRANSFER_SECONDS,
@@ -26,7 +26,9 @@ from tools.text import Json, shortened
 
 
 class NotPermitted(WindowClosed):
-    """The account is not verified."""
+    """The account is not verified, or has lost the right to send."""
+
+    cause: Cause = "permission"
 
 
 _WRONG_SECRET = "app_id or app_secret is wrong; copy both from the account's developer settings"
@@ -40,11 +42,17 @@ _FAILURES: dict[object, Callable[[str], Exception]] = {
     40001: TokenRejected,
     40014: TokenRejected,
     42001: TokenRejected,
-    45009: partial(RetryLater, after=60),  # the day's quota of calls
-    45011: partial(RetryLater, after=1),  # the minute's
+    43004: partial(Undeliverable, cause="recipient"),  # they no longer follow
+    45002: partial(Undeliverable, cause="format"),
+    45009: partial(RetryLater, after=60, cause="quota"),  # the day's quota of calls
+    45011: partial(RetryLater, after=1, cause="rate_limit"),  # the minute's
     45015: WindowClosed,
     45047: WindowClosed,
     48001: NotPermitted,
+    48002: partial(Undeliverable, cause="recipient"),  # they have turned its messages off
+    48004: NotPermitted,
+    50002: NotPermitted,
+    87014: partial(Undeliverable, cause="content"),
 }
 
 

@@ -1,6 +1,7 @@
 """The `wechat_mp` channel: what is sent outside a callback, and what the account may send."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from aiohttp import web
@@ -13,11 +14,13 @@ from gateway.channels.base import (
     Window,
     WindowClosed,
 )
+from gateway.channels.choices import with_room
 from gateway.channels.draft import Draft
 from gateway.channels.health import NeedsOperator
 from gateway.channels.port import Port
-from gateway.channels.rendering import Dialect, render
+from gateway.channels.rendering import Dialect, render, utf8_size
 from gateway.channels.urls import SuppliedUrls
+from gateway.channels.wechat.mp import links
 from gateway.channels.wechat.mp.api import Api, NotPermitted
 from gateway.channels.wechat.mp.callback import Webhook
 from gateway.channels.wechat.mp.envelope import Envelope
@@ -25,6 +28,7 @@ from gateway.channels.wechat.mp.settings import OfficialAccountSettings
 from gateway.messages import Address, Blob, Media, Outgoing
 from gateway.telemetry.logs import describe
 from tools.conversation import Attachment
+from tools.reply import Choice
 from tools.tasks import running
 from tools.text import Json
 
@@ -45,7 +49,8 @@ class OfficialAccount(Channel):
         super().__init__(port)
         self._api = Api(port.http, settings)
         self._urls = SuppliedUrls(port.http, [settings.base_url], port.guard)
-        self._webhook = Webhook(port, Envelope(settings), self.render, self._show_typing)
+        self._webhook = Webhook(port, Envelope(settings), self, self._show_typing)
+        self._with_links = settings.buttons
         self._uploads_images = True
 
     async def run(self) -> None:
@@ -61,6 +66,16 @@ class OfficialAccount(Channel):
 
     def render(self, markdown: str) -> list[str]:
         return render(markdown, DIALECT)
+
+    def render_choices(
+        self, markdown: str, choices: Sequence[Choice], *, by_label: bool
+    ) -> list[str]:
+        """The links are part of the text, so that a passive reply carries them too."""
+        ending = links.links(choices) if self._with_links else ""
+        if not 0 < utf8_size(ending) <= links.MAX_BYTES:
+            return super().render_choices(markdown, choices, by_label=by_label)
+        *earlier, last = with_room(self.render(markdown), utf8_size(ending), DIALECT)
+        return [*earlier, f"{last}\n\n{ending}"]
 
     def takes(self, file: Attachment) -> bool:
         return file.kind == "image" and self._uploads_images and super().takes(file)
@@ -105,7 +120,7 @@ class OfficialAccount(Channel):
             raise
         except NeedsOperator as error:
             self.port.health.report(error.state, describe(error))
-            raise WindowClosed(str(error)) from None
+            raise WindowClosed(str(error), cause="credentials") from None
         self.capabilities = _VERIFIED
         self.port.health.report("up")
 

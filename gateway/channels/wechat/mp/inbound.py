@@ -1,15 +1,23 @@
 """From a callback's fields to the gateway's message."""
 
+import re
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
 from gateway.channels.payloads import Payload
+from gateway.channels.texts import STICKER
 from gateway.channels.wechat import texts
 from gateway.messages import Address, Incoming, Media
 
 _ID = r"^[\w.@-]{1,128}$"
+# What WeChat writes in place of a sticker, or whatever else it does not pass on.
+_NOT_PASSED_ON = re.compile(
+    r"[【\[](收到不支[持援]的[消訊]息[类類]型[，,]\s?[暂暫][无無]法[显顯]示"
+    r"|Unsupported Message)[】\]]",
+    re.IGNORECASE,
+)
 
 
 class Callback(Payload):
@@ -20,6 +28,7 @@ class Callback(Payload):
     number: Annotated[str, Field(alias="MsgId", max_length=128)] = ""
     event: Annotated[str, Field(alias="Event", max_length=40)] = ""
     content: Annotated[str, Field(alias="Content")] = ""
+    link_number: Annotated[str, Field(alias="bizmsgmenuid")] = ""
     transcript: Annotated[str, Field(alias="Recognition")] = ""
     title: Annotated[str, Field(alias="Title")] = ""
     url: Annotated[str, Field(alias="Url")] = ""
@@ -40,8 +49,10 @@ def incoming(callback: Callback, address: Address) -> Incoming | None:
     match callback.kind:
         case "event":
             return replace(message, text="/help") if callback.event == "subscribe" else None
+        case "text" if _NOT_PASSED_ON.fullmatch(callback.content.strip()):
+            return replace(message, unsupported=STICKER)
         case "text":
-            return replace(message, text=callback.content)
+            return replace(message, text=callback.content, tapped=bool(callback.link_number))
         case "link":
             return replace(message, text=f"{callback.title}\n{callback.url}".strip())
         case "image":

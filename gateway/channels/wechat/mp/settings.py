@@ -4,16 +4,18 @@ import re
 
 from pydantic import SecretStr, field_validator
 
-from gateway.channels.base import Channel, ChannelSettings
-from gateway.channels.port import Port
+from gateway.channels.base import ChannelSettings
 from tools.settings import HttpUrl
 
 
 class OfficialAccountSettings(ChannelSettings):
+    adapter = "gateway.channels.wechat.mp.channel:OfficialAccount"
+
     app_id: str = ""
     app_secret: SecretStr = SecretStr("")
     token: SecretStr = SecretStr("")
     aes_key: SecretStr = SecretStr("")  # with it, only safe mode is accepted
+    buttons: bool = True
     base_url: HttpUrl = "https://api.weixin.qq.com"
 
     @field_validator("aes_key")
@@ -25,8 +27,3 @@ class OfficialAccountSettings(ChannelSettings):
 
     def missing(self) -> list[str]:
         return [key for key in ("app_id", "app_secret", "token") if not getattr(self, key)]
-
-    def build(self, port: Port) -> Channel:
-        from gateway.channels.wechat.mp.channel import OfficialAccount
-
-        return OfficialAccount(port, self)

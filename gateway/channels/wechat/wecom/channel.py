@@ -2,19 +2,29 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
-from gateway.channels.base import Capabilities, Channel, RetryLater, Undeliverable, WindowClosed
+from gateway.channels.base import (
+    Capabilities,
+    Cause,
+    Channel,
+    RetryLater,
+    Undeliverable,
+    WindowClosed,
+)
 from gateway.channels.draft import Draft
 from gateway.channels.port import Port
 from gateway.channels.rendering import Dialect, render
+from gateway.channels.texts import CHOOSE
 from gateway.channels.urls import SuppliedUrls
 from gateway.channels.wechat import texts
-from gateway.channels.wechat.wecom import files
-from gateway.channels.wechat.wecom.connection import BUSY, TOO_OFTEN, Connection
-from gateway.channels.wechat.wecom.link import Link, Refused
+from gateway.channels.wechat.wecom import buttons, files
+from gateway.channels.wechat.wecom.connection import Connection
+from gateway.channels.wechat.wecom.link import BUSY, TOO_OFTEN, Link, Refused
 from gateway.channels.wechat.wecom.settings import WeComSettings
 from gateway.messages import Address, Blob, Media, Outgoing, digest
+from tools.reply import Choice
 from tools.store.files import MAX_FILE_BYTES
 from tools.text import Json
 
@@ -23,17 +33,20 @@ STREAM_SECONDS = 300  # after 6 minutes, frames are refused or silently dropped
 REFRESH_SECONDS = 1.0
 MAX_REFRESHES = 12  # of one answer, in case they count towards a chat's 30 messages a minute
 
-_NO_STREAM = (846605, 846608)
 _UNSUBSCRIBED = 846609
+_PASSING = (*TOO_OFTEN, *BUSY, _UNSUBSCRIBED)
+_CAUSES: dict[int, Cause] = {40008: "format", 45002: "format"}
 
 
 class WeCom(Channel):
-    capabilities = Capabilities(
-        streaming=True, max_file_bytes=MAX_FILE_BYTES, single_connection=True
-    )
-
     def __init__(self, port: Port, settings: WeComSettings) -> None:
         super().__init__(port)
+        self.capabilities = Capabilities(
+            streaming=True,
+            max_file_bytes=MAX_FILE_BYTES,
+            single_connection=True,
+            buttons=settings.buttons,
+        )
         self._connection = Connection(port, settings)
         self._urls = SuppliedUrls(port.http, [settings.base_url], port.guard)
 
@@ -46,6 +59,12 @@ class WeCom(Channel):
     def render(self, markdown: str) -> list[str]:
         return render(markdown, DIALECT)
 
+    def shows(self, choices: Sequence[Choice]) -> bool:
+        return super().shows(choices) and len(choices) <= buttons.MAX_BUTTONS
+
+    def with_room_for(self, choices: Sequence[Choice], parts: list[str]) -> list[str]:
+        return [*parts, CHOOSE]
+
     def direct(self, address: Address) -> Address:
         """Without the route, by which a reply would go to the group."""
         return Address(address.channel, address.sender)
@@ -57,8 +76,11 @@ class WeCom(Channel):
         if (link := self._connection.link) is None:
             raise RetryLater("not connected to WeCom")
         try:
-            if not await _replied(link, message):
-                await _push(link, message)
+            if message.file:
+                await _push(link, message.to, await files.upload(link, message.file))
+            elif not await _as_card_or_stream(link, message):
+                markdown = {"content": self.listed(message).removeprefix(f"{CHOOSE}\n\n")}
+                await _push(link, message.to, {"msgtype": "markdown", "markdown": markdown})
         except Refused as error:
             if error.code == _UNSUBSCRIBED:
                 await link.close()
@@ -90,16 +112,20 @@ class WeCom(Channel):
                     return
 
 
-async def _replied(link: Link, message: Outgoing) -> bool:
-    if message.file or not message.is_reply or _stream_seconds_left(message.to) <= 0:
-        return False
-    stream = message.live["stream"] if message.live else message.key
+async def _as_card_or_stream(link: Link, message: Outgoing) -> bool:
+    """Whether it went. If not, a push of Markdown is left to try."""
     try:
-        await _stream(link, message.to, stream, message.text, finish=True)
-    except Refused as error:
-        if error.code in _NO_STREAM:
+        if message.choices:
+            await _push(link, message.to, buttons.card(message.choices, message.key))
+        elif message.is_reply and _stream_seconds_left(message.to) > 0:
+            stream = message.live["stream"] if message.live else message.key
+            await _stream(link, message.to, stream, message.text, finish=True)
+        else:
             return False
-        raise
+    except Refused as error:
+        if error.code in _PASSING:
+            raise
+        return False
     return True
 
 
@@ -108,11 +134,7 @@ async def _stream(link: Link, to: Address, stream: str, text: str, *, finish: bo
     await link.request("aibot_respond_msg", body, to.route["req_id"])
 
 
-async def _push(link: Link, message: Outgoing) -> None:
-    to = message.to
-    content: Json = {"msgtype": "markdown", "markdown": {"content": message.text}}
-    if message.file:
-        content = await files.upload(link, message.file)
+async def _push(link: Link, to: Address, content: Json) -> None:
     chat = {"chatid": to.group or to.sender, "chat_type": 2 if to.group else 1}
     await link.request("aibot_send_msg", chat | content)
 
@@ -122,8 +144,10 @@ def _stream_seconds_left(to: Address) -> float:
 
 
 def _failure(error: Refused, to: Address) -> Exception:
-    if error.code in (*TOO_OFTEN, BUSY, _UNSUBSCRIBED):
-        return RetryLater(str(error), after=1 if error.code in TOO_OFTEN else 0)
+    if error.code in TOO_OFTEN:
+        return RetryLater(str(error), after=1, cause="rate_limit")
+    if error.code in _PASSING:
+        return RetryLater(str(error))
     if not to.route:
         return WindowClosed(f"{error}; the user has yet to write in the direct chat")
-    return Undeliverable(str(error))
+    return Undeliverable(str(error), cause=_CAUSES.get(error.code))

@@ -10,15 +10,12 @@ from gateway.channels.port import Port
 from gateway.channels.sockets import Arrival, Arrivals, acknowledging, connected
 from gateway.channels.wechat import texts
 from gateway.channels.wechat.wecom.inbound import Callback, incoming
-from gateway.channels.wechat.wecom.link import Link, Refused
+from gateway.channels.wechat.wecom.link import BUSY, TOO_OFTEN, Link, Refused
 from gateway.channels.wechat.wecom.settings import WeComSettings
 from tools.tasks import running
 
 PING_SECONDS = 30
 SUBSCRIBE_PAUSE_SECONDS = 5  # after subscribing was rate limited
-
-TOO_OFTEN = (45009, 846607)
-BUSY = -1
 
 _DISPLACED = "another program has connected as this bot; stop that one, then restart jobgate"
 
@@ -57,7 +54,7 @@ class Connection:
                 "aibot_subscribe", {"bot_id": self._settings.bot_id, "secret": secret}
             )
         except Refused as error:
-            if error.code in (*TOO_OFTEN, BUSY):
+            if error.code in (*TOO_OFTEN, *BUSY):
                 raise RetryLater(str(error), after=SUBSCRIBE_PAUSE_SECONDS) from None
             raise NeedsOperator(f"{error}; check bot_id and secret") from None
 
@@ -72,7 +69,7 @@ class Connection:
                     return True
                 if event == "enter_chat":
                     await arrivals.put(Arrival(None, partial(_welcome, link, req_id)))
-                elif message := incoming(callback, self._port.name, req_id):
+                elif message := incoming(callback, self._settings, req_id):
                     await arrivals.put(Arrival(message, _no_acknowledgement))
         return False
 

@@ -2,19 +2,23 @@
 
 import re
 import time
+from dataclasses import replace
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AliasPath, Field
 
+from gateway.channels.mentions import command_among, without_last_mentions
 from gateway.channels.payloads import Content, Payload
 from gateway.channels.texts import QUOTE_UNSEEN
 from gateway.channels.wechat import texts
-from gateway.messages import Address, Incoming, Media
+from gateway.channels.wechat.wecom import buttons
+from gateway.channels.wechat.wecom.settings import WeComSettings
+from gateway.messages import Address, Incoming, Media, as_command
 from tools.conversation import MediaKind
 
 DIRECT = "single"
 
-_MENTION = re.compile(r"\A\s*@[^\s/／]+(?:\s+|(?=[/／]))")
+_MENTION = re.compile(r"\A\s*@\S+\s+")
 _FILES: dict[str, tuple[MediaKind, str]] = {
     "image": ("image", texts.IMAGE_NAME),
     "file": ("file", texts.FILE_NAME),
@@ -64,6 +68,8 @@ class _Sender(Payload):
 
 class _Event(Payload):
     eventtype: str = ""
+    tapped: str = Field("", validation_alias=AliasPath("template_card_event", "event_key"))
+    event_key: str = ""  # where the Node SDK's types put it
 
 
 class Callback(_Body):
@@ -75,22 +81,36 @@ class Callback(_Body):
     event: _Event = _Event()
 
 
-def incoming(callback: Callback, channel: str, req_id: str) -> Incoming | None:
+def incoming(callback: Callback, settings: WeComSettings, req_id: str) -> Incoming | None:
     """In a group, WeCom passes on only what mentions the bot."""
-    if callback.msgtype == "event" or not (callback.msgid and callback.sender.userid):
+    if not (callback.msgid and callback.sender.userid):
         return None
     if callback.chattype != DIRECT and not callback.chatid:  # others would see a private reply
         return None
     group = "" if callback.chattype == DIRECT else callback.chatid
+    address = Address(settings.name, callback.sender.userid, group, {"req_id": req_id})
+    if callback.msgtype == "event":  # its route has no time, since no stream may answer it
+        sends = buttons.sends_of(callback.event.tapped or callback.event.event_key)
+        return Incoming(callback.msgid, address, sends, tapped=True) if sends else None
     own, quoted = callback.content, _quoted(callback.quote)
     return Incoming(
         callback.msgid,
-        Address(channel, callback.sender.userid, group, {"req_id": req_id, "at": time.time()}),
-        text=_MENTION.sub("", own.text) if group else own.text,
+        replace(address, route=address.route | {"at": time.time()}),
+        text=without_mention(own.text, settings.bot_name) if group else own.text,
         media=(*quoted.media, *own.media),
         quote=quoted.text,
         unsupported=own.unsupported,
     )
+
+
+def without_mention(text: str, bot_name: str) -> str:
+    """Without its name, the bot is taken to be the first one mentioned."""
+    if bot_name and f"@{bot_name}" in text:
+        text = text.replace(f"@{bot_name}", "", 1).strip()
+        return command_among(text) or text
+    if as_command(text):
+        return without_last_mentions(text)
+    return command_among(text) or _MENTION.sub("", text)
 
 
 def _quoted(quote: object) -> Content:

@@ -16,6 +16,9 @@ from tools.text import Json, compact_json, shortened
 
 ACK_SECONDS = 10
 
+TOO_OFTEN = (45009, 45033, 846607)
+BUSY = (-1, 6000)  # the second is a frame that met the one before it
+
 
 class _Headers(Payload):
     req_id: str = ""

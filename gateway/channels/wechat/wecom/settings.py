@@ -4,14 +4,17 @@ import re
 
 from pydantic import SecretStr, field_validator
 
-from gateway.channels.base import Channel, ChannelSettings
-from gateway.channels.port import Port
+from gateway.channels.base import ChannelSettings
 from tools.settings import HttpUrl
 
 
 class WeComSettings(ChannelSettings):
+    adapter = "gateway.channels.wechat.wecom.channel:WeCom"
+
     bot_id: str = ""
     secret: SecretStr = SecretStr("")
+    bot_name: str = ""  # needed if it has a space, since a mention does not say where it ends
+    buttons: bool = True
     base_url: HttpUrl = "https://openws.work.weixin.qq.com"
 
     @field_validator("base_url", mode="before")
@@ -22,8 +25,3 @@ class WeComSettings(ChannelSettings):
 
     def missing(self) -> list[str]:
         return [key for key in ("bot_id", "secret") if not getattr(self, key)]
-
-    def build(self, port: Port) -> Channel:
-        from gateway.channels.wechat.wecom.channel import WeCom
-
-        return WeCom(port, self)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from gateway import texts
 from gateway.channels.base import Unreadable
 from gateway.channels.health import NeedsOperator
+from gateway.channels.texts import NOT_SENT
 from gateway.channels.wechat import aes
 from gateway.channels.wechat import texts as wechat_texts
 from gateway.channels.wechat.ilink import channel, polling
@@ -137,9 +138,10 @@ async def test_a_proxys_page_is_not_taken_for_success(ilink, lin):
 async def test_an_unknown_refusal_is_a_failure_with_its_code(ilink, lin):
     ilink.send_faults.append({"ret": 0, "errcode": -7, "errmsg": "bad"})
 
-    (row,) = await push(lin, "ring")
+    row, _ = await push(lin, "ring")
 
     assert (row.status, row.reason) == ("failed", "iLink refused with -7 bad")
+    assert ilink.texts("lin")[-1] == NOT_SENT
 
 
 async def test_with_no_account_it_contacts_nobody_and_says_once_how_to_log_in(

@@ -1,6 +1,7 @@
 """A WeCom smart bot, beyond what every channel does."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 import pytest
@@ -13,7 +14,7 @@ from gateway.channels.draft import Draft
 from gateway.channels.texts import QUOTE_UNSEEN
 from gateway.channels.wechat.texts import STILL_WORKING, WELCOME
 from gateway.channels.wechat.wecom import channel, connection, link
-from gateway.channels.wechat.wecom.inbound import Callback, incoming
+from gateway.channels.wechat.wecom.inbound import Callback, incoming, without_mention
 from gateway.channels.wechat.wecom.settings import WeComSettings
 from gateway.messages import Address, Blob, Outgoing
 from tests.fakes.model import calls, delta, says
@@ -21,7 +22,10 @@ from tests.fakes.wecom import FakeWeCom
 from tests.gateway.channels.shapes import json_objects
 from tests.gateway.delivery import push, statuses
 from tests.support import until
+from tools import Choice
 from tools.store.files import files
+
+SETTINGS = WeComSettings(type="wecom", name="wecom")
 
 
 @pytest.fixture
@@ -235,13 +239,26 @@ async def test_a_private_answer_waits_until_the_user_has_a_direct_chat(wecom, bo
 
 @pytest.mark.parametrize(
     ("typed", "read"),
-    [("@助手\u2005你好 @林", "你好 @林"), ("@助手/help", "/help"), ("@助手你好", "@助手你好")],
+    [
+        ("@助手\u2005你好 @林", "你好 @林"),
+        ("@助手/help", "/help"),
+        ("@助手你好", "@助手你好"),
+        ("@Job Bot /help", "/help"),
+        ("@求职 助手\u2005／jobs 上海", "／jobs 上海"),
+        ("@小王 @助手 /help", "/help"),
+        ("@Ann Lee @Job Bot 2 /jobs 北京", "/jobs 北京"),
+        ("/jobs 上海 @Job Bot ", "/jobs 上海"),
+        ("@助手 解释一下 /forget", "解释一下 /forget"),
+        ("@助手 what is /forget", "what is /forget"),
+        ("@助手 Java /Python 哪个好", "Java /Python 哪个好"),
+        ("@助手 前端/backend", "前端/backend"),
+    ],
 )
 def test_the_mention_is_dropped_but_never_a_word_with_it(typed, read):
     fields = {"msgid": "m", "from": {"userid": "lin"}, "chattype": "group", "chatid": "g"}
     callback = Callback.model_validate(fields | {"msgtype": "text", "text": {"content": typed}})
 
-    assert incoming(callback, "wecom", "r").text == read
+    assert incoming(callback, SETTINGS, "r").text == read
 
 
 @pytest.mark.parametrize(
@@ -255,7 +272,7 @@ def test_the_mention_is_dropped_but_never_a_word_with_it(typed, read):
 def test_only_a_single_chat_is_taken_for_a_private_one(chat, group):
     callback = Callback.model_validate({"msgid": "m", "from": {"userid": "lin"}, **chat})
 
-    message = incoming(callback, "wecom", "r")
+    message = incoming(callback, SETTINGS, "r")
 
     assert (message and message.address.group) == group
 
@@ -266,6 +283,47 @@ async def test_a_quote_that_cannot_be_read_does_not_lose_the_question(wecom, bot
     await wecom.say_raw("lin", question | {"quote": {"msgtype": "text", "text": "bare"}})
 
     assert QUOTE_UNSEEN in (await wecom.answer("lin", "这个呢")).text
+
+
+@pytest.mark.parametrize("typed", ["@my job bot 确认", "确认 @my job bot", "@my job bot确认"])
+def test_the_bots_name_marks_the_end_of_its_mention(typed):
+    assert without_mention(typed, "my job bot") == "确认"
+
+
+@pytest.mark.parametrize("unit", ["@", "@a ", " ", "@A B ", " @a", "@助手 助手"])
+@pytest.mark.parametrize("start", ["", "/a"])
+def test_no_run_of_mentions_is_slow_to_read(start, unit):
+    began = time.process_time()
+    without_mention(start + unit * (19_000 // len(unit)) + " x y", "")
+
+    assert time.process_time() - began < 0.05
+
+
+async def test_choices_come_as_a_card_or_as_a_line_where_that_is_refused(wecom, bot):
+    choices = (Choice("甲", "/a"), Choice("乙", "/a"))
+    await wecom.say("lin", "hi")
+    await wecom.answer("lin")
+    channel = bot.gateway.channels["wecom"]
+    _, last = channel.render_choices("哪个？", choices, by_label=True)
+    card = Outgoing(Address("wecom", "lin"), "key", last, choices=choices)
+
+    for _ in range(2):  # WeCom takes a card's id only once
+        await channel.send(card)
+
+    assert list(wecom.replies["lin"][1].buttons) == ["甲", "乙"]
+    assert wecom.texts("lin")[2] == "可回复：甲 ｜ 乙"
+    assert len(channel.render_choices("哪个？", choices * 4, by_label=True)) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "kind"), [(6000, "stream"), (45033, "stream"), (600039, "markdown")]
+)
+async def test_a_refused_stream_is_tried_again_or_pushed(wecom, bot, code, kind):
+    wecom.send_faults.append(code)
+
+    await wecom.say("lin", "hi")
+
+    assert (await wecom.answer("lin", "echo hi")).kind == kind
 
 
 def test_the_address_may_be_written_as_wecom_writes_it():
@@ -279,4 +337,4 @@ def test_a_callback_of_any_shape_is_read_or_refused(fields):
     with suppress(ValidationError):
         callback = Callback.model_validate(fields | {"msgid": "m", "from": {"userid": "lin"}})
 
-        assert incoming(callback, "wecom", "r").address.sender == "lin"
+        assert incoming(callback, SETTINGS, "r").address.sender == "lin"

@@ -1,0 +1,28 @@
+"""Whether a platform keeps refusing a channel's messages, though its connection is up."""
+
+import time
+from collections import Counter
+
+from sqlalchemy import Connection, select
+
+from gateway.channels.health import Refusals
+from gateway.engine.outbox import NOTICE, outbox
+
+LATEST = 20  # messages, of the last day
+REPEATED = 3
+
+
+def repeated(connection: Connection, channel: str) -> Refusals | None:
+    """So it clears by itself once messages get through again."""
+    query = select(*outbox.c["status", "cause", "reason"]).where(
+        outbox.c.channel == channel,
+        outbox.c.created_at > time.time() - 86400,
+        outbox.c.status.in_(["sent", "failed"]),
+        ~outbox.c.key.startswith(NOTICE),
+    )
+    latest = connection.execute(query.order_by(outbox.c.created_at.desc()).limit(LATEST)).all()
+    refused = [row for row in latest if row.status == "failed"]
+    if len(refused) < REPEATED:
+        return None
+    ((cause, reason), _) = Counter((row.cause, row.reason) for row in refused).most_common(1)[0]
+    return Refusals(len(refused), len(latest), cause or "refused", reason)

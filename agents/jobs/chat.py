@@ -9,7 +9,7 @@ from tools.web.toolset import fetch_page
 
 chat_agent = Agent(
     name="chat",
-    purpose="闲聊、倾诉、求职建议、面试准备、名词解释、offer 取舍、解读文章链接，以及其他一切话题",
+    purpose="闲聊、倾诉、求职建议、面试准备、名词解释、解读文章链接，以及其他一切话题",
     examples=examples("chat"),
     instructions=prompt("chat"),
     tools=[fetch_page, update_profile, undo],

@@ -16,7 +16,6 @@ from tools.errors import ToolError
 from tools.jobs import texts
 from tools.jobs.catalogue import Catalogue
 from tools.jobs.job import Job
-from tools.jobs.offline.positions import positions_in as positions_in
 from tools.store.notes import Note, Notes
 from tools.text import shortened
 

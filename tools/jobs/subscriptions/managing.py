@@ -115,12 +115,10 @@ async def describe_subscriptions(ctx: ToolContext) -> str | None:
 def _apply(
     rows: UndoableRows, action: Action, chosen: Subscription, when: str, change: Change
 ) -> Subscription:
-    if action == "cancel":
-        store.cancel(rows, chosen)
+    """The subscription as its receipt describes it."""
+    if action == "cancel" or (action == "pause" and not when):
+        (store.cancel if action == "cancel" else store.pause)(rows, chosen)
         return replace(chosen, is_paused=False, paused_until=None)
-    if action == "pause" and not when:
-        store.pause(rows, chosen)
-        return replace(chosen, is_paused=True, paused_until=None)
     criteria, timing, until = chosen.criteria, chosen.when, None
     if action == "pause":
         until = _resuming(when, rows.now)

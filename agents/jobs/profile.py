@@ -1,10 +1,14 @@
 """The agent that knows the user: their résumé, what suits them, and what they lack."""
 
+from itertools import starmap
+
 from agents.agent import Agent, Command
+from agents.jobs import interviewer
 from agents.jobs.quoting import compare_with_job, read_resume
 from agents.jobs.resources import examples, prompt
 from agents.jobs.responders import briefing_from, plain_answer
 from agents.limits import Limits
+from tools import Choice, Reply
 from tools.jobs.advice import texts as advice_texts
 from tools.jobs.advice.gaps import gaps_command
 from tools.jobs.offline.profile import answer_from_profile
@@ -24,7 +28,7 @@ from tools.undo_log import undo
 
 profile_agent = Agent(
     name="profile",
-    purpose="读简历、维护个人资料和求职意向、按背景推荐岗位、分析与岗位的差距、改写简历",
+    purpose="读简历、记个人资料和意向、按背景推荐岗位、分析差距、改写简历、模拟面试",
     examples=examples("profile"),
     instructions=prompt("profile"),
     tools=[
@@ -36,6 +40,7 @@ profile_agent = Agent(
         save_rewrite,
         export_resume,
         erase_resume,
+        interviewer.start_interview,
         undo,
     ],
     limits=Limits(tool_calls=12),  # a résumé is rewritten passage by passage
@@ -49,8 +54,10 @@ profile_agent = Agent(
             advice_texts.RECOMMEND_ARGUMENT,
         ),
         Command("gaps", advice_texts.GAPS_HELP, gaps_command, advice_texts.GAPS_ARGUMENT),
+        *interviewer.COMMANDS,
     ],
     # In a group, asking after the résumé moves the turn to the direct chat, as it should.
     briefing=briefing_from(describe_resume),
     offline=plain_answer(answer_from_profile),
+    welcome=Reply(profile_texts.WELCOME, [*starmap(Choice, profile_texts.FIRST_STEPS.items())]),
 )

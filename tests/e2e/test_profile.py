@@ -7,8 +7,8 @@ import zipfile
 import docx
 import pytest
 
+from gateway.testing import calls, calls_together, fails, says
 from tests.e2e.scenes import employers
-from tests.fakes.model import calls, calls_together, fails, says
 from tests.tools.jobs.postings import job, publish
 from tests.tools.jobs.resumes import ENGLISH, RESUME, YEAR, as_pdf, as_word_table
 from tools.jobs.profile.store import profiles
@@ -348,3 +348,18 @@ async def test_a_file_that_went_to_another_agent_is_read_once_it_is_called_a_res
 
     assert "江城大学" in (await lin.say("这是我的简历", to="profile")).text
     assert "江城大学" not in (await bot.user("zhou").say("这是我的简历", to="profile")).text
+
+
+@pytest.mark.parametrize("settings", [{}, {"models": {}}])
+async def test_only_the_first_answer_says_in_three_lines_what_the_bot_can_do(make_bot, settings):
+    bot = await make_bot(welcome=True, **settings)
+    await publish(bot.database, *CATALOGUE)
+    lin = bot.user("lin")
+
+    first = await lin.say("你好")
+    tapped = [await lin.tap(label) for label in ("看看岗位", "填我的资料", "全部命令")]
+
+    lines = first.text.split("\n\n")[-1].splitlines()
+    assert [line[:3] for line in lines] == ["找岗位", "改简历", "管进度"]
+    assert employers(tapped[0].text)
+    assert not any(lines[0] in turn.text for turn in tapped)

@@ -1,0 +1,155 @@
+"""The mock interview. It holds the session, so an answer meets no router and no tool."""
+
+import re
+from dataclasses import replace
+from typing import Annotated
+
+from agents.agent import Command
+from agents.jobs.aside import ask_aside
+from agents.models.client import Models
+from tools import Choice, Reply, ToolContext, ToolError, tool
+from tools.jobs.interview import texts
+from tools.jobs.interview.bank import next_question
+from tools.jobs.interview.state import MAX_ANSWERS, UNDER_WAY, Interview
+from tools.jobs.interview.subject import Material, close, material_for, post_named
+from tools.jobs.last_list import JobId
+from tools.jobs.listing import details
+from tools.jobs.profile.facts import Name
+from tools.jobs.tracker.application import Post, post_of
+from tools.jobs.tracker.commands import application_named
+from tools.store.notes import Notes
+from tools.text import shortened
+
+MAX_QUESTION_CHARS = 800
+MAX_DEBRIEF_CHARS = 1800
+
+_ANSWER = "answer"  # the command that holds the session
+_CHOICES = [Choice(label, f"/interview {label}") for label in (texts.SKIP, texts.END)]
+_ROUND = re.compile(r"[一二三四五终初复\d]面|(?:hr|技术|主管|群)面|初试|复试|试讲", re.I)
+
+
+@tool(idempotent=True, writes=True)
+async def start_interview(
+    ctx: ToolContext,
+    company: Name = "",
+    title: Annotated[Name, "岗位"] = "",
+    job_id: JobId = None,
+    round: Annotated[Name, "如二面"] = "",
+    structured: Annotated[bool | None, "公务员、事业编的结构化面试"] = None,
+) -> Reply:
+    """开始模拟面试，之后由系统逐题提问。只填用户说了的。"""
+    post = await post_named(ctx, company, title, job_id)
+    return await _begin(ctx, post, round if post else f"{title} {round}".strip(), structured)
+
+
+async def interview_command(ctx: ToolContext, argument: str) -> Reply:
+    if argument.lower() in texts.ENDINGS:
+        return await _end(ctx)
+    if argument == texts.SKIP:
+        return await _go_on(ctx, "")
+    words = argument.split()[:6]
+    round = next(filter(_ROUND.fullmatch, words), "")
+    structured = texts.STRUCTURED_WORD in words or None
+    rest = [shortened(word, 40) for word in words if word not in (round, texts.STRUCTURED_WORD)]
+    name, title = "".join(rest[:1]), " ".join(rest[1:])
+    if name.startswith(("#", "＃")) or name.isdigit():
+        post: Post | None = post_of(await application_named(ctx, [name]))
+    else:
+        post = await post_named(ctx, name, title, None)
+    return await _begin(ctx, post, round, structured)
+
+
+async def answer_command(ctx: ToolContext, words: str) -> Reply:
+    """The buttons may have gone, if another command has answered since, but their words hold."""
+    if words in (texts.END, texts.SKIP):
+        return await interview_command(ctx, words)
+    if not words:
+        return await _asking(ctx, await _required(ctx))
+    return await _go_on(ctx, words)
+
+
+COMMANDS = [
+    Command("interview", texts.HELP, interview_command, texts.ARGUMENT),
+    Command(_ANSWER, texts.HELP, answer_command, listed=False),
+]
+
+
+async def _begin(ctx: ToolContext, post: Post | None, round: str, structured: bool | None) -> Reply:
+    material = await material_for(ctx, post)
+    if (
+        interview := await ctx.mine(Notes).get(UNDER_WAY)
+    ) and interview.message_id != ctx.message.id:
+        return await _asking(ctx, interview, texts.STILL_UNDER_WAY.format(interview))
+    if structured is None:
+        job = material.job
+        structured = bool(job and (job.conditions.tracks or job.company_type == "机关"))
+    interview = Interview(post, round, structured)
+    opening = [
+        texts.BEGUN.format(interview),
+        texts.WITHOUT_POST * bool(post and not material.job),
+        texts.WITHOUT_RESUME * (not material.resume and not structured),
+    ]
+    question = next_question(interview, material, ctx.now().day)
+    return await _asking(ctx, replace(interview, question=question), "".join(opening))
+
+
+async def _go_on(ctx: ToolContext, answer: str) -> Reply:
+    interview = await _required(ctx)
+    if interview.message_id == ctx.message.id:  # after a crash, ask the same again
+        return await _asking(ctx, interview)
+    if len(interview.exchanges) >= MAX_ANSWERS:
+        return Reply(texts.LONG_ENOUGH, _CHOICES[1:])
+    interview, material = interview.answering(answer), await material_for(ctx, interview.post)
+    turns = [_desk(ctx, interview, material)]
+    for each in interview.exchanges:
+        turns += [each.question, each.answer or texts.SKIPPED]
+    asked = shortened(await ask_aside(ctx, "interview", *turns), MAX_QUESTION_CHARS)
+    question = asked or next_question(interview, material, ctx.now().day)
+    excuse = texts.FROM_THE_BANK * (not asked and ctx.shared(Models).has("chat"))
+    return await _asking(ctx, replace(interview, question=question), excuse)
+
+
+async def _end(ctx: ToolContext) -> Reply:
+    interview, debrief = await _required(ctx), ""
+    if answered := interview.answered:
+        desk = _desk(ctx, interview, await material_for(ctx, interview.post))
+        record = "\n".join(texts.EXCHANGE.format(each.question, each.answer) for each in answered)
+        debrief = await ask_aside(ctx, "debrief", f"{desk}\n<record>\n{record}\n</record>")
+        debrief = debrief or _unjudged(interview)
+    await ctx.chat.hold(None)
+    return await close(ctx, interview, shortened(debrief, MAX_DEBRIEF_CHARS))
+
+
+async def _asking(ctx: ToolContext, interview: Interview, preface: str = "") -> Reply:
+    await ctx.chat.hold(_ANSWER)
+    await ctx.mine(Notes).put(UNDER_WAY, replace(interview, message_id=ctx.message.id))
+    return Reply(f"{preface}\n\n{interview.question}".strip(), _CHOICES)
+
+
+async def _required(ctx: ToolContext) -> Interview:
+    if interview := await ctx.mine(Notes).get(UNDER_WAY):
+        return interview
+    await ctx.chat.hold(None)
+    raise ToolError(texts.NONE_UNDER_WAY)
+
+
+def _desk(ctx: ToolContext, interview: Interview, material: Material) -> str:
+    parts = {
+        "interview": str(interview),
+        "job": material.job and details(material.job, ctx.now().date()),
+        "resume": material.resume,
+        "notes": "\n".join(material.notes),
+    }
+    return "\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in parts.items() if text)
+
+
+def _unjudged(interview: Interview) -> str:
+    """Every answer gets its share of the room."""
+    room = MAX_DEBRIEF_CHARS // len(interview.answered) - 10
+    said = (
+        texts.EXCHANGE.format(
+            shortened(each.question, room // 3), shortened(each.answer, room * 2 // 3)
+        )
+        for each in interview.answered
+    )
+    return "\n".join([texts.UNJUDGED, *said])

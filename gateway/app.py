@@ -19,13 +19,13 @@ from gateway.channels.health import keep_connected
 from gateway.commands import BUILT_IN
 from gateway.config import Config
 from gateway.engine import backlog, pruning
+from gateway.engine.alerts import alert_admins
 from gateway.engine.delivery import Delivery
 from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.intake import Intake
 from gateway.engine.ports import port_for
 from gateway.engine.scheduler import Scheduler
 from gateway.engine.worker import Worker
-from gateway.packs import chores
 from gateway.packs.loading import load_packs, resolve
 from gateway.packs.roster import Roster
 from gateway.setup.services import open_services
@@ -78,7 +78,11 @@ class Gateway:
         )
         for pack in self.packs:
             for name, seconds in pack.chores.items():
-                yield every(seconds, partial(chores.do, resolve(name), self.services))
+                yield every(seconds, partial(self._do_for_a_pack, resolve(name)))
+
+    async def _do_for_a_pack(self, chore: Callable[[Services], Awaitable[str | None]]) -> None:
+        if said := await chore(self.services):
+            await self.database.write(lambda c: alert_admins(c, self.config, said))
 
     async def _keep_channels(self) -> None:
         async with asyncio.TaskGroup() as channels:

@@ -1,19 +1,21 @@
 """From a provider's chunks to one reply. A whole reply is read as a stream of one chunk."""
 
-import re
+import json
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from agents.models.wire import ModelError, ModelReply, ToolCall
+from agents.models.markup import Spoken, settled, spoken
+from agents.models.wire import Attached, ModelError, ModelReply, ToolCall
 from tools.text import Json, compact_json, storable
 
 MAX_CALLS = 20  # of one reply; the rest would only be refused, at a cost in tokens
 MAX_CHARS = 1_000_000
 
-_THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
-_LEAKED_CALL = re.compile(r"</?\s*[|｜‖]+\s*(?:DSML|tool▁)|</?tool_calls?>")
-_OPEN_TAG = re.compile(r"<[^<>\n]{0,16}\Z")
+_OF_MESSAGE = {"role", "content", "reasoning_content", "tool_calls", "function_call", "name"}
+_OF_MESSAGE |= {"refusal", "annotations", "audio", "index"}
+_OF_CALL = {"id", "type", "index", "function"}
+_IN_PIECES = {"reasoning", "reasoning_text", "thinking", "text", "summary"}
 
 
 @dataclass
@@ -22,10 +24,18 @@ class _Fragments:
     id: str
     name: str = ""
     arguments: str = ""
+    attached: Json = field(default_factory=dict)
 
 
 class Assembly:
-    def __init__(self) -> None:
+    """`begins_in_thought`: this model is known to think first, with no tag to say so."""
+
+    def __init__(
+        self, source: str = "", *, has_tools: bool = True, begins_in_thought: bool = False
+    ) -> None:
+        self._source, self._has_tools = source, has_tools
+        self._begins_in_thought = begins_in_thought
+        self._attached: Json = {}
         self.usage: Json = {}
         self.chars = 0
         self._content = ""
@@ -42,14 +52,20 @@ class Assembly:
             delta = whole or choice.get("delta") or {}
             self._content += self._counted(_text_of(delta.get("content")))
             self._reasoning += self._counted(delta.get("reasoning_content"))
+            self._attach(self._attached, delta, _OF_MESSAGE)
             for fragment in delta.get("tool_calls") or []:
                 self._add_fragment(fragment, whole=bool(whole))
             if whole:
                 self._finish_reason = self._finish_reason or "stop"
 
     def so_far(self) -> str:
-        """What may be shown now. A tag can span chunks, so a possible start of one is held back."""
-        return _OPEN_TAG.sub("", self._visible()[0]).strip()
+        """What may be shown now."""
+        said = self.spoken()
+        is_thinking = self._begins_in_thought and not said.began_in_thought
+        return "" if is_thinking else settled(said.text).strip()
+
+    def spoken(self) -> Spoken:
+        return spoken(storable(self._content), has_tools=self._has_tools)
 
     def reply(self, history: Sequence[Json], *, may_be_empty: bool) -> ModelReply:
         """Raises ModelError unless the reply is complete and holds something to use."""
@@ -58,7 +74,8 @@ class Assembly:
             raise ModelError("moderation", "the provider filtered the reply")
         if reason in (None, "insufficient_system_resource", "aborted", "network_error"):
             raise ModelError("unavailable", f"the reply ended early ({reason or 'no reason'})")
-        text, leaked = self._visible()
+        said = self.spoken()
+        text, leaked = said.text, said.has_call
         cut_off = reason == "length"
         calls = () if cut_off else self._named_calls(history)
         if not calls and (leaked or self._calls):
@@ -66,14 +83,17 @@ class Assembly:
         if not (calls or text.strip() or may_be_empty):
             raise ModelError("unavailable", "the reply was empty")
         # A text that was cut off is kept whole, so that its continuation can be joined to it.
-        return ModelReply(
-            text if cut_off else text.strip(), calls, storable(self._reasoning), cut_off
-        )
+        text, reasoning = text if cut_off else text.strip(), storable(self._reasoning)
+        to_calls = {
+            c.id: f.attached for c, f in zip(calls, self._calls, strict=False) if f.attached
+        }
+        has_own = reasoning or self._attached or to_calls
+        attached = Attached(self._source, self._attached, to_calls) if has_own else None
+        return ModelReply(text, calls, reasoning, cut_off, attached=attached)
 
-    def _visible(self) -> tuple[str, bool]:
-        spoken = _THOUGHT.sub("", storable(self._content)).rpartition("</think>")[2]
-        before, *leaked = _LEAKED_CALL.split(spoken, maxsplit=1)
-        return before, bool(leaked)
+    def _attach(self, attached: Json, given: Json, common: set[str]) -> None:
+        if own := {key: given[key] for key in given.keys() - common if given[key]}:
+            _merge(attached, json.loads(self._counted(compact_json(own))))
 
     def _add_fragment(self, fragment: Json, *, whole: bool) -> None:
         index, call_id = fragment.get("index"), str(fragment.get("id") or "")
@@ -86,6 +106,7 @@ class Assembly:
         call.name = call.name or name
         as_text = arguments if isinstance(arguments, str | None) else compact_json(arguments)
         call.arguments += self._counted(as_text)
+        self._attach(call.attached, fragment, _OF_CALL)
 
     def _continued(self, index: object, call_id: str, name: str) -> _Fragments | None:
         """Providers omit the index or the id, number every call 0, or give all the same id."""
@@ -113,6 +134,30 @@ class Assembly:
         if self.chars > MAX_CHARS:
             raise ModelError("rejected", f"the reply passed {MAX_CHARS} characters")
         return text or ""
+
+
+def _merge(whole: Json, piece: Json) -> None:
+    for key, value in piece.items():
+        known = whole.get(key)
+        if isinstance(known, dict) and isinstance(value, dict):
+            _merge(known, value)
+        elif isinstance(known, list) and isinstance(value, list):
+            for item in value:
+                if known and _continues(known[-1], item):
+                    _merge(known[-1], item)
+                else:
+                    known.append(item)
+        elif isinstance(known, str) and isinstance(value, str) and key in _IN_PIECES:
+            whole[key] += value
+        else:
+            whole[key] = value or known or value
+
+
+def _continues(last: object, item: object) -> bool:
+    """A list such as `reasoning_details` streams each of its texts in pieces."""
+    if not (isinstance(last, dict) and isinstance(item, dict) and last.keys() & _IN_PIECES):
+        return False
+    return all(last.get(key) == item.get(key) for key in ("type", "index"))
 
 
 def _text_of(content: str | list[Json] | None) -> str | None:

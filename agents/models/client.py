@@ -3,13 +3,22 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
 from agents.chaining import chained
 from agents.models.settings import ModelsSettings
-from agents.models.wire import AskModel, ModelError, ModelReply, ModelRequest, NoReply, Role, Usage
+from agents.models.wire import (
+    AskModel,
+    ModelError,
+    ModelReply,
+    ModelRequest,
+    NoReply,
+    NotYet,
+    Role,
+    Usage,
+)
 from tools.backoff import back_off
 from tools.services import Service
 
@@ -17,6 +26,7 @@ if TYPE_CHECKING:
     from agents.models.endpoint import Connection, Endpoint
 
 MAX_RETRY_AFTER = 20  # seconds; nobody in a chat waits for more
+HUNG_SECONDS = 60
 
 _ASKED_IN_TURN: dict[Role, tuple[Role, ...]] = {
     "chat": ("chat", "fallback"),
@@ -32,10 +42,25 @@ class AroundModel(Protocol):
     async def model_call(self, request: ModelRequest, proceed: AskModel) -> ModelReply: ...
 
 
+@dataclass(frozen=True)
+class Setback:
+    """One model has failed a request, for all its retries."""
+
+    role: str
+    model: str
+    error: ModelError
+    began: float
+    is_last: bool  # no other model is asked
+
+
 class Models(Service):
     def __init__(
-        self, settings: ModelsSettings | None = None, middleware: Sequence[AroundModel] = ()
+        self,
+        settings: ModelsSettings | None = None,
+        middleware: Sequence[AroundModel] = (),
+        on_setback: Callable[[Setback], Awaitable[None]] | None = None,
     ) -> None:
+        self._on_setback = on_setback
         self._connections: dict[object, Connection] = {}
         self._endpoints: dict[str, Endpoint] = {}
         self._complete = chained((layer.model_call for layer in middleware), self._ask)
@@ -46,7 +71,7 @@ class Models(Service):
                 account = (model.url, model.api_key)
                 if account not in self._connections:
                     self._connections[account] = endpoint.Connection(model)
-                self._endpoints[role] = endpoint.Endpoint(model, self._connections[account])
+                self._endpoints[role] = endpoint.Endpoint(model, self._connections[account], role)
 
     def has(self, role: Role) -> bool:
         return bool(self._candidates(role))
@@ -71,15 +96,22 @@ class Models(Service):
         for connection in self._connections.values():
             await connection.client.close()
 
+    def adapted_fields(self, role: Role) -> list[str]:
+        """Those that the model has refused, and now gets otherwise or not at all."""
+        return list(self._endpoints[role].adaptation.taken)
+
     def _candidates(self, role: Role) -> list["Endpoint"]:
+        """One that has just hung comes last, or each step of each turn would wait for it."""
         roles = _ASKED_IN_TURN.get(role, (role,))
-        return [self._endpoints[each] for each in roles if each in self._endpoints]
+        endpoints = [self._endpoints[each] for each in roles if each in self._endpoints]
+        return sorted(endpoints, key=lambda each: time.monotonic() < each.hung_at + HUNG_SECONDS)
 
     async def _ask(self, request: ModelRequest) -> ModelReply:
         began, wasted = time.monotonic(), Usage()
         once = request.role == "router"  # it has a guess of its own, and the user is waiting
-        candidates = self._candidates(request.role)
+        candidates = self._candidates(request.role)[: 1 if once else None]
         for endpoint in candidates:
+            has_fallback, asked_at = endpoint is not candidates[-1], time.time()
             retries = 0 if once else endpoint.settings.retries
             for attempt in range(retries + 1):
                 try:
@@ -90,19 +122,29 @@ class Models(Service):
                 else:
                     seconds = time.monotonic() - began
                     return replace(reply, usage=reply.usage + wasted, seconds=seconds)
-                has_fallback = endpoint is not candidates[-1]
                 if attempt == retries or not _worth_retrying(failure, has_fallback):
                     break
                 await asyncio.sleep(max(failure.retry_after, back_off(attempt)))
-            if once or failure.kind == "moderation":
+            is_last = not has_fallback or failure.kind == "moderation"
+            await self._note(endpoint, failure, asked_at, is_last=is_last)
+            if is_last:
                 break
         failure.usage = wasted
         raise failure
 
+    async def _note(
+        self, endpoint: "Endpoint", error: ModelError, began: float, *, is_last: bool
+    ) -> None:
+        if isinstance(error, NoReply):
+            endpoint.hung_at = time.monotonic()
+        if self._on_setback:
+            model = endpoint.settings.model
+            await self._on_setback(Setback(endpoint.role, model, error, began, is_last))
+
 
 def _worth_retrying(error: ModelError, has_fallback: bool) -> bool:
-    if has_fallback and isinstance(error, NoReply):  # the turn would be over before it was asked
-        return False
+    if isinstance(error, NoReply):  # the user has waited long enough for one that hangs
+        return isinstance(error, NotYet) and not has_fallback
     return error.kind == "unavailable" and error.retry_after <= MAX_RETRY_AFTER
 
 

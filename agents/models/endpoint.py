@@ -1,24 +1,31 @@
 """One model at one provider: a single attempt at a call, with every failure as a ModelError."""
 
 import asyncio
-import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import hashlib
+import logging
+import math
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import replace
 
 import filetype
 import httpx2
 import openai
 
+from agents.models.adapting import NO_THOUGHT, Adaptation, with_reasoning
 from agents.models.assembly import Assembly
+from agents.models.refusals import MAX_DETAIL_CHARS, Refusal
 from agents.models.settings import ModelSettings
-from agents.models.wire import Failure, ModelError, ModelReply, ModelRequest, NoReply, Usage
+from agents.models.wire import ModelError, ModelReply, ModelRequest, NoReply, NotYet, Usage, as_sent
 from tools.text import Json, shortened, storable
 
 CHARS_PER_TOKEN = 2  # for a provider that reports no usage, so that budgets still hold
 
-_MODERATED = re.compile(r"Content Exists Risk|data_inspection_failed|content_filter|'1301'", re.I)
-_BY_STATUS: dict[int, Failure] = {401: "credentials", 402: "balance", 403: "credentials"}
+MAX_ADAPTATIONS = 5  # in one call
+SLOW_SECONDS = 600  # for which a model that was slow is asked to stream
+
+log = logging.getLogger(__name__)
 
 
 class Connection:
@@ -37,23 +44,30 @@ class Connection:
 
 
 class Endpoint:
-    def __init__(self, settings: ModelSettings, connection: Connection) -> None:
-        self.settings = settings
+    def __init__(self, settings: ModelSettings, connection: Connection, role: str) -> None:
+        self.settings, self.role = settings, role
+        self.adaptation = Adaptation(settings.extra)
+        self.hung_at = -math.inf
         self._preset = settings.preset
-        self._seconds = settings.seconds
+        self._source = hashlib.sha256(f"{settings.url} {settings.model}".encode()).hexdigest()[:12]
         self._connection = connection
+        self._slow_until = 0.0
+        self._begins_in_thought = False
 
     async def complete(self, request: ModelRequest) -> ModelReply:
-        assembly = Assembly()
+        assembly = Assembly(
+            self._source, has_tools=bool(request.tools), begins_in_thought=self._begins_in_thought
+        )
         try:
-            async with self._calling():
-                await self._receive(request, assembly)
-                may_be_empty = request.may_be_empty or request.json
+            await self._ask_adapting(request, assembly)
+            may_be_empty = request.may_be_empty or request.json
+            with _as_model_errors():
                 reply = assembly.reply(request.messages, may_be_empty=may_be_empty)
         except ModelError as error:
             if assembly.chars or assembly.usage:
                 error.usage = self._usage(request, assembly)
             raise
+        self._begins_in_thought |= assembly.spoken().began_in_thought
         return replace(reply, model=self.settings.model, usage=self._usage(request, assembly))
 
     async def transcribe(self, audio: bytes) -> str:
@@ -64,53 +78,85 @@ class Endpoint:
             )
             return storable(heard.text).strip()
 
-    async def _receive(self, request: ModelRequest, assembly: Assembly) -> None:
+    async def _ask_adapting(self, request: ModelRequest, assembly: Assembly) -> None:
+        """Only an adaptation that led to an answer is remembered."""
+        body, known = self._body(request), self.adaptation
+        trying = known
+        for left in reversed(range(MAX_ADAPTATIONS + 1)):
+            try:
+                await self._ask(trying.apply(body), request, assembly)
+                break
+            except Refusal as refusal:
+                may_adapt = left and refusal.kind == "rejected"
+                if not (following := may_adapt and trying.after(refusal.said, body)):
+                    raise
+                trying = following
+        if trying is not known:
+            log.info("model %s needs changes to: %s", self.settings.model, ", ".join(trying.taken))
+            self.adaptation = trying
+
+    async def _ask(self, body: Json, request: ModelRequest, assembly: Assembly) -> None:
+        patience, streams = self.settings.first_token_seconds, bool(body.get("stream"))
+        cannot_stream = not streams and "stream" in (*self.adaptation.taken, *self.settings.extra)
+        limited = patience < self.settings.seconds and not cannot_stream
+        async with self._calling():
+            began = time.monotonic()
+            try:
+                async with asyncio.timeout(patience if limited else None) as first_token:
+                    async with aclosing(self._chunks(body)) as chunks:
+                        async for chunk in chunks:
+                            assembly.add(_checked(chunk))
+                            if assembly.chars and first_token.when():
+                                first_token.reschedule(None)
+                            if request.watcher and streams:
+                                request.watcher(assembly.so_far)
+            except TimeoutError:
+                late = NoReply if streams else NotYet
+                raise late("unavailable", f"no first token in {patience:g} s") from None
+            finally:
+                if time.monotonic() - began > patience / 2:
+                    self._slow_until = time.monotonic() + SLOW_SECONDS
+
+    async def _chunks(self, body: Json) -> AsyncGenerator[object, None]:
         # `post` with plain JSON costs less than half of what the typed `create` does.
-        client, body = self._connection.client, self._body(request)
-        if request.watcher is None:
-            whole = await client.post("/chat/completions", body=body, cast_to=object)
-            assembly.add(_checked(whole))
+        client, path = self._connection.client, "/chat/completions"
+        if not body.get("stream"):
+            yield await client.post(path, body=body, cast_to=object)
             return
         stream = await client.post(
-            "/chat/completions",
-            body=body,
-            cast_to=object,
-            stream=True,
-            stream_cls=openai.AsyncStream[object],
+            path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
         )
         async with stream:
             if "json" in stream.response.headers.get("content-type", ""):  # it does not stream
                 await stream.response.aread()
-                assembly.add(_checked(stream.response.json()))
+                yield stream.response.json()
                 return
             async for chunk in stream:
-                assembly.add(_checked(chunk))
-                request.watcher(assembly.so_far)
+                yield chunk
 
     def _body(self, request: ModelRequest) -> Json:
-        body = {"model": self.settings.model, "messages": self._messages(request)}
-        body |= self._preset.fields
+        is_chat = self.role == "chat"
+        messages = [as_sent(each, self._source, is_chat_model=is_chat) for each in request.messages]
+        body = {"model": self.settings.model, "messages": messages} | self._preset.fields
         if request.tools:
             body |= {"tools": request.tools} | self._preset.fields_with_tools
-        if request.watcher:
+        if self._streams(request):
             body |= {"stream": True, "stream_options": {"include_usage": True}}
             body |= self._preset.fields_when_streaming
         if request.json:
             body |= {"response_format": {"type": "json_object"}}
         body |= {"max_tokens": request.max_tokens} if request.max_tokens else {}
-        return {
-            key: value for key, value in (body | self.settings.extra).items() if value is not None
-        }
+        if self._preset.needs_reasoning or self.settings.model.startswith("deepseek"):
+            is_off = (body | self.settings.extra).get("thinking") == {"type": "disabled"}
+            return with_reasoning("" if is_off else NO_THOUGHT, body)
+        has_thought = any("reasoning_content" in message for message in messages)
+        return with_reasoning("", body) if has_thought else body
 
-    def _messages(self, request: ModelRequest) -> object:
-        """A model that thinks wants `reasoning_content` back on every message of its own."""
-        thinks = self._preset.needs_reasoning or self.settings.model.startswith("deepseek")
-        if not (thinks or any("reasoning_content" in message for message in request.messages)):
-            return request.messages
-        return [
-            {"reasoning_content": ""} | message if message["role"] == "assistant" else message
-            for message in request.messages
-        ]
+    def _streams(self, request: ModelRequest) -> bool:
+        """A stream costs more CPU, so it is for a watcher, or to tell slow from dead."""
+        is_long = request.json or request.role == "vision"
+        is_slow = is_long or time.monotonic() < self._slow_until
+        return bool(request.watcher) or (is_slow and request.role != "router")
 
     def _usage(self, request: ModelRequest, assembly: Assembly) -> Usage:
         reported = assembly.usage
@@ -124,17 +170,29 @@ class Endpoint:
     @asynccontextmanager
     async def _calling(self) -> AsyncIterator[None]:
         """The deadline is over the whole call, because keep-alives defeat a read timeout."""
-        try:
-            async with self._connection.slots, asyncio.timeout(self._seconds):
-                yield
-        except ModelError:
-            raise
-        except TimeoutError:
-            raise NoReply("unavailable", f"no reply in {self._seconds:g} s") from None
-        except openai.APIStatusError as error:
-            raise _refusal(error) from None
-        except Exception as error:  # a broken socket, or a body that is not what it should be
-            raise _failure(f"{type(error).__name__}: {error}", "unavailable") from None
+        seconds = self.settings.seconds
+        with _as_model_errors():
+            try:
+                async with self._connection.slots, asyncio.timeout(seconds):
+                    yield
+            except TimeoutError:
+                raise NoReply("unavailable", f"no reply in {seconds:g} s") from None
+
+
+@contextmanager
+def _as_model_errors() -> Iterator[None]:
+    try:
+        yield
+    except ModelError:
+        raise
+    except openai.APIStatusError as error:
+        asked = error.response.headers.get("retry-after", "")
+        raise Refusal(error.status_code, error.body, asked) from None
+    except Exception as error:  # a broken socket, or a body that is not what it should be
+        if isinstance(error, openai.APIError) and error.body:  # in the midst of a stream
+            raise Refusal(None, error.body) from None
+        detail = storable(f"{type(error).__name__}: {error}")
+        raise ModelError("unavailable", shortened(detail, MAX_DETAIL_CHARS)) from None
 
 
 def _count(reported: object, *path: str) -> int:
@@ -152,21 +210,6 @@ def _estimated_tokens(request: ModelRequest) -> int:
 def _checked(body: object) -> Json:
     if not isinstance(body, dict):
         raise ModelError("unavailable", "the answer is not JSON; check base_url")
-    if body.get("error"):
-        raise _failure(f"an error in the reply: {body['error']}", "unavailable")
+    if body.get("error") or _count(body, "base_resp", "status_code"):  # the latter is MiniMax's
+        raise Refusal(None, body.get("error") or body["base_resp"])
     return body
-
-
-def _refusal(error: openai.APIStatusError) -> ModelError:
-    status = error.status_code
-    transient = status in (408, 409, 429) or status >= 500
-    kind = "unavailable" if transient else _BY_STATUS.get(status, "rejected")
-    refusal = _failure(f"HTTP {status}: {error.body}", kind)
-    asked = error.response.headers.get("retry-after", "")
-    refusal.retry_after = float(asked) if asked.isdecimal() else 0
-    return refusal
-
-
-def _failure(detail: str, otherwise: Failure) -> ModelError:
-    kind = "moderation" if _MODERATED.search(detail) else otherwise
-    return ModelError(kind, shortened(storable(detail), 300))

@@ -1,9 +1,17 @@
 """The `models` section of the configuration, and what each known provider needs."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, SecretStr
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+)
 
 from tools.settings import HttpUrl, Seconds, Settings
 from tools.text import Json
@@ -16,7 +24,8 @@ class Provider:
     base_url: str
     needs_key: bool = True
     timeout: float = 60
-    needs_reasoning: bool = False  # on every assistant message, if only an empty one
+    first_token_timeout: float = 20
+    needs_reasoning: bool = False  # on every assistant message
     fields: Json = field(default_factory=dict)
     fields_with_tools: Json = field(default_factory=dict)
     fields_when_streaming: Json = field(default_factory=dict)
@@ -40,15 +49,22 @@ PROVIDERS: dict[ProviderName, Provider] = {
         "http://localhost:11434/v1",
         needs_key=False,
         timeout=_ON_A_CPU,
+        first_token_timeout=_ON_A_CPU,
         fields={"reasoning_effort": "none"},
     ),
     "llama.cpp": Provider(
         "http://localhost:8080/v1",
         needs_key=False,
         timeout=_ON_A_CPU,
+        first_token_timeout=_ON_A_CPU,
         fields_with_tools={"parallel_tool_calls": True},
     ),
     "other": Provider("https://api.openai.com/v1", needs_key=False),
+}
+_SAME_AS = {
+    "api.moonshot.cn": "api.moonshot.ai",
+    "api.z.ai": "open.bigmodel.cn",
+    "dashscope-intl.aliyuncs.com": "dashscope.aliyuncs.com",
 }
 
 
@@ -72,9 +88,17 @@ class ModelSettings(Settings):
     model: Annotated[str, Field(min_length=1)] = "deepseek-flash"
     extra: dict[str, Any] = Field(default_factory=dict)  # a null removes the provider's own field
     timeout: Seconds | None = None
+    first_token_timeout: Seconds | None = None
     retries: NonNegativeInt = 2
     concurrency: PositiveInt = 1000
     price: Price = Price()
+
+    @field_validator("api_key")
+    @classmethod
+    def _can_be_sent(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not re.fullmatch(r"[ -~]*", key.get_secret_value()):
+            raise ValueError("it holds a Chinese or invisible character; paste the key alone")
+        return key
 
     @property
     def preset(self) -> Provider:
@@ -91,6 +115,12 @@ class ModelSettings(Settings):
     def seconds(self) -> float:
         return self.timeout or self.preset.timeout
 
+    @property
+    def first_token_seconds(self) -> float:
+        """Whoever sets only `timeout` does so for a slow model."""
+        seconds = self.first_token_timeout or self.timeout or self.preset.first_token_timeout
+        return min(seconds, self.seconds)
+
     def missing(self) -> list[str]:
         """A local server needs no key, but one that is named and empty was meant to be set."""
         unset = self.preset.needs_key if self.api_key is None else not self.api_key
@@ -106,4 +136,5 @@ class ModelsSettings(Settings):
 
 
 def _host(url: str) -> str:
-    return url.split("/")[2].replace("127.0.0.1", "localhost").replace("moonshot.cn", "moonshot.ai")
+    host = url.split("/")[2].replace("127.0.0.1", "localhost")
+    return _SAME_AS.get(host, host)

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import filetype
@@ -17,6 +17,7 @@ Failure = Literal[
 ]
 # Told of each piece that arrives. Its argument gives the whole visible text so far, when asked.
 Watcher = Callable[[Callable[[], str]], None]
+ATTACHED = "attached"  # a key of ours in a stored message, which no provider is sent
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class ModelRequest:
     role: Role = "chat"
     json: bool = False  # JSON mode; the prompt must hold the word "json" and an example
     max_tokens: int | None = None
-    watcher: Watcher | None = None  # the reply is streamed only if someone watches
+    watcher: Watcher | None = None
     may_be_empty: bool = False  # else a reply with neither text nor calls is a failure
 
 
@@ -64,7 +65,11 @@ class ModelError(Exception):
 
 
 class NoReply(ModelError):
-    """The call's deadline passed."""
+    """A deadline of the call passed."""
+
+
+class NotYet(NoReply):
+    """An answer that was asked for whole is late. Only a stream would show if one is coming."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,29 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Attached:
+    """Fields of a provider's own on a reply, such as signatures. Only that model gets them back."""
+
+    source: str  # which model; `reasoning_content` is that one's too
+    to_message: Json = field(default_factory=dict)
+    to_calls: dict[str, Json] = field(default_factory=dict)  # by their ids
+
+
+def as_sent(message: Json, source: str, *, is_chat_model: bool) -> Json:
+    """A message of the history, for this model. Reasoning of unknown source is the chat model's."""
+    if ATTACHED not in message and (is_chat_model or "reasoning_content" not in message):
+        return message
+    sent = dict(message)
+    attached = Attached(**sent.pop(ATTACHED, {"source": ""}))
+    if attached.source != source:
+        sent.pop("reasoning_content", None)
+        return sent
+    if calls := sent.get("tool_calls"):
+        sent["tool_calls"] = [attached.to_calls.get(call["id"], {}) | call for call in calls]
+    return attached.to_message | sent
+
+
+@dataclass(frozen=True)
 class ModelReply:
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
@@ -106,6 +134,7 @@ class ModelReply:
     model: str = ""
     usage: Usage = Usage()
     seconds: float = 0
+    attached: Attached | None = None
 
     def for_history(self) -> Json:
         message: Json = {"role": "assistant", "content": self.text}
@@ -113,6 +142,8 @@ class ModelReply:
             message["reasoning_content"] = self.reasoning
         if self.calls:
             message["tool_calls"] = [call.for_history() for call in self.calls]
+        if self.attached:
+            message[ATTACHED] = vars(self.attached)
         return message
 
 

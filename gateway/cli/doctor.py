@@ -26,7 +26,7 @@ def command(config_path: Path | None, as_json: bool) -> None:
         async for finding in examine(config_path):
             findings.append(finding)
             if not as_json:
-                status = click.style(f"{finding.status:8}", fg=_COLOURS[finding.status])
+                status = click.style(f"{finding.status:6} ", fg=_COLOURS[finding.status])
                 click.echo(f"{status}{finding.check}: {finding.detail}")
         return findings
 

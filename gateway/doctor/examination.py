@@ -1,8 +1,6 @@
 """Trying each part of an installation for real, and naming the fix for each that fails."""
 
 import asyncio
-import io
-import wave
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
@@ -10,38 +8,26 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-import segno
-
-from agents.models.client import Models
-from agents.models.settings import ModelSettings, ModelsSettings
-from agents.models.wire import ModelError, ModelRequest, image_part
 from gateway.app import open_gateway
 from gateway.channels.base import Channel
 from gateway.channels.health import NeedsOperator
 from gateway.config import ConfigError
+from gateway.doctor.models import Caveat, check_model
+from gateway.engine import refusals
 from gateway.packs.clashes import clash
 from gateway.packs.loading import load_agents
 from gateway.setup.config_file import load_config
+from gateway.setup.open_files import raise_limit
 from gateway.setup.storage import probe
 from gateway.telemetry.logs import describe, redacted
-from tools import tool
 from tools.browser import chromium
 from tools.errors import ToolError
 from tools.mcp.servers import McpServers
 from tools.mcp.settings import McpServerSettings
 from tools.store.database import Database, StoreUnavailable
-from tools.tool import collect_tools
 
 CHECK_SECONDS = 200  # beyond a slow local model's own deadline
 MCP_SECONDS = 65
-
-_MODEL_FIXES = {
-    "credentials": "set a valid api_key",
-    "balance": "top up the account at the provider",
-    "rejected": "check the model's name, base_url, and that it supports this kind of request",
-    "unavailable": "check base_url, and that this machine can reach it",
-    "moderation": "try another model",
-}
 
 
 @dataclass(frozen=True)
@@ -49,10 +35,6 @@ class Finding:
     check: str
     status: Literal["ok", "warning", "failed", "off"]
     detail: str  # of a failure, with its fix
-
-
-class _Failed(Exception):
-    """The text names the cause and the fix."""
 
 
 async def examine(path: Path | None) -> AsyncIterator[Finding]:
@@ -66,12 +48,14 @@ async def examine(path: Path | None) -> AsyncIterator[Finding]:
     yield Finding("configuration", "ok", f"{source}; agents: {', '.join(a.name for a in agents)}")
     if problem := clash():
         yield Finding("modules", "warning", problem)
+    if problem := raise_limit():
+        yield Finding("open files", "warning", problem)
     for line in loaded.skipped:
         what, _, how = line.partition(" is off; ")
         yield Finding(what.removeprefix("the "), "off", how)
 
     checks: dict[str, Awaitable[str]] = {}
-    checks |= {f"{role} model": _model(role, model) for role, model in config.models if model}
+    checks |= {f"{role} model": check_model(role, model) for role, model in config.models if model}
     checks |= {f"MCP server {server.name}": _mcp(server) for server in config.mcp_servers}
     async with AsyncExitStack() as stack:
         try:
@@ -99,7 +83,9 @@ async def _finding(name: str, check: Awaitable[str]) -> Finding:
     try:
         async with asyncio.timeout(CHECK_SECONDS):
             return Finding(name, "ok", await check)
-    except (_Failed, NeedsOperator, ToolError) as error:
+    except Caveat as caveat:
+        return Finding(name, "warning", str(caveat))
+    except (NeedsOperator, ToolError) as error:
         return Finding(name, "failed", redacted(str(error)))
     except Exception as error:
         return Finding(name, "failed", f"{describe(error)}; check its address and the network")
@@ -109,55 +95,16 @@ async def _database(database: Database) -> str:
     try:
         await probe(database)
     except StoreUnavailable as error:
-        raise _Failed(f"{error}; check the disk's space and the file's permissions") from None
+        raise ToolError(f"{error}; check the disk's space and the file's permissions") from None
     return "it takes writes, and its schema is current"
 
 
 async def _channel(channel: Channel) -> str:
     await channel.check()
+    port = channel.port
+    if found := await port.database.read(lambda c: refusals.repeated(c, port.name)):
+        raise ToolError(str(found))
     return "the platform accepts its credentials"
-
-
-@tool
-def multiply(a: int, b: int) -> int:
-    """Multiply two numbers."""
-    return a * b
-
-
-async def _model(role: str, settings: ModelSettings) -> str:
-    alone = settings.model_copy(update={"retries": 0})
-    models = Models(ModelsSettings(chat=alone, speech=alone))
-    try:
-        if role == "speech":
-            await models.transcribe(_silence())
-        elif role == "vision":
-            question = [
-                {"type": "text", "text": "What is this, in a word?"},
-                image_part(_picture()),
-            ]
-            await models.complete(ModelRequest([{"role": "user", "content": question}]))
-        elif role == "router":
-            await models.complete(ModelRequest([{"role": "user", "content": "Say OK."}]))
-        else:
-            await _call_a_tool(models)
-            return f"{settings.model} called a tool and answered from it"
-    except ModelError as error:
-        raise _Failed(f"{error}; under models.{role}, {_MODEL_FIXES[error.kind]}") from None
-    finally:
-        await models.close()
-    return f"{settings.model} answered"
-
-
-async def _call_a_tool(models: Models) -> None:
-    offered = [each.definition for each in collect_tools([multiply])]
-    asked = {"role": "user", "content": "Use the multiply tool to work out 1234 times 5678."}
-    reply = await models.complete(ModelRequest([asked], offered))
-    if not reply.calls:
-        fix = "choose a model that supports tools (llama.cpp needs --jinja)"
-        raise _Failed(f"the model answered without calling the tool; {fix}")
-    result = {"role": "tool", "content": str(multiply(1234, 5678))}
-    results = [result | {"tool_call_id": call.id} for call in reply.calls]
-    await models.complete(ModelRequest([asked, reply.for_history(), *results], offered))
 
 
 async def _mcp(settings: McpServerSettings) -> str:
@@ -166,23 +113,9 @@ async def _mcp(settings: McpServerSettings) -> str:
         (link,) = servers.links
         if link.tools is None:
             fix = "start it, and check its url" if settings.url else "check that its command runs"
-            raise _Failed(f"{link.problem or 'no answer'}; {fix}")
+            raise ToolError(f"{link.problem or 'no answer'}; {fix}")
         return f"tools: {', '.join(each.name for each in link.tools) or 'none'}"
 
 
 async def _browser() -> str:
     return f"Chromium {await chromium.check()}"
-
-
-def _picture() -> bytes:
-    buffer = io.BytesIO()
-    segno.make_qr("jobgate").save(buffer, kind="png", scale=4)
-    return buffer.getvalue()
-
-
-def _silence() -> bytes:
-    buffer = io.BytesIO()
-    with wave.open(buffer, "wb") as sound:
-        sound.setparams((1, 2, 16000, 0, "NONE", ""))
-        sound.writeframes(bytes(32000))
-    return buffer.getvalue()

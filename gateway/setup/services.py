@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 
 from agents.middleware import StepLog
 from agents.models.client import Models
 from gateway.config import Config
 from gateway.packs.loading import settings_of
+from gateway.setup import model_setbacks
 from gateway.setup.storage import open_database
 from gateway.telemetry.metrics import Metrics
 from gateway.telemetry.trace import Tracer
@@ -26,7 +28,8 @@ async def open_services(
     site = Site(config.server.url, config.timezone)
     offers = Offers(offer for pack in packs for offer in pack.offers)
     async with open_database(config, packs) as database:
-        models = Models(config.models, [Tracer(metrics or Metrics()), StepLog()])
+        middleware = [Tracer(metrics or Metrics()), StepLog()]
+        models = Models(config.models, middleware, partial(model_setbacks.report, config, database))
         services = Services(config, *sections, site, offers, models)
         services[Database] = database
         try:

@@ -153,9 +153,11 @@ def _chunks(step: Json) -> Iterator[Json]:
     message = step["message"]
     for key in ("reasoning_content", "content"):
         yield from (delta(**{key: piece}) for piece in _pieces(message.get(key) or ""))
+    if others := message.keys() - {"role", "reasoning_content", "content", "tool_calls"}:
+        yield delta(**{key: message[key] for key in others})
     for index, call in enumerate(message.get("tool_calls", [])):
         name, arguments = call["function"]["name"], call["function"]["arguments"]
-        yield delta(tool_calls=[{"index": index, "id": call["id"], "function": {"name": name}}])
+        yield delta(tool_calls=[call | {"index": index, "function": {"name": name}}])
         for piece in _pieces(arguments):
             yield delta(tool_calls=[{"index": index, "function": {"arguments": piece}}])
     yield delta(step["finish_reason"])

@@ -1,18 +1,15 @@
 import asyncio
 import json
 import logging
-from itertools import pairwise
 
 import pytest
 from aiohttp import web
-from hypothesis import given
-from hypothesis import strategies as st
 
 from agents.models.assembly import Assembly
 from agents.models.settings import ModelSettings
 from agents.models.wire import ModelError, ModelRequest
-from tests.fakes.model import calls, calls_together, delta, fails, says
-from tests.support import until
+from gateway.testing import until
+from gateway.testing.model import calls, calls_together, delta, fails, says
 
 HELLO = [{"role": "user", "content": "你好"}]
 TOOLS = [{"type": "function", "function": {"name": "look", "parameters": {}}}]
@@ -102,21 +99,34 @@ HIDDEN = [
     "答案<｜｜DSML｜｜tool_calls>秘密",
     "答案<‖DSML‖tool_calls>秘密",
     '答案<tool_call>{"name": "秘密"}</tool_call>',
+    '答案<minimax:tool_call><invoke name="秘密">',
+    '答案<invoke name="秘密">',
+    "答案<function=秘密>",
+    "答案<|tool_calls_section_begin|>秘密",
+    "答案<|FunctionCallBegin|>秘密",
+    "答案[TOOL_CALLS]秘密",
+    "<thinking>秘密</thinking>答案",
+    "<thought>秘密</thought><answer>答案</answer>",
+    "<seed:think>秘密</seed:think>答案",
+    "◁think▷秘密◁/think▷答案",
+    "[THINK]秘密[/THINK]答案",
+    "<|begin_of_box|>答案<|end_of_box|>",
+    "<|channel|>analysis<|message|>秘密<|end|><|start|>assistant<|channel|>final<|message|>答案",
 ]
 
 
-@given(st.sampled_from(HIDDEN), st.sets(st.integers(1, 30)))
-def test_thoughts_and_leaked_calls_are_never_shown_wherever_chunks_end(content, cuts):
-    assembly = Assembly()
-    for start, end in pairwise([0, *sorted(cuts), None]):
-        assembly.add(delta(content=content[start:end]))
-        # Before a lone closing tag arrives, nothing tells a thought from an answer.
-        assert "答案".startswith(assembly.so_far()) or content.startswith("秘密")
+@pytest.mark.parametrize("content", HIDDEN)
+def test_thoughts_and_leaked_calls_are_never_shown_wherever_chunks_end(content):
+    assembly = Assembly(begins_in_thought=content.startswith("秘密"))
+    for character in content:
+        assembly.add(delta(content=character))
+        assert "答案".startswith(assembly.so_far())
     assert assembly.so_far() == "答案"
 
 
-def test_an_angle_bracket_in_an_answer_stays():
-    assert assembled(delta(content="若 a <b 则 x<y")).text == "若 a <b 则 x<y"
+@pytest.mark.parametrize("text", ["若 a <b 则 x<y", "`<think>` 是标签", '{"name": "林"}', "[A]"])
+def test_what_only_looks_like_markup_stays(text):
+    assert assembled(delta(content=text)).text == text
 
 
 def test_content_may_come_as_a_list_of_parts():
@@ -141,6 +151,7 @@ async def broken_socket(request):
         *(fails(429), fails(500), fails(503), broken_socket),
         *(says("半句", "insufficient_system_resource"), says("半句", "aborted"), says("")),
         says("<｜DSML｜tool_calls>…"),
+        says('```json\n{"name": "look", "arguments": {}}\n```'),
         calls("look") | {"finish_reason": "length"},
         *(page("<html>", "text/html"), page("\n\n"), page('{"error": {"message": "busy"}}')),
         says(None, "tool_calls", tool_calls=[{"function": {"name": ["look"]}}]),
@@ -150,7 +161,7 @@ async def broken_socket(request):
 async def test_what_is_transient_is_retried(make_models, model, fault, watcher):
     model.script(fault, says("好了"))
 
-    reply = await make_models().complete(ModelRequest(HELLO, watcher=watcher))
+    reply = await make_models().complete(ModelRequest(HELLO, TOOLS, watcher=watcher))
 
     assert (reply.text, reply.calls, len(model.requests)) == ("好了", (), 2)
 

@@ -1,0 +1,49 @@
+"""What models write for their own servers: thoughts in tags, calls as text, special tokens."""
+
+import re
+from dataclasses import dataclass
+
+_BAR = r"\s*[|｜‖]+\s*"
+_THINK = r"(?:\w+:)?(?:think(?:ing|_\w+)?|thoughts?|reasoning)"
+_BEGINS = (
+    rf"(?<!`)<{_THINK}(?:\s[^<>]*)?>|◁think▷|\[THINK\]|<\|begin_of_thought\|>"
+    r"|<\|channel\|?>(?:analysis|thought)"
+)
+_ENDS = (
+    rf"(?<!`)</{_THINK}\s*>|◁/think▷|\[/THINK\]|<\|end_of_thought\|>"
+    r"|<channel\|>|<\|channel\|>final<\|message\|>"
+)
+_THOUGHT = re.compile(rf"(?:{_BEGINS}).*?(?:{_ENDS}|(?=<\|channel\|>commentary)|\Z)", re.I | re.S)
+_LONE_END = re.compile(_ENDS, re.I)
+_CALL = re.compile(
+    rf"</?{_BAR}(?:DSML|tool[▁_]|function_?call|python_tag|action_start|channel\|>commentary)"
+    r"|(?<!`)</?(?:\w+:)?(?:\w+_)?(?:tool_?(?:calls?|use|code)|function_?calls?|arg_key)\b[^<>]*>"
+    r"|(?<!`)<(?:\w+:)?(?:invoke|function)(?:\s+name)?\s*=|\[TOOL_CALLS?\]|✿FUNCTION✿",
+    re.I,
+)
+_JSON_START = r"\A\s*(?:```\w*\s*)?\[?\s*\{"
+_JSON_CALL = re.compile(rf'{_JSON_START}\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(?:arguments|parameters)"')
+_TOKEN = re.compile(
+    rf"<\|start\|>assistant|<\|channel\|?>\w*|<{_BAR}[\w▁]{{1,40}}{_BAR}>|(?<!`)</?answer>"
+)
+_UNFINISHED = re.compile(rf"(?:[<◁][^<>▷\n]{{0,64}}|[\[✿]/?[A-Z_]{{0,11}})\Z|{_JSON_START}.*", re.S)
+
+
+@dataclass(frozen=True)
+class Spoken:
+    text: str
+    has_call: bool  # the text ends where one began
+    began_in_thought: bool  # with no tag to say so, since the prompt had opened it
+
+
+def spoken(content: str, *, has_tools: bool) -> Spoken:
+    *thought, rest = _LONE_END.split(_THOUGHT.sub("", content))
+    before, *call = _CALL.split(rest, maxsplit=1)
+    if has_tools and _JSON_CALL.match(before):
+        return Spoken("", True, bool(thought))
+    return Spoken(_TOKEN.sub("", before), bool(call), bool(thought))
+
+
+def settled(text: str) -> str:
+    """Without what may yet turn out to be markup, as a tag can span chunks."""
+    return _UNFINISHED.sub("", text)

@@ -1,0 +1,37 @@
+"""Who hears that a model has failed: the turn's trace, and the admins if only they can mend it."""
+
+import time
+from contextlib import suppress
+from functools import partial
+
+from sqlalchemy import Connection, select
+
+from agents.models.client import Setback
+from gateway.channels.port import channel_state
+from gateway.config import Config
+from gateway.engine.alerts import alert_admins
+from gateway.setup import texts
+from gateway.telemetry.logs import describe
+from gateway.telemetry.trace import current_trace
+from tools.store.database import Database, StoreUnavailable, serialise
+from tools.store.schema import upsert
+
+ALERT_SECONDS = 6 * 3600  # between two of the same
+
+
+async def report(config: Config, database: Database, setback: Setback) -> None:
+    """The last failure of a request is in the trace already, as the request's own."""
+    if not setback.is_last and (trace := current_trace.get()):
+        detail = describe(setback.error)
+        trace.add("model", setback.role, setback.began, False, detail, model=setback.model)
+    if alert := texts.MODEL_ALERTS.get(setback.error.kind):
+        with suppress(StoreUnavailable):
+            await database.write(partial(_alert_once, config, alert.format(model=setback.model)))
+
+
+def _alert_once(config: Config, alert: str, connection: Connection) -> None:
+    serialise(connection, alert)
+    key = {"channel": "", "name": alert}
+    last = connection.scalar(select(channel_state.c.value).filter_by(**key)) or 0
+    if abs(time.time() - last) > ALERT_SECONDS and alert_admins(connection, config, alert):
+        connection.execute(upsert(connection, channel_state), key | {"value": time.time()})

@@ -4,7 +4,7 @@ services:
     restart: unless-stopped
     init: true
     env_file: [{path: .env, required: false}]
-    ports: ["127.0.0.1:8080:8080"]
+    ports: ["127.0.0.1:${JOBGATE_PORT:-8080}:${JOBGATE_PORT:-8080}"]
     volumes:
       - ./channels.yaml:/srv/jobgate/channels.yaml:ro
       - data:/srv/jobgate/data

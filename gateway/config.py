@@ -1,5 +1,6 @@
 """What `channels.yaml` may say. `config_file.py` reads it."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from pkgutil import resolve_name
@@ -108,7 +109,18 @@ def _database_url(url: str) -> str:
     return url
 
 
-Handle = Annotated[str, AfterValidator(_handle)]
+def _apart(given: object) -> object:
+    """YAML takes names with a full-width comma between them for one."""
+    if not isinstance(given, list):
+        return given
+    parted = (re.split("[,，、;；]", each) if isinstance(each, str) else [each] for each in given)
+    names = (each.strip(_AROUND) if isinstance(each, str) else each for p in parted for each in p)
+    return [name for name in names if name != ""]
+
+
+_AROUND = " \u3000\"'“”‘’"
+Apart = BeforeValidator(_apart)
+Handles = Annotated[list[Annotated[str, AfterValidator(_handle)]], Apart]
 
 
 class ServerSettings(Settings):
@@ -140,11 +152,11 @@ class Config(Settings):
     )
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     models: ModelsSettings = ModelsSettings()
-    agents: Annotated[list[str], Field(min_length=1)] = Field(default=["agents.jobs"])
+    agents: Annotated[list[str], Field(min_length=1), Apart] = Field(default=["agents.jobs"])
     packs: dict[str, dict[str, Any] | None] = Field(default_factory=dict, repr=False)
-    admins: list[Handle] = Field(default_factory=list)
+    admins: Handles = Field(default_factory=list)
     access: Literal["open", "allowlist", "invite"] = "open"
-    allowlist: list[Handle] = Field(default_factory=list)
+    allowlist: Handles = Field(default_factory=list)
     limits: SiteLimits = SiteLimits()
     fetch: FetchSettings = FetchSettings()
     retention_days: PositiveInt = 14

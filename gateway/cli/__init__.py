@@ -5,7 +5,9 @@ A pack makes its own subcommands with the names in `__all__`.
 
 import gc
 import importlib
+import io
 import pkgutil
+import sys
 
 import click
 
@@ -22,6 +24,8 @@ class _Modules(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # At Python's default of 700, a tenth of the start and of each turn goes on seeking cycles.
         gc.set_threshold(50_000)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may lack some characters
+            sys.stdout.reconfigure(errors="backslashreplace")
         if problem := clash(only_if_it_wins=True):
             raise click.ClickException(problem)
         _packs.note_config(ctx, args)

@@ -29,11 +29,17 @@ async def command(loaded: "Loaded") -> None:
     from gateway.console.chat_channel import WebSettings
     from gateway.http.server import listening
     from gateway.packs.roster import load_agents
+    from gateway.setup.open_files import raise_limit
     from gateway.setup.storage import only_one
 
     config, stopping = loaded.config, asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, _stop, stopping)
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):  # Windows' loop has no signal handlers
+        signal.signal(
+            number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(_stop, stopping)
+        )
+    if warning := raise_limit():
+        log.warning(warning)
     for line in loaded.skipped:
         log.info(line)
     agents = load_agents(config.agents)

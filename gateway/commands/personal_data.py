@@ -9,6 +9,7 @@ from functools import partial
 from pydantic_core import to_json
 from sqlalchemy import Connection, LargeBinary, Table, select
 
+from gateway.engine import leaving
 from gateway.engine.inbox import finished, inbox
 from gateway.people.codes import codes
 from gateway.people.identity import identities, sessions, update_user, users
@@ -16,15 +17,11 @@ from gateway.people.usage import usage
 from tools.conversation import Attachment
 from tools.store.files import MAX_FILE_BYTES, files
 from tools.store.owned import Owned, Rows
-from tools.store.schema import metadata, personal_tables
+from tools.store.schema import personal_tables
 
 _CREDENTIALS = {"address", "reply_to", "route", "source", "live"}  # the platforms', not the user's
 _KEPT = (inbox, identities, sessions, usage)
 BATCH = 200  # rows at a time, so that nobody waits long for the database or the interpreter
-
-
-def private_tables() -> list[Table]:
-    return [table for table in reversed(metadata.sorted_tables) if "user_id" in table.c]
 
 
 @dataclass(frozen=True)
@@ -80,6 +77,7 @@ def _forget_the_rest(tables: list[Table], asked_in: str, rows: Rows) -> None:
     in_mind = ("pinned_agent", "last_agent", "held_by", "choices", "question")
     rows.update(sessions, **dict.fromkeys(in_mind))
     update_user(rows.connection, rows.user_id, name="", timezone=None)
+    leaving.note(rows.connection, rows.user_id)
 
 
 def _delete_a_batch(table: Table, rows: Rows) -> bool:

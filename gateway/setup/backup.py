@@ -26,7 +26,7 @@ def back_up(config: Config, destination: Path) -> Path:
         raise ConfigError(f"{destination} exists already; name another file")
     partial = destination.with_name(f"{destination.name}.partial")
     try:
-        destination.parent.mkdir(parents=True, exist_ok=True)
+        destination.parent.resolve().mkdir(parents=True, exist_ok=True)
         partial.touch(mode=0o600)
         try:
             if source:

@@ -1,10 +1,12 @@
 """Reading `channels.yaml`: variables filled in, mistakes placed, and unset sections left out."""
 
+import codecs
 import os
 import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from io import StringIO
 from pathlib import Path
 
 import yaml
@@ -14,6 +16,7 @@ from sqlalchemy import make_url
 
 from gateway.channels.base import ChannelSettings
 from gateway.config import Config, ConfigError, Origin, Place
+from gateway.setup.typing_slips import as_meant, hint
 from gateway.telemetry.logs import keep_secret
 from tools.settings import Settings, secrets_in
 
@@ -46,7 +49,9 @@ def load_config(given: Path | None) -> Loaded:
 
 def set_variables(env_file: Path, variables: Mapping[str, str]) -> None:
     """For its owner's eyes only. An empty value makes a line to fill in, and replaces nothing."""
+    env_file = env_file.resolve()  # in the image it is a link into the volume
     env_file.touch(mode=0o600)
+    env_file.write_text(_text_of(env_file), "utf-8")
     env_file.chmod(0o600)
     known = dotenv_values(env_file)
     for name, value in variables.items():
@@ -56,10 +61,9 @@ def set_variables(env_file: Path, variables: Mapping[str, str]) -> None:
 
 def _read(path: Path, *, required: bool) -> tuple["_Source", object]:
     try:
-        text = path.read_bytes() if required or path.exists() else b""
-        env_file = path.resolve().with_name(".env")
-        variables = dotenv_values(env_file, encoding="utf-8-sig", interpolate=False)
-        source = _Source(path, yaml.compose(text, yaml.SafeLoader), {**variables, **os.environ})
+        text = _text_of(path) if required or path.exists() else ""
+        variables = _variables(path.resolve().with_name(".env"))
+        source = _Source(path, text, yaml.compose(text, yaml.SafeLoader), variables)
         source.refuse_repeated_keys(source.root)
         return source, source.filled(yaml.safe_load(text) or {}, ())
     except OSError as error:
@@ -67,18 +71,35 @@ def _read(path: Path, *, required: bool) -> tuple["_Source", object]:
     except (UnicodeError, yaml.reader.ReaderError):
         raise ConfigError(f"{path} or the .env beside it is not UTF-8; save it as UTF-8") from None
     except yaml.MarkedYAMLError as error:
-        raise ConfigError(_syntax_mistake(path, error)) from None
+        raise ConfigError(_syntax_mistake(path, text, error)) from None
     except ValueError as error:  # what looks like a date and is none
         raise ConfigError(f"{path}: not valid YAML ({error}); quote the value") from None
     except RecursionError:
         raise ConfigError(f"{path} is nested too deeply") from None
 
 
+def _text_of(path: Path) -> str:
+    """PowerShell's `>>` writes UTF-16."""
+    content = path.read_bytes()
+    text = content.decode("utf-16" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
+    if "\0" in text:  # UTF-16 added to UTF-8
+        raise UnicodeError
+    return text.replace("\r\n", "\n")
+
+
+def _variables(env_file: Path) -> dict[str, str]:
+    """An empty one hides no other: Compose passes on every line of a file that is yet to fill."""
+    text = _text_of(env_file) if env_file.is_file() else ""
+    pairs = (*dotenv_values(stream=StringIO(text), interpolate=False).items(), *os.environ.items())
+    return {name: as_meant(value) for name, value in pairs if value}
+
+
 @dataclass
 class _Source(Origin):
     path: Path
+    text: str
     root: yaml.Node | None
-    variables: Mapping[str, str | None]
+    variables: Mapping[str, str]
     unset: dict[Place, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -98,7 +119,7 @@ class _Source(Origin):
                 self.unset[place] = found[1]
             return text or ""
 
-        return _VARIABLE.sub(lookup, value)
+        return _VARIABLE.sub(lookup, as_meant(value))
 
     def refuse_repeated_keys(self, node: yaml.Node | None) -> None:
         """YAML would keep the last and silently drop the other."""
@@ -120,7 +141,7 @@ class _Source(Origin):
     def advice(self, place: Place, error: ErrorDetails) -> str:
         if place in self.unset:
             return f"{self.unset[place]} is not set; add it to .env"
-        return super().advice(place, error)
+        return super().advice(place, error) + _hint(self.text, self._line(place))
 
     def how_to_turn_on(self, what: str, place: Place, section: Settings) -> str:
         by_file: dict[str, list[str]] = {".env": [], str(self.path): []}
@@ -170,8 +191,13 @@ def _anchored(database: str, folder: Path) -> str:
     return url.set(database=str(path)).render_as_string()
 
 
-def _syntax_mistake(path: Path, error: yaml.MarkedYAMLError) -> str:
+def _hint(text: str, *lines: int) -> str:
+    return next(filter(None, (hint("".join(text.split("\n")[n - 1 : n])) for n in lines)), "")
+
+
+def _syntax_mistake(path: Path, text: str, error: yaml.MarkedYAMLError) -> str:
     """Without the line itself, which may hold a secret."""
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     advice = 'indent with spaces, put a space after ":", and quote a value such as "${NAME}"'
-    return f"{path}:{line}: not valid YAML ({error.problem}); {advice}"
+    begun = error.context_mark.line + 1 if error.context_mark else line - 1
+    return f"{path}:{line}: not valid YAML ({error.problem}); {advice}{_hint(text, line, begun)}"

@@ -1,15 +1,17 @@
 """Opening the configured database."""
 
+import sys
 import tempfile
 import time
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from filelock import FileLock, Timeout
-from sqlalchemy import make_url
+from sqlalchemy import Connection, make_url
 from sqlalchemy.exc import DatabaseError
 
 from gateway.channels import TERMINAL
@@ -47,7 +49,7 @@ async def open_database(
         raise ConfigError(f"database: cannot open {where}: {error.strerror}") from None
     try:
         try:
-            await database.alter(lambda connection: migrate(connection, packs))
+            await database.alter(partial(_prepare, packs))
         except (StoreUnavailable, DatabaseError) as error:
             cause = getattr(error, "orig", error)
             raise ConfigError(f"database: cannot use {where}: {cause}") from None
@@ -91,7 +93,20 @@ def only_one(config: Config, command: str) -> Iterator[None]:
         yield
 
 
+def _prepare(packs: Sequence[Pack], connection: Connection) -> None:
+    if connection.dialect.name == "postgresql":
+        encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+        if encoding != "UTF8":
+            fix = "make one with: createdb --encoding=UTF8 --locale=C --template=template0 NAME"
+            raise ConfigError(
+                f"database: its encoding is {encoding}, and must be UTF8 (UTF-8); {fix}"
+            )
+    migrate(connection, packs)
+
+
 def _postgres(url: str) -> Database:
+    if sys.platform == "win32":  # psycopg cannot use its event loop, which child processes need
+        raise ConfigError("database: on Windows use SQLite, or run jobgate in WSL or Docker")
     if not (find_spec("psycopg") and find_spec("procrastinate")):
         raise ConfigError("database: PostgreSQL needs the cluster extra: pip install '.[cluster]'")
     from tools.store.postgres import PostgresDatabase

@@ -71,7 +71,7 @@ def test_every_key_is_optional(load, tmp_path, text):
     assert config.database == f"sqlite:///{tmp_path}/data/jobgate.db"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_variables_come_from_the_environment_then_dotenv_then_the_default(
     load, monkeypatch, encoding
 ):
@@ -120,6 +120,10 @@ def test_variables_come_from_the_environment_then_dotenv_then_the_default(
         ("models: {chat: {api_key: ${KEY}}}", r":1: not valid YAML.*quote a value"),
         ("models: {chat: {model: 2026-13-01}}", r"not valid YAML.*month.*quote"),
         ("timezone: Asia", r":1: timezone: unknown time zone"),
+        ('admins: ["a:b"，"a:c"]', r":1: not valid YAML.*full-width ，"),
+        ("access: open\nadmins：[a:b]\nlogs:", r"not valid YAML.*full-width ："),
+        ("admins: 【a:b】", r":1: admins: it must be a list.*full-width 【"),
+        ("models: {chat: {api_key: hunter2（新）}}", r"api_key: it holds a Chinese"),
         ("- a", r"the file: it must be a mapping"),
         ("a: &a [*a]", r"nested too deeply"),
     ],
@@ -175,3 +179,18 @@ def test_secrets_never_reach_the_log(load, capsys, monkeypatch, form):
     logged = capsys.readouterr().err
     assert "77" in logged and "wss://host/ws" in logged
     assert "-secret" not in logged
+
+
+@pytest.mark.parametrize("written", ["[a:b，a：c]", "[“a:b”、 “a:c”]", "\n- a:b, a:c，"])
+def test_admins_may_be_parted_by_any_comma(load, written):
+    assert load(f"admins: {written}").config.admins == ["a:b", "a:c"]
+
+
+@pytest.mark.parametrize("key", ["“sk-1”", "‘sk-1’", "「sk-1」", "\u200bsk-1\u3000"])
+def test_a_key_is_read_without_what_was_pasted_around_it(load, monkeypatch, key):
+    monkeypatch.setenv("T_KEY", "")
+    text = f"models:\n chat:\n  api_key: {key}\n fallback:\n  api_key: “${{T_KEY}}”"
+
+    models = load(text, f"T_KEY={key}").config.models
+
+    assert {each.api_key.get_secret_value() for each in (models.chat, models.fallback)} == {"sk-1"}

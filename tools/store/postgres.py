@@ -40,7 +40,10 @@ class PostgresDatabase(Database):
         plain = make_url(url).set(drivername="postgresql")
         options = f"{_SESSION_OPTIONS} {plain.query.get('options', '')}"
         self.conninfo = make_conninfo(
-            plain.render_as_string(hide_password=False), options=options, **_PROMPT_FAILURE
+            plain.render_as_string(hide_password=False),
+            options=options,
+            client_encoding="UTF8",
+            **_PROMPT_FAILURE,
         )
         self._name = secrets.token_hex(8)
         self._reading = self._engine(READERS + 1, isolation_level="AUTOCOMMIT")

@@ -1,13 +1,14 @@
 import json
 
+import psycopg
 import pytest
 from aiohttp.test_utils import unused_port
 
 from gateway.doctor import examination
+from gateway.testing import calls, fails, says
 from tests.fakes import mcp_server
 from tests.fakes.dingtalk import FakeDingTalk
 from tests.fakes.feishu import FakeFeishu
-from tests.fakes.model import calls, fails, says
 from tests.program import run_jobgate
 
 
@@ -111,3 +112,30 @@ async def test_a_database_that_cannot_be_used_is_named(examine, tmp_path):
     assert "not a database" in (await examine(database="sqlite:///junk.db"))["database"].detail
     refused = (await examine(database=away))["database"].detail
     assert "refused" in refused and "pass-word" not in refused
+
+
+@pytest.mark.parametrize(
+    ("settings", "status", "said"),
+    [
+        ({"provider": "glm"}, "warning", "thinking: {type: disabled}"),
+        ({"provider": "glm", "extra": {"thinking": {"type": "disabled"}}}, "ok", "called a tool"),
+        ({"provider": "ollama"}, "warning", "OLLAMA_CONTEXT_LENGTH"),
+    ],
+)
+async def test_a_providers_costly_default_is_warned_of(examine, model, settings, status, said):
+    model.script(calls("multiply", a=1, b=2), says("2"))
+
+    finding = (await examine(models={"chat": model.settings | settings}))["chat model"]
+
+    assert finding.status == status and said in finding.detail
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+async def test_a_postgres_database_that_is_not_utf8_is_named(examine, postgres, encoding):
+    with psycopg.connect(postgres.url("postgres"), autocommit=True) as connection:
+        how = f"ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0"
+        connection.execute(f"CREATE DATABASE in_{encoding} {how}")
+
+    finding = (await examine(database=postgres.url(f"in_{encoding.lower()}")))["database"]
+
+    assert f"its encoding is {encoding}, and must be UTF8" in finding.detail

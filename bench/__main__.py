@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from bench import compared, importing, job_turns, report, scaling, search, search_wait
+from bench import compared, fairness, importing, job_turns, report, scaling, search, search_wait
 from bench.figures import Plan, Scenario
 from bench.stage import namespace
 from bench.stage.bots import PEERS, Failed
@@ -26,6 +26,10 @@ DEFAULT: dict[str, tuple[Scenario, Plan]] = {
     "more-users": (scaling.more_users, Plan(users=100, turns=5)),
     "more-history": (scaling.more_history, Plan(users=100, turns=5)),
     "more-stored": (scaling.more_stored, Plan(users=200, turns=5, size=1_000_000)),
+    "digests": (fairness.digests, Plan(users=2000, size=100_000)),
+    "stalls": (fairness.stalls, Plan(size=45_000)),
+    "full-disk": (fairness.full_disk, Plan(users=20)),
+    "open-files": (fairness.open_files, Plan(users=1100)),
 }
 SCENARIOS = DEFAULT | {
     "memory": (scaling.memory, Plan(users=200, turns=500)),

@@ -48,7 +48,7 @@ class Feishu(FakeFeishu):
         self.unacknowledged: dict[str, float] = {}  # when each event was pushed
         self.unknown_routes: list[str] = []
         self.chat_of, self.cards, self._by_uuid = _Recent(), _Recent(), _Recent()
-        self._watcher = watcher
+        self.watcher = watcher
 
     def routes(self) -> list[web.RouteDef]:
         reactions = "/open-apis/im/v1/messages/{id}/reactions"
@@ -117,7 +117,7 @@ class Feishu(FakeFeishu):
         """A card that has not been sent is in no chat."""
         if isinstance(bubble := reply.raw, Bubble) and reply.text:
             bubble.first_at = bubble.first_at or time.monotonic()
-            self._watcher(bubble, reply.text)
+            self.watcher(bubble, reply.text)
 
 
 async def _user(request: web.Request) -> Json:

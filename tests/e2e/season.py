@@ -3,7 +3,7 @@
 import time
 
 from gateway.people.identity import update_user
-from tests.fakes.model import calls, says
+from gateway.testing import calls
 from tests.tools.jobs.postings import job, publish
 from tests.tools.jobs.resumes import RESUME
 from tools.store.timers import timers
@@ -13,7 +13,7 @@ COMPANY = "星澜科技"
 
 
 async def use(person, agent, tool, files=None, **arguments):
-    person.bot.model.script(calls(tool, **arguments), says("好"))
+    person.bot.model.script(calls(tool, **arguments))
     (await person.say("好", to=agent, files=files)).result_of(tool)
     await person.bot.idle()
 
@@ -35,6 +35,11 @@ async def live_a_season(person, site, secret):
     interview = {"company": COMPANY, "stage": "面试", "when": "3天后下午三点", "place": secret}
     await use(person, "tracker", "add_event", **interview)
     await use(person, "tracker", "set_reminder", text=secret, when="每天早上9点")
+    await use(person, "tracker", "interview_notes", company=COMPANY, text=secret)
+    offer = {"company": "远川银行", "yearly": 250000, "perks": secret, "reply_by": "9天后"}
+    await use(person, "coach", "compare_offers", told=[offer])
+    await use(person, "coach", "morning_brief", when="每周一")
+    await use(person, "coach", "calendar_address")
     await use(person, "jobs", "subscribe", query="深圳 嵌入式", when="每晚八点")
     await publish(bot.database, job(f"鹏芯{person.address.sender}", "嵌入式工程师", "深圳"))
     due = timers.update().filter_by(action="send_digest").values(due_at=time.time())

@@ -7,10 +7,11 @@ import zipfile
 import pytest
 
 from gateway import texts
+from gateway.testing import calls_together
+from gateway.testing.channel import fake_channel
 from tests.e2e.season import COMPANY, SETTINGS, live_a_season, make_admin, rows_of
-from tests.fakes.channel import fake_channel
-from tests.fakes.model import calls_together, says
 from tools.store.schema import metadata
+from tools.undo_log.log import token_of
 
 SECRET = "绝密暗号"
 NAMES_A_ROW = {"company", "keyword", "query", "new_company"}
@@ -26,6 +27,8 @@ def arguments_with(schema, number):
             return number
         if name.endswith("_ids"):
             return [number]
+        if name == "told":
+            return [{"company": "远川银行", "monthly": 9000}]
         if name in NAMES_A_ROW:
             return COMPANY
         if name in schema.get("required", ()):
@@ -35,6 +38,19 @@ def arguments_with(schema, number):
 
     values = {name: value(name, kind) for name, kind in schema["properties"].items()}
     return {name: each for name, each in values.items() if each is not None}
+
+
+def taps_for(rows):
+    """What the other user's choices send."""
+    for each in rows["applications"]:
+        yield from (f"/{name} #a{each.id}" for name in ("applied", "notes", "progress"))
+        yield from (f"/progress #a{each.id} {word}" for word in ("被拒", "已接受", "删除"))
+        yield f"/offers #a{each.id} 月薪 9000"
+    for mark, table in (("e", "events"), ("r", "timers")):
+        yield from (
+            f"/plan #{mark}{each.id} {word}" for each in rows[table] for word in ("", "取消")
+        )
+    yield from ("/calendar", "/calendar 停用", "/brief 停")
 
 
 @pytest.mark.parametrize("is_admin", [False, True], ids=["user", "admin"])
@@ -48,27 +64,38 @@ async def test_no_tool_or_command_reads_or_changes_another_users_rows(
     before, asked = await rows_of(lin), len(model.requests)
     assert [name for name, rows in before.items() if not rows] == []
     numbered = ("files", "jobs", "job_batches", "collect_tasks", "applications", "events", "timers")
-    ids = sorted({row.id for name in numbered for row in before[name]})
+    ids = sorted({row.id for name in numbered for row in (before[name][0], before[name][-1])})
 
     # Browser tools take no id, and watched sources are the site's, for any admin to manage.
     apart = re.compile("browser_|.*_source|watch" if is_admin else "browser_")
-    tools = [(a, tool) for a in bot.agents for tool in a.toolbox if not apart.match(tool.name)]
+    offered = {tool.name: (a, tool) for a in bot.agents for tool in a.toolbox}
+    tools = [pair for name, pair in offered.items() if not apart.match(name)]
     for agent, tool in tools:
         attempts = list({str(a): a for a in (arguments_with(tool.schema, n) for n in ids)}.values())
         for start in range(0, len(attempts), size := tool.options.max_calls or 20):
             batch = attempts[start : start + size]
-            model.script(calls_together(*((tool.name, each) for each in batch)), says("好"))
+            model.script(calls_together(*((tool.name, each) for each in batch)))
             turn = await zhou.say("全部删除 撤销 发布 改", to=agent.name)
             assert not re.search("参数有误|次的上限", str(turn.results_of(tool.name))), tool.name
+            if "确认" in [choice.label for choice in turn.choices]:
+                await zhou.tap("确认")
+            if (await zhou.session()).held_by:
+                await zhou.say("/reset")
     for name in (c.name for a in bot.agents for c in a.commands if not apart.match(c.name)):
         for number in ids:
             await zhou.send(f"/{name} {number}")
+    for command in [
+        *taps_for(before),
+        *(f"/undo {token_of(c.message_id)}" for c in before["changes"]),
+    ]:
+        await zhou.send(command)
     await zhou.say("/export")
     await bot.idle()
 
     seen = [request.text for request in model.requests[asked:]] + zhou.texts
     assert len(tools) > 30
     assert [text for text in seen if SECRET in text] == []
+    assert before["calendar_keys"][0].key not in str(seen)
     assert SECRET not in str(await rows_of(zhou))
     after = await rows_of(lin)
     assert {name: after[name] for name in before} == before
@@ -78,8 +105,6 @@ async def test_two_users_who_track_at_once_never_appear_in_each_others_requests(
     companies = {"lin": "星澜科技", "zhou": "云杉数据"}
 
     def answer(request):
-        if request["messages"][-1]["role"] == "tool":
-            return says(str(request.results[-1]["data"]))
         if "投过哪些" in request.question:
             return calls_together(("list_applications", {}))
         return calls_together(
@@ -96,7 +121,7 @@ async def test_two_users_who_track_at_once_never_appear_in_each_others_requests(
 
     assert [sum(company in r.text for company in companies.values()) for r in model.requests] == [
         1
-    ] * 8
+    ] * 4
     assert all(company in bot.user(name).texts[-1] for name, company in companies.items())
 
 

@@ -10,10 +10,11 @@ import openpyxl
 import pytest
 
 from gateway.channels.base import Window
+from gateway.testing import calls, calls_together, fails, says
+from gateway.testing.channel import fake_channel
 from tests.agents.jobs.tracking import due, stages
 from tests.e2e.scenes import choices, tap
-from tests.fakes.channel import fake_channel
-from tests.fakes.model import calls, calls_together, fails, says
+from tests.gateway.test_mcp_endpoint import connected, token_of
 from tests.support import SHANGHAI
 from tests.tools.jobs.postings import job, publish
 from tools.jobs.tracker.tables import applications, steps
@@ -360,3 +361,24 @@ async def test_a_request_to_the_model_stays_small_however_much_is_tracked(bot, m
         len(json.dumps(model.requests[-1], ensure_ascii=False, separators=(",", ":")).encode())
         < 12_000
     )
+
+
+async def test_over_mcp_the_released_tools_keep_the_shape_of_their_data(bot):
+    at_one = {"company": "星澜"}
+    async with connected(bot, await token_of(bot.user("lin"))) as client:
+        for name, arguments, shape in [
+            ("list_plans", {}, []),
+            ("list_applications", {}, []),
+            ("track_application", at_one, str),
+            ("add_event", EXAM, [str]),
+            ("change_plan", {"when": "推迟一小时"}, [str]),
+            ("set_reminder", {"text": "刷题", "when": "每晚八点"}, [str]),
+            ("list_plans", {}, [str]),
+            ("list_applications", {}, [dict]),
+            ("correct_application", at_one | {"new_title": "后端"}, str),
+            ("update_application", at_one | {"stage": "已接受"}, [str]),
+            *((name, {}, str) for name in ("today", "export_applications", "undo")),
+        ]:
+            data = json.loads((await client.call_tool(name, arguments)).content[0].text)["data"]
+            found = [*{type(each) for each in data}] if isinstance(data, list) else type(data)
+            assert found == shape, name

@@ -10,9 +10,23 @@ from functools import partial
 
 from tools.context import ToolContext
 from tools.errors import ToolError
+from tools.jobs.coach.commands import brief_command, calendar_command, funnel_command
 from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.offline.positions import positions_in
-from tools.jobs.tracker import applications, commands, texts
+from tools.jobs.tracker import applications, texts
+from tools.jobs.tracker.commands import (
+    applications_command,
+    applied_command,
+    event_command,
+    notes_command,
+    plan_command,
+    plans_command,
+    progress_command,
+    remind_command,
+    save_command,
+    today_command,
+    together,
+)
 from tools.jobs.tracker.names import same_company
 from tools.reply import Choice, Reply
 from tools.text import NUMERALS
@@ -28,31 +42,28 @@ _ROUND = f"测评|笔试|面试|[{NUMERALS}终]面|hr面"
 _CALL_ME = "(?:请|麻烦|记得)?(?:提醒一?下?我|叫我|喊我)(?:一下|一声)?"
 _LEAD = rf"(?:提前|提?早)([\d.半两个{NUMERALS}]{{1,5}}(?:小时|分钟|天|刻钟))"
 _RECORDS = "我?的?(?:投递|日程)(?:记录)?"
-_REQUESTS: dict[str, tuple[Command, str]] = {
+_WHAT_TODAY = "我?今[天日]我?[该要有的]?(?:[干做](?:啥|什么)|(?:什么|啥)?(?:安排|待办|日程))"
+_NEW_TIME = f"((?:改|挪|推迟|提前)[到成].*[点半分天日号间{NUMERALS}0-9])吧?"
+_CHANGES: dict[str, Call] = {
     "撤销(?:一下)?|undo": (undo_command, ""),
-    f"把?({_ROUND})?(?:时间)?((?:改|挪|推迟|提前)[到成].*[点半分天日号间{NUMERALS}0-9])吧?": (
-        commands.plan_command,
-        "{0} 改到 {1}",
-    ),
-    f"(?:改成)?{_LEAD}{_CALL_ME}吧?": (commands.plan_command, "提醒 {0}"),
-    "(?:取消|关掉)(.+?)(?:的|那个)?提醒": (commands.plan_command, "{0} 取消"),
-    f"把?{_RECORDS}导[出成].{{0,7}}|导出{_RECORDS}": (
-        commands.applications_command,
-        "导出",
-    ),
-    "我?今[天日]我?[该要有的]?(?:[干做](?:啥|什么)|(?:什么|啥)?(?:安排|待办|日程))": (
-        commands.today_command,
-        "",
-    ),
+    f"把?({_ROUND})?(?:时间)?{_NEW_TIME}": (plan_command, "{0} 改到 {1}"),
+    f"(?:改成)?{_LEAD}{_CALL_ME}吧?": (plan_command, "提醒 {0}"),
+    "(?:取消|关掉)(.+?)(?:的|那个)?提醒": (plan_command, "{0} 取消"),
+    "我?刚面完,(问了.+)": (notes_command, "- {0}"),
+    f"(每天.{{0,6}})告诉我{_WHAT_TODAY}": (brief_command, "{0}"),
+    "同步到(?:手机)?日历": (calendar_command, ""),
+}
+_QUESTIONS: dict[str, Call] = {
+    _WHAT_TODAY: (today_command, ""),
     "我?([今明后这本下周].{0,3}?)?我?(?:有?(?:哪些|什么|啥)|的)(?:提醒|日程|安排)": (
-        commands.plans_command,
+        plans_command,
         "{0}",
     ),
-    "我?都?投[了过](?:哪些|多少|几)[个家]?(?:公司|岗位)?|我?的?投递(?:记录|情况)|我的进度": (
-        commands.applications_command,
-        "",
-    ),
-    "我?收藏[了过]哪些(?:岗位)?|我的收藏": (commands.applications_command, "收藏"),
+    "我?都?投[了过](?:哪些|多少|几)[个家]?(?:公司|岗位)?": (applications_command, ""),
+    "我?的?投递(?:记录|情况)|我的(?:进度|投递)": (applications_command, ""),
+    "我?收藏[了过]哪些(?:岗位)?|我的收藏": (applications_command, "收藏"),
+    f"把?{_RECORDS}导[出成].{{0,7}}|导出{_RECORDS}": (applications_command, "导出"),
+    "我投[得的](?:怎么|咋)样": (funnel_command, ""),
 }
 _DAY = "今天|昨天|前天"
 _APPLYING = (
@@ -64,6 +75,7 @@ _POSITIONS = rf"(?:(?:第(?:\d\d?|[{NUMERALS}])个?|\d\d?号)[和、 ]?){{1,10}}
 _OUTCOMES = {
     f"(.+?)([{NUMERALS}]面)?(?:挂|凉|寄|被拒)了": "{0} {1}被拒",
     f"(.+?)进([{NUMERALS}]面)了": "{0} {1}",
+    "我?签了(.*)": "{0} 已接受",
     "(.*?)被捞了": "{0} 已投递 被捞",
     "(.*?)oc了(?:,(.+前)[答回]复)?": "{0} 口头offer {1}",
     "(.+?)[给发]offer了(?:,(.+前)[答回]复)?": "{0} offer {1}",
@@ -81,16 +93,16 @@ async def answer_plainly(ctx: ToolContext) -> Reply | None:
         try:
             replies.append(await command(ctx, argument))
         except ToolError as error:  # the clauses before it stand, and must be told
-            return commands.together([*replies, Reply(str(error))])
-    return commands.together(replies) if replies else _offer_to_record(text)
+            return together([*replies, Reply(str(error))])
+    return together(replies) if replies else _offer_to_record(text)
 
 
 def meant(text: str, known: list[str]) -> list[Call]:
-    """The commands that say the same, given the companies on record. None if there is doubt."""
-    for pattern, (command, argument) in _REQUESTS.items():
-        if said := re.fullmatch(pattern, text.rstrip("?呢"), re.I):
-            is_question = text.endswith("?") and command in (commands.plan_command, undo_command)
-            return [] if is_question else [(command, argument.format(*said.groups("")))]
+    """The commands that say the same, given the companies on record. Empty if in doubt."""
+    for table, words in ((_CHANGES, text), (_QUESTIONS, text.rstrip("?呢"))):
+        for pattern, (command, argument) in table.items():
+            if said := re.fullmatch(pattern, words, re.I):
+                return [(command, argument.format(*said.groups("")))]
     if whole := _outcome(text, known) or _appointment(text, known):
         return [whole]
     calls = [
@@ -110,8 +122,8 @@ def _appointment(text: str, known: list[str]) -> Call | None:
     if round_ and post is not None:
         what = f"{post} {round_[2]}"
     elif not (lead and is_asked):
-        return (commands.remind_command, f"{when} {what}") if is_asked else None
-    return partial(commands.event_command, leads=lead and [lead[1]]), f"{when} {what}"
+        return (remind_command, f"{when} {what}") if is_asked else None
+    return partial(event_command, leads=lead and [lead[1]]), f"{when} {what}"
 
 
 def _applied(clause: str, known: list[str]) -> Call | None:
@@ -121,9 +133,9 @@ def _applied(clause: str, known: list[str]) -> Call | None:
         else:
             which = _post(said["what"], known)
         if which is not None and said["saved"]:
-            return commands.save_command, which
+            return save_command, which
         if which is not None and (which or not said["day"]):
-            return commands.applied_command, f"{which} {said['day'] or ''}"
+            return applied_command, f"{which} {said['day'] or ''}"
     return None
 
 
@@ -131,7 +143,7 @@ def _outcome(clause: str, known: list[str]) -> Call | None:
     for pattern, argument in _OUTCOMES.items():
         said = re.fullmatch(pattern, clause, re.I)
         if said and (post := _post(said[1].strip(), known)) is not None:
-            return commands.progress_command, argument.format(post, *said.groups("")[1:])
+            return progress_command, argument.format(post, *said.groups("")[1:])
     return None
 
 

@@ -10,7 +10,7 @@ from tools.jobs.tracker import applications, events, notes, texts
 from tools.jobs.tracker.choosing import Item, Plan, choice_for, handle_of, listing, plans
 from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.receipts import cancelling, reminder_times
-from tools.jobs.tracker.reviewing import CLOSING_DAYS, OFFERED, PAGE, closing, paging, silent
+from tools.jobs.tracker.reviewing import CLOSING_DAYS, PAGE, WITH_CHOICES, closing, paging, silent
 from tools.reminders import store as reminders
 from tools.reminders.store import Reminder
 from tools.reply import Choice, Reply
@@ -23,7 +23,7 @@ from tools.when import day_span
 ItemT = TypeVar("ItemT", bound=Item)
 
 IN_TODAY = 5  # of each kind, besides what is planned
-OFFERED_TODAY = 2
+WITH_CHOICES_TODAY = 2
 
 
 @tool(idempotent=True, writes=True, max_items=PAGE + 1)
@@ -45,7 +45,7 @@ async def list_plans(ctx: ToolContext, days: str = "", page: int = 1) -> Reply:
     heading, onward = paging(total, page, f"/plans {'/'.join(map(str, span or ()))}")
     return Reply(
         "\n".join([texts.PLANS.format(days=named, count=total) + heading, *lines]),
-        [*map(choice_for, [*shown][:OFFERED], lines), *onward],
+        [*map(choice_for, [*shown][:WITH_CHOICES], lines), *onward],
         data=lines,
     )
 
@@ -98,7 +98,7 @@ async def _section(
     """`whole` is the command that lists them all."""
     shown = [*items][:limit]
     lines = await listing(ctx, shown, [items[each] for each in shown])
-    choices = [*map(choice_for, shown[:OFFERED_TODAY], lines)]
+    choices = [*map(choice_for, shown[:WITH_CHOICES_TODAY], lines)]
     if len(items) > limit:
         lines.append(texts.MORE.format(len(items) - limit))
         choices = [Choice(texts.SEE_ALL.format(heading.rstrip("：")), whole)]

@@ -14,6 +14,7 @@ Stage = Literal[
 STAGES: tuple[Stage, ...] = get_args(Stage)  # in the order in which they are reached
 SAVED, APPLIED, _, _, INTERVIEW, VERBAL_OFFER, OFFER, ACCEPTED, REJECTED, WITHDRAWN = STAGES
 CLOSED = (REJECTED, WITHDRAWN)
+OFFERED = (VERBAL_OFFER, OFFER, ACCEPTED)
 UNDER_WAY = STAGES[STAGES.index(APPLIED) : STAGES.index(ACCEPTED)]
 
 _NAMED = re.compile(rf"(?:([{NUMERALS}]|[1-9][0-9]?)面|(终面|hr面))?({'|'.join(STAGES)})?")

@@ -127,7 +127,7 @@ async def which_plan(ctx: ToolContext, keyword: str, position: int | None = None
         return await read_rows(ctx, lambda rows: reminders.find(rows, entry.id))
     planned = await read_rows(ctx, plans)
     if not planned:
-        raise ToolError(texts.NOTHING_PLANNED)
+        raise ToolError(texts.NO_PLAN_TO_CHANGE)
     if keyword:
         fitting = [plan for plan in planned if mentions(plan, keyword)]
     else:

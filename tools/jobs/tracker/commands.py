@@ -15,6 +15,7 @@ from tools.jobs.listing import joined
 from tools.jobs.tracker import applications, planning, recording, texts
 from tools.jobs.tracker.agenda import list_plans, plan_card, today
 from tools.jobs.tracker.application import (
+    ACCEPTED,
     APPLIED,
     INTERVIEW,
     OFFER,
@@ -41,6 +42,7 @@ from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.export import export_applications
 from tools.jobs.tracker.parameters import MAX_LINK_CHARS, MAX_WORDS_CHARS, limited
 from tools.jobs.tracker.reviewing import Selection, card, list_applications
+from tools.jobs.tracker.signing import which_offer
 from tools.reply import MAX_SENDS_CHARS, Choice, Reply
 from tools.undo_log import read_rows
 from tools.when import split_time
@@ -86,7 +88,9 @@ async def progress_command(ctx: ToolContext, argument: str) -> Reply:
         raise ToolError(texts.PROGRESS_USAGE)
 
     async def work() -> Reply:
-        target, said = await application_named(ctx, which), " ".join(rest)
+        is_signing = verb == ACCEPTED and not which
+        target = await (which_offer(ctx) if is_signing else application_named(ctx, which))
+        said = " ".join(rest)
         if step := Step.named(verb, now):
             is_due = step.stage in (VERBAL_OFFER, OFFER) and _is_time(said)
             note, reply_by = ("", said) if is_due else (limited(said, MAX_WORDS_CHARS), "")

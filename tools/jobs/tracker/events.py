@@ -100,12 +100,16 @@ def whole_day(rows: UndoableRows, day: date) -> When:
     return When(datetime.combine(day, END_OF_DAY, rows.now.tzinfo), all_day=True)
 
 
+def current(rows: UndoableRows) -> list[Event]:
+    """All events, with the deadlines as the catalogue has them now."""
+    moved = {event.id: event for event in _moved_closings(rows)}
+    return [moved.get(event.id, event) for event in load(rows)]
+
+
 def follow_catalogue(rows: UndoableRows) -> None:
-    """Move the deadlines that an import has changed. That is no change of the user's to undo."""
-    for event in load(rows, events.c.name == texts.CLOSING_DUE, events.c.application_id > 0):
-        day = applications.get(rows, event.application_id or 0).post.closes_on
-        if day and day != event.when.start.date():
-            put(rows.unrecorded(), replace(event, when=whole_day(rows, day)))
+    """Store the deadlines that an import has moved. That is no change of the user's to undo."""
+    for event in _moved_closings(rows):
+        put(rows.unrecorded(), event)
 
 
 async def remind_of_event(ctx: ToolContext, *, subject: str, due: float) -> Reply | None:
@@ -123,6 +127,16 @@ async def remind_of_event(ctx: ToolContext, *, subject: str, due: float) -> Repl
         return None
 
     return await change_rows(ctx, work)
+
+
+def _moved_closings(rows: UndoableRows) -> list[Event]:
+    closings = load(rows, events.c.name == texts.CLOSING_DUE, events.c.application_id > 0)
+    days = {each.id: each.post.closes_on for each in applications.load(rows)} if closings else {}
+    return [
+        replace(event, when=whole_day(rows, day))
+        for event in closings
+        if (day := days.get(event.application_id or 0)) and day != event.when.start.date()
+    ]
 
 
 def _set_reminders(rows: UndoableRows, event: Event, times: list[datetime]) -> None:

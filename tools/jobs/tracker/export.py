@@ -22,7 +22,9 @@ from tools.undo_log import read_rows
 @tool(timeout=30, max_calls=1)
 async def export_applications(ctx: ToolContext) -> Reply:
     """导出 Excel 和 ICS 文件。"""
-    known, planned = await read_rows(ctx, lambda each: (applications.load(each), events.load(each)))
+    known, planned = await read_rows(
+        ctx, lambda each: (applications.load(each), events.current(each))
+    )
     if not (known or planned):
         raise ToolError(texts.NOTHING_TO_EXPORT)
     now = ctx.now()
@@ -47,6 +49,8 @@ def calendar(planned: Sequence[Event], owner: str, now: datetime) -> bytes:
     import icalendar
 
     made = icalendar.Calendar(prodid="-//jobgate//tracker//ZH", version="2.0")
+    made.add("x-wr-calname", texts.CALENDAR_TITLE)
+    made.add("x-published-ttl", "PT1H")
     for event in planned:
         entry = icalendar.Event()
         start, end = _extent(event)

@@ -62,11 +62,11 @@ def is_named_in(company: str, text: str) -> bool:
 
 def same_title(one: str, other: str) -> bool:
     """后端 is 后端开发工程师, but 测试 is not 测试开发."""
-    return _post(one) == _post(other)
+    return bare_title(one) == bare_title(other)
 
 
 def similar_title(one: str, other: str) -> bool:
-    return _overlap(_post(one), _post(other))
+    return _overlap(bare_title(one), bare_title(other))
 
 
 def _is_short_for(short: str, long: str) -> bool:
@@ -87,7 +87,8 @@ def _spellings(company: str) -> list[str]:
     return [name, *next(known, [])]
 
 
-def _post(title: str) -> str:
+def bare_title(title: str) -> str:
+    """Without the words that any title may end in."""
     name = _plain(title).replace("测试开发", "测开").replace("服务端", "后端")
     return _POST_FORM.sub("", name, count=1)
 

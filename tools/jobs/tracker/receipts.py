@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tools.context import ToolContext
 from tools.jobs.tracker import applications, events, notes, texts
-from tools.jobs.tracker.application import SAVED, Application
+from tools.jobs.tracker.application import INTERVIEW, SAVED, Application, Step
 from tools.jobs.tracker.choosing import Plan, handle_of, name_of
 from tools.jobs.tracker.event import Event
 from tools.reminders.store import Reminder, confirmation, reach_warning
@@ -46,7 +46,11 @@ async def event_told(
         *await reach_warning(ctx, due),
         *(each.text for each in extras),
     ]
-    return await told(ctx, lines, [choice for each in extras for choice in each.choices], event)
+    choices = [choice for each in extras for choice in each.choices]
+    step = Step.named(event.name, ctx.now())
+    if event.application_id and step and step.stage == INTERVIEW:
+        choices.append(Choice(texts.REHEARSE, f"/interview #a{event.application_id} {event.name}"))
+    return await told(ctx, lines, choices, event)
 
 
 async def reminder_told(ctx: ToolContext, template: str, reminder: Reminder) -> Reply:

@@ -9,6 +9,7 @@ from tools.errors import ToolError
 from tools.jobs.last_list import pick_job
 from tools.jobs.tracker import applications, deadlines, events, tables, texts
 from tools.jobs.tracker.application import (
+    ACCEPTED,
     APPLIED,
     CLOSED,
     INTERVIEW,
@@ -24,6 +25,7 @@ from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.names import is_named_in
 from tools.jobs.tracker.parameters import Link, Name, Round, Words
 from tools.jobs.tracker.receipts import cancelling, event_told, news, reminder_times, told
+from tools.jobs.tracker.signing import sign, which_offer
 from tools.reminders.store import reach_warning
 from tools.reply import Choice, Reply
 from tools.tool import tool
@@ -98,6 +100,8 @@ async def update_application(
     """记下进展或备注。约了时间的用 add_event。"""
     if not (stage or round or reply_by or note):
         raise ToolError(texts.NOTHING_TO_CHANGE)
+    if stage == ACCEPTED and not (company or title) and position is None:
+        return await update(ctx, await which_offer(ctx), stage, note=note)
     target = await which_application(ctx, company, title, position)
     return await update(ctx, target, stage or (INTERVIEW if round else None), round, note, reply_by)
 
@@ -110,6 +114,8 @@ async def update(
     note: str = "",
     reply_by: str = "",
 ) -> Reply:
+    if stage == ACCEPTED and ctx.channel.type != "mcp":  # whose clients expect no question
+        return await sign(ctx, target, note)
     due = upcoming(reply_by, ctx.now()) if reply_by else None
 
     def work(rows: UndoableRows) -> tuple[list[str], Reply, Event | None]:

@@ -38,7 +38,7 @@ Selection = Literal[Stage, "进行中", "没动静", "快截止"]
 
 PAGE = 15
 IN_FULL = 3  # so few applications are shown with their history
-OFFERED = 5  # of a page, have a choice of their own
+WITH_CHOICES = 5  # of a page
 CLOSING_DAYS = 3
 SILENT_DAYS = 7
 BRIEFED = 12  # companies
@@ -91,7 +91,7 @@ async def list_applications(
     export = Choice(texts.EXPORT, f"/applications {texts.EXPORT}")
     return Reply(
         "\n\n".join([(summary + heading).strip(), *blocks]),
-        [*map(choice_for, shown[:OFFERED], lines), *onward, export],
+        [*map(choice_for, shown[:WITH_CHOICES], lines), *onward, export],
         data=list(groups.values()),
     )
 

@@ -1,6 +1,6 @@
 """How the tracker's records are stored. They refer to jobs loosely, as a job may be deleted."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Text
 
 from tools.store.schema import Moment, owned_table
 
@@ -44,4 +44,19 @@ interview_notes = owned_table(
     Column("written_at", Moment, nullable=False),
 )
 
-OF_AN_APPLICATION = (steps, events, interview_notes)
+# In yuan, before tax. The date to answer by is an event.
+offers = owned_table(
+    "offers",
+    Column("application_id", BigInteger, nullable=False),
+    Column("monthly", Integer),
+    Column("months", Double),
+    Column("yearly", Integer),
+    Column("bonus", Integer),
+    Column("allowance", Integer),
+    Column("signing_bonus", Integer),
+    Column("city", Text, nullable=False),
+    Column("hukou", Boolean),
+    Column("perks", Text, nullable=False),
+)
+
+OF_AN_APPLICATION = (steps, events, interview_notes, offers)

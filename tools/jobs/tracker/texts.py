@@ -1,4 +1,4 @@
-"""What the tracker says. Errors reach the model too, so they name no parameter or command."""
+"""What the tracker says. A refusal may reach the user directly, so it names no parameter."""
 
 ROUND = "{}面"
 APPLICATION = "{post}（{stage}）"
@@ -13,7 +13,7 @@ ALREADY = "之前已经记过，没有重复添加：{application}"
 UPDATED = "已更新：{application}"
 REOPENED = "已重新开启：{application}"
 REMARK = "备注：{}"
-DELETE = "删除 {application}，连同它的日程、提醒和面经？"
+DELETE = "删除 {application}，连同它的日程、提醒、面经和待遇？"
 DELETED = "已删除：{application}"
 NO_CLOSING = "不知道截止日期，所以没有设提醒。"
 CLOSES_TODAY = "今天就截止，不会再提醒了。"
@@ -44,6 +44,16 @@ NOTED = "已记下 {post} {heading}的面经："
 SHOWN_AGAIN = "下一轮之前会再给你看。"
 NOTES = "{post} 的面经："
 EARLIER_NOTES = "{}之前的面经："
+
+SIGNING = "签了 {post}"
+CONGRATULATIONS = "恭喜！已记下你签了 {post}。"
+WIND_DOWN = "要把其余的收尾吗？不收尾，它们就照旧。"
+TO_WITHDRAW = "- {count} 条投递和收藏记为已放弃：{named}"
+TO_CANCEL = "- 取消 {count} 项日程和提醒：{named}"
+TO_PAUSE = "- 暂停 {count} 个订阅：{named}"
+TO_STOP_BRIEF = "- 停掉早报"
+WOUND_DOWN = "已收尾："
+TELL = "我只改了记录。{} 还在等你，记得自己回复一声。"
 
 # Lists
 
@@ -77,6 +87,7 @@ RECORD_IT = "就这样记"
 DETAILS = "详情{}"
 CHANGE = "改{}"
 SEE_ALL = "全部：{}"
+REHEARSE = "模拟面试"
 SEE_JOB = "岗位详情"
 SEE_NOTES = "看{}面经"
 ALL_APPLICATIONS = "全部投递"
@@ -108,6 +119,7 @@ PLAN_USAGE = """\
 # Exports
 
 WORKBOOK_NAME = "投递记录-{:%Y%m%d}.xlsx"
+CALENDAR_TITLE = "求职日程"
 CALENDAR_NAME = "求职日程-{:%Y%m%d}.ics"
 EXPORTED = "已导出 {applications} 条投递和 {events} 项日程：{files}"
 SHEETS = {  # each column's heading and width
@@ -135,6 +147,7 @@ NO_SUCH_PLAN = "没有找到对得上的日程或提醒，还没有改动。现�
 NO_HANDLE = "编号写成 #123，不要和公司名混在一起。"
 NO_TIME = "没有看到时间，还没有记。"
 NOTHING_PLANNED = "没有日程，也没有提醒。"
+NO_PLAN_TO_CHANGE = f"还没有日程或提醒，什么都没有改。\n{REMIND_USAGE}\n{EVENT_USAGE}"
 NOTHING_TO_CHANGE = "没有说要改什么，请至少填一项。"
 NOTHING_TO_EXPORT = "还没有投递或日程可以导出。"
 NO_NOTES = "{post} 还没有面经。"

@@ -1,0 +1,108 @@
+"""Accepting an offer, and winding down the rest of the season."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tools.context import ToolContext
+from tools.jobs.subscriptions import store as subscriptions
+from tools.jobs.tracker import applications, deadlines, events, texts
+from tools.jobs.tracker.application import (
+    ACCEPTED,
+    CLOSED,
+    OFFERED,
+    WITHDRAWN,
+    Application,
+    Post,
+    Step,
+    post_of,
+)
+from tools.jobs.tracker.briefs import schedule_of, stop_brief
+from tools.jobs.tracker.choosing import Plan, name_of, one_of, plans
+from tools.jobs.tracker.event import Event
+from tools.jobs.tracker.names import is_named_in
+from tools.jobs.tracker.receipts import told
+from tools.reminders import store as reminders
+from tools.reply import Reply
+from tools.text import shortened
+from tools.undo_log import UndoableRows, change_rows, read_rows
+
+NAMED = 8  # of each kind, in the question
+
+
+@dataclass(frozen=True)
+class _Rest:
+    """What is still going on besides the job that was signed for."""
+
+    applications: list[Application]
+    plans: list[Plan]
+    subscriptions: list[str]
+    has_brief: bool
+
+    def lines(self) -> list[str]:
+        return [
+            *_listed(texts.TO_WITHDRAW, [str(each) for each in self.applications]),
+            *_listed(texts.TO_CANCEL, [name_of(each) for each in self.plans]),
+            *_listed(texts.TO_PAUSE, self.subscriptions),
+            *[texts.TO_STOP_BRIEF] * self.has_brief,
+        ]
+
+
+async def which_offer(ctx: ToolContext) -> Application:
+    """For a bare 我签了: the only offer, or else the only application that is open."""
+    still_open = [e for e in await read_rows(ctx, applications.load) if e.stage not in CLOSED]
+    return await one_of(ctx, [each for each in still_open if each.stage in OFFERED] or still_open)
+
+
+async def sign(ctx: ToolContext, target: Application | Post, note: str = "") -> Reply:
+    """The signing is stored before the question, whatever the answer. Again, it changes nothing."""
+
+    def accept(rows: UndoableRows) -> tuple[Application, _Rest]:
+        step, known = Step(ACCEPTED, rows.now, note=note), applications.known(rows, target)
+        if known:
+            signed = applications.record(rows, known, step)
+        else:
+            signed = applications.create(rows, post_of(target), step)
+        deadlines.call_off(rows, signed)
+        rows.name_change(texts.SIGNING.format(post=signed.post))
+        return signed, _rest(rows, signed)
+
+    signed, rest = await change_rows(ctx, accept)
+    congratulations = texts.CONGRATULATIONS.format(post=signed.post)
+    if not rest.lines():
+        return await told(ctx, [congratulations])
+    ctx.confirm("\n".join([congratulations, "", texts.WIND_DOWN, *rest.lines()]))
+    await change_rows(ctx, lambda rows: _wind_down(rows, _rest(rows, signed)))
+    waiting = "、".join(str(each.post) for each in rest.applications if each.stage in OFFERED)
+    return await told(
+        ctx, [texts.WOUND_DOWN, *rest.lines(), waiting and texts.TELL.format(waiting)]
+    )
+
+
+def _rest(rows: UndoableRows, signed: Application) -> _Rest:
+    """Plans about the new employer stay, such as 体检 or 给星澜寄三方."""
+
+    def stays(plan: Plan) -> bool:
+        if isinstance(plan, Event) and plan.application_id:
+            return plan.application_id == signed.id
+        return is_named_in(signed.post.company, name_of(plan))
+
+    others = [e for e in applications.load(rows) if e.id != signed.id and e.stage not in CLOSED]
+    needless = [plan for plan in plans(rows) if not stays(plan)]
+    return _Rest(others, needless, subscriptions.running(rows), schedule_of(rows) is not None)
+
+
+def _wind_down(rows: UndoableRows, rest: _Rest) -> None:
+    for application in rest.applications:
+        applications.record(rows, application, Step(WITHDRAWN, rows.now))
+    for plan in rest.plans:
+        if isinstance(plan, Event):
+            events.delete(rows, plan)
+        else:
+            reminders.remove(rows, plan.id)
+    subscriptions.pause_all(rows)
+    stop_brief(rows)
+
+
+def _listed(template: str, names: Sequence[str]) -> list[str]:
+    named = "、".join(shortened(name, 30) for name in names[:NAMED]) + "…" * (len(names) > NAMED)
+    return [template.format(count=len(names), named=named)] if names else []

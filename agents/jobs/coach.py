@@ -8,6 +8,7 @@ from tools.jobs.coach.brief import morning_brief, send_brief
 from tools.jobs.coach.calendar import calendar_address
 from tools.jobs.coach.funnel import funnel
 from tools.jobs.coach.offers import compare_offers, describe_offers
+from tools.jobs.offline.tracker import answer_plainly
 from tools.jobs.toolsets.profile import update_profile
 from tools.jobs.tracker.events import remind_of_event
 from tools.jobs.tracker.recording import update_application
@@ -30,5 +31,5 @@ coach_agent = Agent(
     ],
     actions=[send_brief, remind_of_event],
     briefing=briefing_from(describe_offers),
-    offline=plain_answer(),
+    offline=plain_answer(answer_plainly),
 )

@@ -5,6 +5,7 @@ from agents.jobs.collect.commands import UNDO
 from agents.jobs.resources import examples, prompt
 from agents.jobs.responders import briefing_from, plain_answer
 from agents.limits import Limits
+from tools.jobs.offline.tracker import answer_plainly
 from tools.jobs.toolsets.profile import update_profile
 from tools.jobs.tracker import commands
 from tools.jobs.tracker.agenda import list_plans, today
@@ -53,5 +54,5 @@ tracker_agent = Agent(
     ],
     actions=[remind, remind_of_event],
     briefing=briefing_from(),
-    offline=plain_answer(),
+    offline=plain_answer(answer_plainly),
 )

@@ -232,5 +232,15 @@ async def test_with_no_model_signing_asks_which_of_two_offers(make_bot):
     lin = (await make_bot(models={})).user("lin")
     await commands(lin, "/offers 星澜 18k×15", "/offers 远川 年薪 25万", "我签了")
 
-    assert "恭喜！已记下你签了 远川" in (await lin.tap("2 远川")).text
+    assert "恭喜！已记下你签了 远川" in (await lin.say("2")).text
     assert "星澜 还在等你" in (await lin.tap("确认")).text
+
+
+async def test_with_no_model_signing_leads_to_the_question_by_a_tap(make_bot):
+    lin = (await make_bot(models={})).user("lin")
+
+    assert "恭喜" in (await commands(lin, "/progress 星澜 offer", "/brief", "我签了")).text
+
+    assert "停掉早报" in (await lin.tap("收尾")).text
+    await lin.tap("确认")
+    assert await lin.bot.rows(timers) == []

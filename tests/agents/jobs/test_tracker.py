@@ -339,7 +339,7 @@ async def test_interview_notes_are_kept_with_the_application_and_shown_before_it
     noted = await tell(
         lin, "刚面完，问了索引和项目难点", calls("interview_notes", text="索引和项目难点")
     )
-    assert "星澜 一面的面经" in noted.text
+    assert "已记下面经：星澜 一面" in noted.text
 
     clock.move_to(datetime(2026, 10, 16, 14, tzinfo=SHANGHAI))
     await bot.idle()

@@ -125,7 +125,7 @@ async def test_two_that_fit_are_offered_as_choices_and_nothing_changes_before_th
     asked = await lin.say("字节三面挂了")
     assert await stages(lin.bot) == ["已投递"] * 2
 
-    assert "字节 算法（被拒）" in (await tap(asked, "2 字节 算法")).text
+    assert "字节 算法（被拒）" in (await tap(asked, "2")).text
 
 
 async def test_a_rejection_offers_to_cancel_the_reminder_that_names_the_company(lin):
@@ -166,7 +166,9 @@ async def test_plain_requests_set_move_list_and_cancel_reminders(lin):
     await lin.say("周五下午三点面试，记得提醒我，提前一小时")
     await lin.say("改到四点")
     assert await due(lin.bot) == ["10-15 09:00", "10-16 15:00"]
+    await lin.say("推迟半小时")
     await lin.say("撤销")
+    await lin.say("/undo")
 
     assert await due(lin.bot) == ["10-15 09:00", "10-16 14:00"]
     assert "1. [提醒] 10月15日（周四）09:00 投简历" in (await lin.say("我有哪些提醒")).text
@@ -196,6 +198,8 @@ async def test_plain_requests_set_move_list_and_cancel_reminders(lin):
         "明天面试好紧张",
         "别提前半小时叫我",
         "改到四点?",
+        "提前批",
+        "我签了合同还能反悔吗",
         "意向城市改成南京",
         "改成三天内截止的",
         "有新岗位就提醒我,每晚八点",

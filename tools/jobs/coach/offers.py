@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Annotated
 
+from pydantic import Field
+
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.coach import texts
@@ -15,7 +17,6 @@ from tools.jobs.tracker.application import (
     Application,
     Post,
     Step,
-    post_of,
 )
 from tools.jobs.tracker.choosing import listing, which_application
 from tools.jobs.tracker.parameters import Name
@@ -42,17 +43,17 @@ _RANGES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Terms:
-    """金额都是税前的元，用户没说的不填。"""
-
-    monthly: Annotated[int | None, "月薪"] = None
-    months: Annotated[float | None, "一年几薪"] = None
-    yearly: Annotated[int | None, "只说了年薪时填"] = None
-    bonus: Annotated[int | None, "每年另发的奖金，不含在 months 或 yearly 里的"] = None
-    allowance: Annotated[int | None, "每月补贴"] = None
-    signing_bonus: Annotated[int | None, "一次性的签字费、安家费"] = None
+    monthly: Annotated[int | None, Field(description="月薪")] = None
+    months: Annotated[float | None, Field(description="一年几薪")] = None
+    yearly: Annotated[int | None, Field(description="只说了年薪时填")] = None
+    bonus: Annotated[
+        int | None, Field(description="每年另发的奖金，不含在 months 或 yearly 里的")
+    ] = None
+    allowance: Annotated[int | None, Field(description="每月补贴")] = None
+    signing_bonus: Annotated[int | None, Field(description="一次性的签字费、安家费")] = None
     city: Name = ""
-    hukou: Annotated[bool | None, "解决户口"] = None
-    perks: Annotated[Name, "没有金额的待遇，如包住、期权"] = ""
+    hukou: Annotated[bool | None, Field(description="解决户口")] = None
+    perks: Annotated[Name, Field(description="没有金额的待遇，如包住、期权")] = ""
 
     @property
     def a_year(self) -> int | None:
@@ -67,8 +68,8 @@ class Offer(Terms):
 
     company: Name
     title: Name = ""
-    reply_by: Annotated[str, "答复期限，照抄原话"] = ""
-    afresh: Annotated[bool, "先清掉之前记的待遇"] = False
+    reply_by: Annotated[str, Field(description="答复期限，照抄原话")] = ""
+    afresh: Annotated[bool, Field(description="先清掉之前记的待遇")] = False
 
 
 @tool(idempotent=True, writes=True)
@@ -112,10 +113,9 @@ async def describe_offers(ctx: ToolContext) -> str | None:
 
 
 def _offered(rows: UndoableRows, target: Application | Post) -> Application:
-    step, known = Step(OFFER, rows.now), applications.known(rows, target)
-    if known is None:
-        return applications.create(rows, post_of(target), step)
-    application = known if known.stage in OFFERED else applications.record(rows, known, step)
+    if (known := applications.known(rows, target)) and known.stage in OFFERED:
+        return known
+    application = applications.reach(rows, target, Step(OFFER, rows.now))
     deadlines.call_off(rows, application)
     return application
 

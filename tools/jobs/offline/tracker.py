@@ -24,6 +24,7 @@ from tools.jobs.tracker.commands import (
     progress_command,
     remind_command,
     save_command,
+    signed_command,
     today_command,
     together,
 )
@@ -43,7 +44,7 @@ _CALL_ME = "(?:请|麻烦|记得)?(?:提醒一?下?我|叫我|喊我)(?:一下|�
 _LEAD = rf"(?:提前|提?早)([\d.半两个{NUMERALS}]{{1,5}}(?:小时|分钟|天|刻钟))"
 _RECORDS = "我?的?(?:投递|日程)(?:记录)?"
 _WHAT_TODAY = "我?今[天日]我?[该要有的]?(?:[干做](?:啥|什么)|(?:什么|啥)?(?:安排|待办|日程))"
-_NEW_TIME = f"((?:改|挪|推迟|提前)[到成].*[点半分天日号间{NUMERALS}0-9])吧?"
+_NEW_TIME = f"((?:[改挪][到成]|推迟|提前).*[点半分天日号间时钟{NUMERALS}0-9])吧?"
 _CHANGES: dict[str, Call] = {
     "撤销(?:一下)?|undo": (undo_command, ""),
     f"把?({_ROUND})?(?:时间)?{_NEW_TIME}": (plan_command, "{0} 改到 {1}"),
@@ -75,7 +76,6 @@ _POSITIONS = rf"(?:(?:第(?:\d\d?|[{NUMERALS}])个?|\d\d?号)[和、 ]?){{1,10}}
 _OUTCOMES = {
     f"(.+?)([{NUMERALS}]面)?(?:挂|凉|寄|被拒)了": "{0} {1}被拒",
     f"(.+?)进([{NUMERALS}]面)了": "{0} {1}",
-    "我?签了(.*)": "{0} 已接受",
     "(.*?)被捞了": "{0} 已投递 被捞",
     "(.*?)oc了(?:,(.+前)[答回]复)?": "{0} 口头offer {1}",
     "(.+?)[给发]offer了(?:,(.+前)[答回]复)?": "{0} offer {1}",
@@ -140,6 +140,10 @@ def _applied(clause: str, known: list[str]) -> Call | None:
 
 
 def _outcome(clause: str, known: list[str]) -> Call | None:
+    if (said := re.fullmatch("我?签了(.*)", clause)) and (
+        post := _post(said[1], known)
+    ) is not None:
+        return signed_command, post
     for pattern, argument in _OUTCOMES.items():
         said = re.fullmatch(pattern, clause, re.I)
         if said and (post := _post(said[1].strip(), known)) is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 from tools.context import ToolContext
 from tools.jobs.listing import joined
@@ -27,7 +27,9 @@ WITH_CHOICES_TODAY = 2
 
 
 @tool(idempotent=True, writes=True, max_items=PAGE + 1)
-async def list_plans(ctx: ToolContext, days: str = "", page: int = 1) -> Reply:
+async def list_plans(
+    ctx: ToolContext, days: Annotated[str, "如 明天、下周"] = "", page: int = 1
+) -> Reply:
     """查日程和提醒。"""
     span, page = day_span(days, ctx.now().date()) if days else None, max(page, 1)
 

@@ -17,6 +17,7 @@ from tools.jobs.tracker.application import (
     Application,
     Post,
     Step,
+    post_of,
 )
 from tools.jobs.tracker.names import same_company, same_title
 from tools.jobs.tracker.tables import OF_AN_APPLICATION, applications, steps
@@ -100,6 +101,13 @@ def record(rows: UndoableRows, application: Application, step: Step) -> Applicat
         steps, application_id=application.id, taken_at=step.at.timestamp(), **said
     )
     return replace(application, history=(*application.history, replace(step, id=step_id)))
+
+
+def reach(rows: UndoableRows, target: Application | Post, step: Step) -> Application:
+    """Record the step, and the application too if it is new."""
+    if application := known(rows, target):
+        return record(rows, application, step)
+    return create(rows, post_of(target), step)
 
 
 def advance(rows: UndoableRows, application: Application, step: Step) -> Application:

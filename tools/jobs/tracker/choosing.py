@@ -35,7 +35,7 @@ class Ambiguous(ToolError):
 
     def __init__(self, question: str, items: Sequence[Item], lines: Sequence[str]) -> None:
         super().__init__("\n".join([question, *lines]))
-        self.items = items
+        self.numbered = {_position(line): item for item, line in zip(items, lines, strict=True)}
 
 
 def handle_of(item: Item) -> str:
@@ -61,7 +61,7 @@ async def listing(ctx: ToolContext, items: Sequence[Item], lines: Sequence[str])
 
 def choice_for(item: Item, line: str) -> Choice:
     """What is most often done with an item of a list, given its numbered line."""
-    position = line.partition(".")[0]
+    position = _position(line)
     if not isinstance(item, Application):
         return Choice(texts.CHANGE.format(position), f"/plan {handle_of(item)}")
     if item.stage == SAVED:
@@ -74,16 +74,18 @@ def post_for(job: Job) -> Post:
     return Post(company, title, job.url or "", job.deadline, job.id)
 
 
-async def listed_post(ctx: ToolContext, position: int | None, company: str) -> Application | Post:
-    """What stands at a position of the list last shown. It must be of `company`, if given."""
-    entry = await pick(ctx, position, "job", "application")
+async def listed_post(
+    ctx: ToolContext, position: int | None, company: str = "", job_id: int | None = None
+) -> Application | Post:
+    """The job with this id, or what stands at a position. It must be of `company`, if given."""
+    entry = None if job_id else await pick(ctx, position, "job", "application")
     found: Application | Post
-    if entry.kind == "application":
+    if entry and entry.kind == "application":
         found = await read_rows(ctx, lambda rows: applications.get(rows, entry.id))
     else:
-        found = post_for(await pick_job(ctx, position))
+        found = post_for(await pick_job(ctx, position, job_id))
     if company and not similar_company(post_of(found).company or company, company):
-        raise ToolError(texts.OTHER_COMPANY.format(label=entry.label, company=company))
+        raise ToolError(texts.OTHER_COMPANY.format(label=post_of(found), company=company))
     return found
 
 
@@ -179,6 +181,10 @@ def _last_planned(rows: UndoableRows, planned: list[Plan]) -> list[Plan]:
         if any(ids.values()):
             return [plan for plan in planned if plan.id in ids[type(plan)]]
     return []
+
+
+def _position(line: str) -> str:
+    return line.partition(".")[0]
 
 
 def _entry(item: Item) -> Entry:

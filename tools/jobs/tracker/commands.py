@@ -10,7 +10,7 @@ from typing import get_args
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.last_list import pick_job, reference
+from tools.jobs.last_list import reference
 from tools.jobs.listing import joined
 from tools.jobs.tracker import applications, planning, recording, texts
 from tools.jobs.tracker.agenda import list_plans, plan_card, today
@@ -32,8 +32,6 @@ from tools.jobs.tracker.choosing import (
     handle_of,
     item_with,
     listed_post,
-    name_of,
-    post_for,
     which_application,
     which_plan,
 )
@@ -42,7 +40,7 @@ from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.export import export_applications
 from tools.jobs.tracker.parameters import MAX_LINK_CHARS, MAX_WORDS_CHARS, limited
 from tools.jobs.tracker.reviewing import Selection, card, list_applications
-from tools.jobs.tracker.signing import which_offer
+from tools.jobs.tracker.signing import sign_and_offer, which_offer
 from tools.reply import MAX_SENDS_CHARS, Choice, Reply
 from tools.undo_log import read_rows
 from tools.when import split_time
@@ -88,8 +86,7 @@ async def progress_command(ctx: ToolContext, argument: str) -> Reply:
         raise ToolError(texts.PROGRESS_USAGE)
 
     async def work() -> Reply:
-        is_signing = verb == ACCEPTED and not which
-        target = await (which_offer(ctx) if is_signing else application_named(ctx, which))
+        target = await (_offer_named if verb == ACCEPTED else application_named)(ctx, which)
         said = " ".join(rest)
         if step := Step.named(verb, now):
             is_due = step.stage in (VERBAL_OFFER, OFFER) and _is_time(said)
@@ -108,6 +105,15 @@ async def progress_command(ctx: ToolContext, argument: str) -> Reply:
         return await recording.correct(ctx, target, _post(rest))
 
     return await asking_which(work(), "/progress", verb, *rest)
+
+
+async def signed_command(ctx: ToolContext, argument: str) -> Reply:
+    """For a plain sentence, which cannot ask for a yes as `/progress` does."""
+
+    async def work() -> Reply:
+        return await sign_and_offer(ctx, await _offer_named(ctx, _words(argument)))
+
+    return await asking_which(work(), "/progress", ACCEPTED)
 
 
 async def notes_command(ctx: ToolContext, argument: str) -> Reply:
@@ -189,12 +195,8 @@ async def asking_which(work: Awaitable[Reply], before: str, *after: str) -> Repl
     try:
         return await work
     except Ambiguous as error:
-        sends = [" ".join([before, handle_of(item), *after]).strip() for item in error.items]
-        choices = [
-            Choice(f"{place} {name_of(item)}", command)
-            for place, (item, command) in enumerate(zip(error.items, sends, strict=True), 1)
-            if len(command) <= MAX_SENDS_CHARS
-        ]
+        sends = {n: " ".join([before, handle_of(e), *after]) for n, e in error.numbered.items()}
+        choices = [Choice(n, each) for n, each in sends.items() if len(each) <= MAX_SENDS_CHARS]
         return Reply(str(error), choices)
 
 
@@ -232,9 +234,11 @@ async def _referred_to(ctx: ToolContext, word: str) -> Application | Post:
     if isinstance(item := await item_with(ctx, word), Application):
         return item
     position, job_id = reference(word)
-    if job_id:
-        return post_for(await pick_job(ctx, None, job_id))
-    return await listed_post(ctx, position, "")
+    return await listed_post(ctx, position, job_id=job_id)
+
+
+async def _offer_named(ctx: ToolContext, words: Sequence[str]) -> Application | Post:
+    return await (application_named(ctx, words) if words else which_offer(ctx))
 
 
 async def _plan_named(ctx: ToolContext, words: Sequence[str]) -> Plan:

@@ -8,7 +8,7 @@ from tools.jobs.tracker import applications, deadlines, events, notes, texts
 from tools.jobs.tracker.application import INTERVIEW, Application, Post, Step, post_of
 from tools.jobs.tracker.choosing import one_of, which_application
 from tools.jobs.tracker.event import Event
-from tools.jobs.tracker.parameters import Name
+from tools.jobs.tracker.parameters import Name, Position
 from tools.jobs.tracker.receipts import told
 from tools.reply import Reply
 from tools.tool import tool
@@ -19,7 +19,7 @@ JUST_NOW = timedelta(hours=12)
 
 @tool(idempotent=True, writes=True, max_calls=4)
 async def interview_notes(
-    ctx: ToolContext, text: str = "", company: Name = "", position: int | None = None
+    ctx: ToolContext, text: str = "", company: Name = "", position: Position = None
 ) -> Reply:
     """记面经（问了什么）；不填 text 是查看。"""
     if company or position is not None:
@@ -52,7 +52,9 @@ async def take_note(ctx: ToolContext, target: Application | Post, text: str) -> 
         heading = sat[-1] if sat else latest.name
         notes.add(rows, application.id, text, heading=heading)
         noted = texts.NOTED.format(post=application.post, heading=heading)
-        return [noted, text.strip(), texts.SHOWN_AGAIN, *deadlines.call_off(rows, application)]
+        moved = texts.BELONGS.format(application=application) * (application != known)
+        called_off = deadlines.call_off(rows, application)
+        return [noted, text.strip(), texts.SHOWN_AGAIN, moved, *called_off]
 
     return await told(ctx, await change_rows(ctx, work))
 

@@ -29,4 +29,6 @@ def _round(number: int | None) -> int | None:
 Name = Annotated[str, AfterValidator(limited)]
 Words = Annotated[str, AfterValidator(partial(limited, limit=MAX_WORDS_CHARS))]
 Link = Annotated[str, AfterValidator(partial(limited, limit=MAX_LINK_CHARS))]
+Position = Annotated[int | None, "列表序号"]
+Time = Annotated[str, "原话或 ISO 8601"]
 Round = Annotated[int | None, AfterValidator(_round)]

@@ -18,7 +18,7 @@ from tools.jobs.tracker.application import (
 )
 from tools.jobs.tracker.choosing import Plan, last_changed, which_application, which_plan
 from tools.jobs.tracker.event import DEFAULT_LEADS, Event
-from tools.jobs.tracker.parameters import Link, Name, Round, Words
+from tools.jobs.tracker.parameters import Link, Name, Position, Round, Time, Words
 from tools.jobs.tracker.receipts import belonging, cancelling, event_told, reminder_told, told
 from tools.reminders import store as reminders
 from tools.reminders import texts as reminder_texts
@@ -39,13 +39,13 @@ STILL_TALKING = timedelta(hours=1)  # of an application, so that a bare 周五�
 @tool(max_calls=6)
 async def add_event(
     ctx: ToolContext,
-    when: str,
+    when: Time,
     stage: Literal["测评", "笔试", "面试"] | None = None,
     round: Round = None,
     name: Annotated[Name, "如 HR面、宣讲会"] = "",
     company: Name = "",
     title: Name = "",
-    position: int | None = None,
+    position: Position = None,
     link: Link = "",
     place: Annotated[Words, "地点、会议号"] = "",
     remind_before: Leads = None,
@@ -114,7 +114,7 @@ async def attach(ctx: ToolContext, event: Event, application: Application | Post
 
 
 @tool(max_calls=6)
-async def set_reminder(ctx: ToolContext, text: Words, when: str) -> Reply:
+async def set_reminder(ctx: ToolContext, text: Words, when: Time) -> Reply:
     """到点发一句话，可重复。"""
     time = upcoming(when, ctx.now())
     reminder = await change_rows(ctx, lambda rows: reminders.add(rows, text, time))
@@ -125,9 +125,9 @@ async def set_reminder(ctx: ToolContext, text: Words, when: str) -> Reply:
 async def change_plan(
     ctx: ToolContext,
     keyword: Annotated[Name, "如“美团 二面”；刚设的不填"] = "",
-    position: int | None = None,
+    position: Position = None,
     when: Annotated[str, "如 四点、推迟半小时"] = "",
-    text: Name = "",
+    text: Annotated[Name, "新名称或内容"] = "",
     link: Link = "",
     place: Words = "",
     remind_before: list[str] | None = None,

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.last_list import pick_job
 from tools.jobs.tracker import applications, deadlines, events, tables, texts
 from tools.jobs.tracker.application import (
     ACCEPTED,
@@ -20,10 +19,10 @@ from tools.jobs.tracker.application import (
     Step,
     post_of,
 )
-from tools.jobs.tracker.choosing import listed_post, name_of, plans, post_for, which_application
+from tools.jobs.tracker.choosing import listed_post, name_of, plans, which_application
 from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.names import is_named_in
-from tools.jobs.tracker.parameters import Link, Name, Round, Words
+from tools.jobs.tracker.parameters import Link, Name, Position, Round, Words
 from tools.jobs.tracker.receipts import cancelling, event_told, news, reminder_times, told
 from tools.jobs.tracker.signing import sign, which_offer
 from tools.reminders.store import reach_warning
@@ -40,24 +39,20 @@ async def track_application(
     ctx: ToolContext,
     company: Name = "",
     title: Name = "",
-    position: int | None = None,
+    position: Position = None,
     only_saved: Annotated[bool, "收藏，还没投"] = False,
     applied_on: str = "",
-    closes_on: str = "",
+    closes_on: Annotated[str, "网申截止"] = "",
     url: Link = "",
     note: Words = "",
-    job_id: int | None = None,
+    job_id: Annotated[int | None, "岗位的 #编号"] = None,
 ) -> Reply:
     """记下一个投递或收藏。"""
-    target: Application | Post
-    if job_id:
-        target = post_for(await pick_job(ctx, None, job_id))
-    elif position is None and company:
-        target = Post(company, title)
-    elif position is None and title:
+    is_listed = job_id or position is not None
+    if title and not (company or is_listed):
         raise ToolError(texts.WHICH_COMPANY)
-    else:
-        target = await listed_post(ctx, position, company)
+    is_named = company and not is_listed
+    target = Post(company, title) if is_named else await listed_post(ctx, position, company, job_id)
     step = Step(SAVED if only_saved else APPLIED, moment_on(ctx, applied_on), note=note)
     return await track(ctx, target, step, closes_on, url)
 
@@ -91,7 +86,7 @@ async def update_application(
     ctx: ToolContext,
     company: Name = "",
     title: Name = "",
-    position: int | None = None,
+    position: Position = None,
     stage: Stage | None = None,
     round: Round = None,
     reply_by: Annotated[str, "offer 答复期限"] = "",
@@ -129,7 +124,8 @@ async def update(
             template = texts.REOPENED if reopened else texts.UPDATED
         lines = [news(template, after), note and texts.REMARK.format(note)]
         lines += deadlines.call_off(rows, after)
-        deadlines.expect_closing(rows, after)
+        if stage == SAVED:
+            deadlines.expect_closing(rows, after)
         deadline = deadlines.expect_reply(rows, after, due) if due else None
         return lines, _left_over(rows, after), deadline
 
@@ -144,7 +140,7 @@ async def correct_application(
     ctx: ToolContext,
     company: Name = "",
     title: Name = "",
-    position: int | None = None,
+    position: Position = None,
     new_company: Name = "",
     new_title: Name = "",
     applied_on: str = "",

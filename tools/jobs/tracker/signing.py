@@ -14,7 +14,6 @@ from tools.jobs.tracker.application import (
     Application,
     Post,
     Step,
-    post_of,
 )
 from tools.jobs.tracker.briefs import schedule_of, stop_brief
 from tools.jobs.tracker.choosing import Plan, name_of, one_of, plans
@@ -22,7 +21,7 @@ from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.names import is_named_in
 from tools.jobs.tracker.receipts import told
 from tools.reminders import store as reminders
-from tools.reply import Reply
+from tools.reply import Choice, Reply
 from tools.text import shortened
 from tools.undo_log import UndoableRows, change_rows, read_rows
 
@@ -55,18 +54,7 @@ async def which_offer(ctx: ToolContext) -> Application:
 
 async def sign(ctx: ToolContext, target: Application | Post, note: str = "") -> Reply:
     """The signing is stored before the question, whatever the answer. Again, it changes nothing."""
-
-    def accept(rows: UndoableRows) -> tuple[Application, _Rest]:
-        step, known = Step(ACCEPTED, rows.now, note=note), applications.known(rows, target)
-        if known:
-            signed = applications.record(rows, known, step)
-        else:
-            signed = applications.create(rows, post_of(target), step)
-        deadlines.call_off(rows, signed)
-        rows.name_change(texts.SIGNING.format(post=signed.post))
-        return signed, _rest(rows, signed)
-
-    signed, rest = await change_rows(ctx, accept)
+    signed, rest = await change_rows(ctx, lambda rows: _accept(rows, target, note))
     congratulations = texts.CONGRATULATIONS.format(post=signed.post)
     if not rest.lines():
         return await told(ctx, [congratulations])
@@ -76,6 +64,21 @@ async def sign(ctx: ToolContext, target: Application | Post, note: str = "") -> 
     return await told(
         ctx, [texts.WOUND_DOWN, *rest.lines(), waiting and texts.TELL.format(waiting)]
     )
+
+
+async def sign_and_offer(ctx: ToolContext, target: Application | Post) -> Reply:
+    """The same, with a choice that leads to the question."""
+    signed, rest = await change_rows(ctx, lambda rows: _accept(rows, target, ""))
+    onward = [Choice(texts.WRAP_UP, f"/progress {signed.handle} {ACCEPTED}")] * bool(rest.lines())
+    lines = [texts.CONGRATULATIONS.format(post=signed.post), texts.STILL_GOING * bool(onward)]
+    return await told(ctx, lines, onward)
+
+
+def _accept(rows: UndoableRows, target: Application | Post, note: str) -> tuple[Application, _Rest]:
+    signed = applications.reach(rows, target, Step(ACCEPTED, rows.now, note=note))
+    deadlines.call_off(rows, signed)
+    rows.name_change(texts.SIGNING.format(post=signed.post))
+    return signed, _rest(rows, signed)
 
 
 def _rest(rows: UndoableRows, signed: Application) -> _Rest:

@@ -15,10 +15,11 @@ from typing import Any
 from sqlalchemy import Connection, Table, func, or_, select, true
 
 from tools.errors import ToolError
-from tools.jobs.importing import repeats, texts, writing
+from tools.jobs.importing import repeats, texts
 from tools.jobs.importing.report import Extraction, Report
-from tools.jobs.importing.writing import CHUNK, Outcome, State, Writer
 from tools.jobs.job import Job, Posting
+from tools.jobs.keeping import writing
+from tools.jobs.keeping.writing import CHUNK, Outcome, State, Writer
 from tools.jobs.normalise.posting import FIELDS, normalised
 from tools.jobs.tables import batches, job_of, jobs, revisions
 from tools.store.owned import Condition, Owned

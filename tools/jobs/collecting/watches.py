@@ -12,7 +12,7 @@ from tools.errors import ToolError
 from tools.jobs.catalogue import close_expired
 from tools.jobs.collecting import texts
 from tools.jobs.collecting.tasks import Readings
-from tools.jobs.importing.writing import CHUNK
+from tools.jobs.keeping.writing import CHUNK
 from tools.jobs.tables import jobs
 from tools.store.database import Transactions, serialise
 from tools.store.owned import Owned, Record, Rows

@@ -1,0 +1,1 @@
+"""Keeping the catalogue true: saving, publishing and undoing, and what a person has decided."""

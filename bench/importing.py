@@ -17,13 +17,15 @@ from openpyxl import Workbook
 from bench.figures import Cases, Plan
 from bench.jobs import ZONE
 from bench.stage.bots import Failed
-from gateway.migrations import migrate
+from gateway.config import Config
+from gateway.setup.storage import open_database
+from gateway.testing import Bot
 from tests.program import run_jobgate
+from tests.tools.documents.test_read import pdf
 from tools.documents.read import read_document
 from tools.jobs.batches import Batches
 from tools.jobs.catalogue import as_operator
 from tools.jobs.importing.extract import extract
-from tools.store.sqlite import SQLiteDatabase
 
 CHOICES = {
     "岗位": ["Java开发工程师", "前端开发", "算法工程师", "测试开发实习生", "产品经理", "数据分析"],
@@ -60,21 +62,23 @@ async def run_import(path: Path) -> tuple[float, dict[str, int]]:
 
 async def longest_stall(path: Path) -> float:
     content = await asyncio.to_thread(path.read_bytes)
-    database = SQLiteDatabase(path.with_suffix(".db"))
-    await database.write(migrate)
-    batches = as_operator(Batches, database, ZONE)
 
     async def work() -> None:
-        extraction = await extract(await read_document(content, path.name), batches.today())
-        await batches.save(extraction, path.name, publish=True)
+        async with open_database(
+            Config(database=f"sqlite:///{path.with_suffix('.db')}")
+        ) as database:
+            batches = as_operator(Batches, database, ZONE)
+            opened.set()
+            extraction = await extract(await read_document(content, path.name), batches.today())
+            await batches.save(extraction, path.name, publish=True)
 
-    longest, task = 0.0, asyncio.create_task(work())
+    longest, opened, task = 0.0, asyncio.Event(), asyncio.create_task(work())
+    await opened.wait()
     while not task.done():
         started = time.perf_counter()
         await asyncio.sleep(0.001)
         longest = max(longest, time.perf_counter() - started)
     await task
-    await database.close()
     return longest
 
 
@@ -92,3 +96,21 @@ async def importing(plan: Plan) -> Cases:
                 "rows_missing": rows - min(report["created"], repeated["duplicates"]),
             }
         yield f"{rows:,} rows", figures
+
+
+async def long_pdfs(plan: Plan) -> Cases:
+    """A résumé, sent while another user's two PDFs of --size pages are read."""
+    long = pdf(*[[["Company", "Role", "City", "Pay"]] * 30] * plan.size)
+    lines = ["Lin Xiao", "Education", "Xinglan University 2023-2027", "Skills: Java, MySQL"]
+    async with Bot(["agents.jobs"], models={}) as bot:
+        await bot.user("ann").say(files={"a.pdf": long, "b.pdf": long}, to="collect")
+        await asyncio.sleep(1)
+        began = time.perf_counter()
+        resume = {"resume.pdf": pdf([[line] for line in lines])}
+        turn = await bot.user("lin").say(files=resume, to="profile")
+        seconds = time.perf_counter() - began
+        if "Java" not in turn.text:
+            raise Failed(f"the résumé was not read: {turn.text}")
+        if "正在读取" not in (await bot.user("ann").say("/task")).text:
+            raise Failed("the long PDFs were no longer being read")
+    yield "a résumé", {"read_s": seconds}

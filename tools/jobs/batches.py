@@ -1,4 +1,4 @@
-"""Adding jobs, and looking after what was added. Every import is a batch that can be undone.
+"""Adding jobs. Every import is a batch that can be undone.
 
 An ordinary user's batch is private. An admin's is everybody's, as drafts until it is published.
 """
@@ -6,29 +6,35 @@ An ordinary user's batch is private. An admin's is everybody's, as drafts until 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime
 from functools import partial
-from typing import Any
 
-from sqlalchemy import Connection, Table, func, or_, select, true
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, func, select
 
+from tools.documents.worker_process import in_worker_process
 from tools.errors import ToolError
-from tools.jobs.importing import repeats, texts
-from tools.jobs.importing.report import Extraction, Report
+from tools.jobs.importing import repeats
+from tools.jobs.importing.report import Chosen, Extraction, Findings, Report
 from tools.jobs.job import Job, Posting
-from tools.jobs.keeping import writing
-from tools.jobs.keeping.writing import CHUNK, Outcome, State, Writer
-from tools.jobs.normalise.posting import FIELDS, normalised
+from tools.jobs.keeping import publishing, saving, texts, undoing, writing
+from tools.jobs.keeping.managed import Managed, bounded
+from tools.jobs.keeping.publishing import WAITING
+from tools.jobs.keeping.saving import Groups, Outcome, State, Target
+from tools.jobs.keeping.tables import column_choices, listings, sightings
+from tools.jobs.keeping.writing import CHUNK, listed_by
 from tools.jobs.tables import batches, job_of, jobs, revisions
-from tools.store.owned import Condition, Owned
-from tools.store.schema import MAX_ID
+from tools.store.owned import Condition, Record
 from tools.text import storable
 
 Progress = Callable[[int, int], Awaitable[object]]  # rows done, rows in all
 
 MAX_PRIVATE_JOBS = 50_000
+FINDINGS = TypeAdapter(Findings)
+
+_SLICE = 1000  # jobs that are prepared together
+_LIGHT_JOBS = 150
 
 
 @dataclass(frozen=True)
@@ -38,13 +44,14 @@ class Batch:
     source: str
     created_at: float
     jobs: int  # those it created, drafts included
+    waiting: int  # the drafts that it lists, whichever batch made them
 
 
-class Batches(Owned):
+class Batches(Managed):
     async def begin(self, source: str, *, publish: bool = False) -> int:
         """An empty batch. Saving into it again after a crash goes on where it stopped."""
-        if publish and not self.user.is_admin:
-            raise ToolError(texts.ADMINS_ONLY)
+        if publish:
+            self._must_be_admin()
         values = {"source": storable(source), "created_at": time.time()}
         if self.user.is_admin:
             public = batches.insert().values(**values, state="published" if publish else "draft")
@@ -62,143 +69,205 @@ class Batches(Owned):
         *,
         publish: bool = False,
         batch: int | None = None,
+        afresh: bool = False,
         progress: Progress | None = None,
     ) -> Report:
-        writer = await self._writer(batch or await self.begin(source, publish=publish))
+        """With `afresh`, a row takes the place of its job instead of adding to it."""
+        target = await self._target(batch or await self.begin(source, publish=publish))
+        target = replace(target, afresh=afresh)
         groups = await asyncio.to_thread(repeats.distinct, extraction.postings)
-        total = sum(map(len, groups.values()))
+        done, total = 0, sum(map(len, groups.values()))
         outcomes: Counter[Outcome] = Counter()
-        for chunk in _chunks(groups):
-            outcomes += await self._database.write(partial(writer.store, groups=chunk))
+        for part in _parts(groups, _SLICE):
+            forms = await self._forms(target, part)
+            for chunk in _parts(part, CHUNK):
+                save = partial(saving.save, target=target, groups=chunk, forms=forms)
+                outcomes.update(await self._database.write(save))
+            done += sum(map(len, part.values()))
             if progress:
-                await progress(extraction.rows * outcomes.total() // total, extraction.rows)
-        kept = await self._database.write(partial(_drop_if_empty, batch=writer.batch))
+                await progress(extraction.rows * done // total, extraction.rows)
+        findings = Findings(extraction.columns, [*extraction.warnings, *_warnings(outcomes)])
+        kept = await self._database.write(partial(_conclude, target=target, findings=findings))
         created, updated = outcomes["created"], outcomes["updated"]
-        duplicates = len(extraction.postings) - created - updated
-        return Report(extraction.rows, created, updated, duplicates, extraction.rejected, kept)
+        counts = created, updated, len(extraction.postings) - created - updated
+        return Report(extraction.rows, *counts, extraction.rejected, kept, **vars(findings))
 
-    async def recent(self, limit: int = 20) -> list[Batch]:
-        """Newest first."""
-        size = select(func.count()).where(jobs.c.batch == batches.c.id).scalar_subquery()
-        columns = batches.c["id", "state", "source", "created_at"]
-        query = (
-            select(*columns, size.label("jobs"))
-            .where(self._manages(batches))
-            .order_by(batches.c.id.desc())
-        )
-        found = await self._database.read(lambda c: c.execute(query.limit(limit)).all())
-        return [Batch(**row._asdict()) for row in found]
+    async def recent(
+        self, limit: int = 20, offset: int = 0, *, waiting: bool = False
+    ) -> list[Batch]:
+        """Newest first. With `waiting`, only those that made a draft which is still one."""
+        some = [batches.c.id.in_(select(jobs.c.batch).where(WAITING))] if waiting else []
+        return await self._batches(*some, limit=limit, offset=offset)
+
+    async def get(self, batch: int) -> Batch:
+        for found in await self._batches(batches.c.id == bounded(batch)):
+            return found
+        raise ToolError(texts.NO_BATCH.format(batch=batch))
+
+    async def is_published(self, batch: int) -> bool:
+        """False too of a batch that has been undone."""
+        query = select(batches.c.id).filter_by(id=bounded(batch), state="published")
+        return bool(await self._database.read(lambda connection: connection.scalar(query)))
+
+    async def findings(self, batch: int) -> Findings:
+        return FINDINGS.validate_python((await self._row(batch)).findings or {})
 
     async def jobs(
         self, batch: int | None = None, *, drafts: bool = False, limit: int = 50, offset: int = 0
     ) -> list[Job]:
-        query = jobs.select().where(self._manages(jobs)).order_by(jobs.c.id)
+        """Those that a batch created, and the drafts that it lists."""
+        query = jobs.select().where(self._manages(jobs), jobs.c.status != "discarded")
         if batch is not None:
-            query = query.where(jobs.c.batch == _bounded(batch))
+            its = jobs.c.batch == bounded(batch)
+            query = query.where(listed_by(bounded(batch)), its | (jobs.c.status == "draft"))
         if drafts:
             query = query.where(jobs.c.status == "draft")
-        page = query.limit(limit).offset(_bounded(offset))
+        page = query.order_by(jobs.c.id).limit(limit).offset(bounded(offset))
         return await self._database.read(lambda c: [job_of(row) for row in c.execute(page)])
 
-    async def job(self, job_id: int) -> Job:
-        """A job that this user may change, be it a draft."""
-        return await self._database.read(lambda connection: self._job(connection, job_id))
-
-    async def correct(self, job_id: int, stated: Mapping[str, str]) -> Job:
-        """Change fields, named as in FIELDS and written as in a table. An empty one is cleared."""
-        today = self.today()
-        changes: dict[str, Any] = {}
-        for field, text in stated.items():
-            changes |= _understood(field, storable(text).strip(), today)
-
-        def change(connection: Connection) -> Job:
-            job = self._job(connection, job_id)
-            corrected = replace(job, **changes)
-            if not (corrected.company or corrected.title):
-                raise ToolError(texts.NAMELESS)
-            writing.rewrite(connection, job, corrected, today)
-            return self._job(connection, job_id)
-
-        return await self._database.write(change)
+    async def drafts(self, batch: int, job_ids: Sequence[int] | None = None) -> Sequence[int]:
+        """What publishing the batch, or these jobs of it, would publish."""
+        self._must_be_admin()
+        if (await self._row(batch)).user_id:
+            raise ToolError(texts.NOT_DRAFTS.format(batch=batch))
+        waiting = await self._ids(WAITING, listed_by(batch))
+        return waiting if job_ids is None else sorted({*waiting} & {*job_ids})
 
     async def publish(self, batch: int, job_ids: Sequence[int] | None = None) -> int:
-        """Publish a batch's drafts, or only some of them, and say how many."""
-        if not self.user.is_admin:
-            raise ToolError(texts.ADMINS_ONLY)
-        writer = await self._writer(batch)
-        if writer.owner:
-            raise ToolError(texts.NOT_DRAFTS.format(batch=batch))
-        which = true() if job_ids is None else jobs.c.id.in_(map(_bounded, job_ids))
-        count = await self._exhaust(
-            partial(replace(writer, state="published").publish, which=which)
+        drafts, today = await self.drafts(batch, job_ids), self.today()
+        return await self._in_chunks(
+            lambda ids, c: publishing.publish(c, ids, today, batch), drafts
         )
-        waiting = select(jobs.c.id).where(jobs.c.batch == batch, jobs.c.status == "draft").exists()
-        done = batches.update().where(batches.c.id == batch, ~waiting).values(state="published")
-        await self._database.write(lambda connection: connection.execute(done).rowcount)
-        return count
 
-    async def discard(self, job_ids: Sequence[int]) -> int:
-        own = select(jobs.c.id).where(jobs.c.id.in_(map(_bounded, job_ids)), self._manages(jobs))
-        return await self._database.write(lambda c: writing.delete(c, c.scalars(own).all()))
+    async def effect_of_undoing(self, batch: int) -> undoing.Effect:
+        return await self._database.read(
+            partial(undoing.effect_of, batch=(await self._row(batch)).id)
+        )
 
     async def undo(self, batch: int) -> int:
-        """Delete the jobs that a batch created, restore those it updated, and say how many."""
-        return await self._exhaust((await self._writer(batch)).undo)
-
-    def today(self) -> date:
-        return datetime.now(self.user.timezone).date()
-
-    async def _exhaust(self, step: Callable[[Connection], int]) -> int:
-        total = 0
-        while count := await self._database.write(step):
+        """Delete the jobs that only it lists, restore those it updated, and say how many."""
+        step, total = partial(undoing.undo, target=await self._target(batch)), 0
+        while (count := await self._database.write(step)) is not None:
             total += count
         return total
 
-    async def _writer(self, batch: int) -> Writer:
-        query = batches.select().where(batches.c.id == _bounded(batch), self._manages(batches))
-        row = await self._database.read(lambda connection: connection.execute(query).first())
-        if row is None:
-            raise ToolError(texts.NO_BATCH.format(batch=batch))
-        return Writer(row.id, row.state, row.user_id, row.source, self.today())
+    async def known(self, identities: Collection[str]) -> set[str]:
+        """Those of these feeds' ids that a stored job has."""
+        keys = {repeats.key_of(Posting(identity=each)): each for each in identities}
+        sees = Target(0, "draft", None if self.user.is_admin else self.user.id, "", self.today())
+        twins = select(sightings.c.key).where(sightings.c.key.in_(keys))
+        query = select(jobs.c.key).where(jobs.c.key.in_(keys), sees.sees())
+        whole = query.union(twins) if self.user.is_admin else query
+        return {keys[key] for key in await self._database.read(lambda c: c.scalars(whole).all())}
 
-    def _job(self, connection: Connection, job_id: int) -> Job:
-        query = jobs.select().where(jobs.c.id == _bounded(job_id), self._manages(jobs))
-        if row := connection.execute(query).first():
-            return job_of(row)
-        raise ToolError(texts.NO_JOB.format(job=job_id))
+    async def chosen_columns(self) -> Chosen:
+        query = column_choices.select()
+        rows = await self._database.read(lambda connection: connection.execute(query).all())
+        return {row.layout: row.roles for row in rows}
 
-    def _manages(self, table: Table) -> Condition:
-        own = table.c.user_id == self.user.id
-        return or_(own, table.c.user_id.is_(None)) if self.user.is_admin else own
+    async def choose_columns(self, layout: str, roles: Mapping[str, str]) -> None:
+        """For every table with these headers, from now on."""
+        self._must_be_admin()
+
+        def put(connection: Connection) -> None:
+            writing.take_turn(connection)
+            its = column_choices.delete().where(column_choices.c.layout == layout)
+            before = connection.scalar(its.returning(column_choices.c.roles)) or {}
+            # A role that goes to one column leaves the one that was given it before.
+            kept = {label: role for label, role in before.items() if role not in roles.values()}
+            connection.execute(
+                column_choices.insert().values(layout=layout, roles=kept | {**roles})
+            )
+
+        await self._database.write(put)
+
+    async def _forms(self, target: Target, groups: Groups) -> saving.Forms:
+        """Worked out apart from the transactions, and for many jobs apart from this process."""
+        query = select(jobs.c.key).where(jobs.c.key.in_(groups), target.sees())
+        known = await self._database.read(lambda connection: set(connection.scalars(query)))
+        new = {key: group for key, group in groups.items() if key not in known}
+        light = len(new) <= _LIGHT_JOBS
+        return await in_worker_process(
+            saving.forms_of, new, target.source, target.today, light=light, user=self.user.id
+        )
+
+    async def _batches(self, *where: Condition, limit: int = 1, offset: int = 0) -> list[Batch]:
+        def read(connection: Connection) -> list[Batch]:
+            query = select(*batches.c["id", "state", "source", "created_at"])
+            query = query.where(self._manages(batches), *where).order_by(batches.c.id.desc())
+            rows = connection.execute(query.limit(limit).offset(offset)).all()
+            return [_counted(connection, row) for row in rows]
+
+        return await self._database.read(read)
+
+    async def _row(self, batch: int) -> Record:
+        query = batches.select().where(batches.c.id == bounded(batch), self._manages(batches))
+        if row := await self._database.read(lambda connection: connection.execute(query).first()):
+            return row
+        raise ToolError(texts.NO_BATCH.format(batch=batch))
+
+    async def _target(self, batch: int) -> Target:
+        row = await self._row(batch)
+        return Target(row.id, row.state, row.user_id, row.source, self.today())
 
 
-def _bounded(number: int) -> int:
-    return number if 0 <= number <= MAX_ID else 0
-
-
-def _chunks(groups: Mapping[str, list[Posting]]) -> Iterator[dict[str, list[Posting]]]:
-    chunk: dict[str, list[Posting]] = {}
+def _parts(groups: Groups, most: int) -> Iterator[Groups]:
+    part: dict[str, list[Posting]] = {}
     size = 0
     for key, postings in groups.items():
-        chunk[key] = postings
+        part[key] = postings
         size += len(postings)
-        if size >= CHUNK:
-            yield chunk
-            chunk, size = {}, 0
-    if chunk:
-        yield chunk
+        if size >= most:
+            yield part
+            part, size = {}, 0
+    if part:
+        yield part
 
 
-def _drop_if_empty(connection: Connection, batch: int) -> int | None:
-    used = (select(t.c.id).where(t.c.batch == batch).exists() for t in (jobs, revisions))
-    empty = batches.delete().where(batches.c.id == batch, ~or_(*used))
-    return None if connection.execute(empty).rowcount else batch
+def _warnings(outcomes: Counter[Outcome]) -> list[str]:
+    counts = {texts.KEPT_OUT: outcomes["kept_out"], texts.ASK_TO_PAY: outcomes["asks_to_pay"]}
+    return [text.format(count=count) for text, count in counts.items() if count]
 
 
-def _understood(field: str, text: str, today: date) -> dict[str, Any]:
-    if field not in FIELDS:
-        raise ToolError(texts.NO_FIELD.format(field=field, fields="、".join(FIELDS)))
-    values = normalised(field, text, today)
-    if text and not any(values.values()):
-        raise ToolError(texts.NOT_UNDERSTOOD.format(label=FIELDS[field], text=text))
-    return values
+def _count(connection: Connection, *where: Condition) -> int:
+    return connection.execute(select(func.count(jobs.c.id)).where(*where)).scalar_one()
+
+
+def _counted(connection: Connection, row: Record) -> Batch:
+    own = _count(connection, jobs.c.batch == row.id, jobs.c.status != "discarded")
+    waiting = _count(connection, listed_by(row.id), jobs.c.status == "draft")
+    state: State = "private" if row.state == "private" else "draft" if waiting else "published"
+    return Batch(row.id, state, row.source, row.created_at, own, waiting)
+
+
+def _conclude(connection: Connection, target: Target, findings: Findings) -> int | None:
+    """The batch, unless it changed nothing and only repeats its source's last one."""
+    this, batch = batches.c.id == target.batch, target.batch
+    changed = (
+        _count(connection, jobs.c.batch == batch, jobs.c.status != "discarded")
+        or connection.scalar(select(revisions.c.id).where(revisions.c.batch == batch).limit(1))
+        or _count(connection, listed_by(batch), WAITING)
+    )
+    if changed or _lists_otherwise(connection, target):
+        stored = FINDINGS.dump_python(findings, mode="json")
+        connection.execute(batches.update().where(this).values(findings=stored))
+        return batch
+    connection.execute(listings.delete().where(listings.c.batch == batch))
+    connection.execute(batches.delete().where(this))
+    return None
+
+
+def _lists_otherwise(connection: Connection, target: Target) -> bool:
+    same = batches.c.source == target.source, batches.c.user_id.is_not_distinct_from(target.owner)
+    last = connection.scalar(
+        select(func.max(batches.c.id)).where(*same, batches.c.id < target.batch)
+    )
+    ours, theirs = (
+        set(
+            connection.scalars(
+                select(jobs.c.id).where(listed_by(each), jobs.c.status != "discarded")
+            )
+        )
+        for each in (target.batch, last or 0)
+    )
+    return bool(ours) and ours != theirs

@@ -7,20 +7,21 @@ import time
 from contextlib import suppress
 from itertools import starmap, zip_longest
 
-from agents.jobs.collect.collector import Collector, Harvest
+from agents.jobs.collect.collector import Collector, Harvest, NoJobs
 from agents.jobs.collect.reader import Reader
 from agents.models.client import Models
 from tools.browser.pool import Browsers
 from tools.context import ToolContext
-from tools.documents.read import read_document
 from tools.errors import ToolError
-from tools.jobs.batches import Batches
+from tools.jobs.batches import FINDINGS, Batches
 from tools.jobs.collecting import texts, wording
-from tools.jobs.collecting.tasks import ACTIVE, Cancelled, Readings, Source, Tasks
+from tools.jobs.collecting.review import choices_for
+from tools.jobs.collecting.tasks import ACTIVE, Cancelled, Readings, Source, Task, Tasks
 from tools.jobs.collecting.watches import Watch, Watches
 from tools.jobs.importing.repeats import key_of
-from tools.jobs.importing.report import Report
+from tools.jobs.importing.report import Findings, Report
 from tools.jobs.last_list import Entry, show
+from tools.reply import Choice, Reply
 from tools.services import Service
 from tools.store.database import Interruption
 from tools.store.files import Files
@@ -39,7 +40,7 @@ class Slots(Service):
         self.free = asyncio.Semaphore(AT_ONCE)
 
 
-async def run_collect_task(ctx: ToolContext, task_id: int) -> str | None:
+async def run_collect_task(ctx: ToolContext, task_id: int) -> Reply | None:
     tasks = ctx.mine(Tasks)
     task = await tasks.get(task_id)
     if task.state not in ("done", "failed"):  # or a crash came between its end and its push
@@ -52,7 +53,15 @@ async def run_collect_task(ctx: ToolContext, task_id: int) -> str | None:
     if task.state == "cancelled":
         return None
     await ctx.chat.answered()  # a small file is done before the model has said that it began
-    return wording.task_details(task, brief=True)
+    return await task_reply(ctx, task, brief=True)
+
+
+async def task_reply(ctx: ToolContext, task: Task, *, brief: bool = False) -> Reply:
+    text = wording.task_details(task, brief=brief)
+    if task.state in ACTIVE:
+        commands = {texts.PROGRESS: f"/task {task.id}", texts.CANCEL: f"/task cancel {task.id}"}
+        return Reply(text, list(starmap(Choice, commands.items())))
+    return Reply(text, await choices_for(ctx, task.batch) if task.batch else [])
 
 
 async def _attempt(ctx: ToolContext, task_id: int) -> None:
@@ -61,7 +70,11 @@ async def _attempt(ctx: ToolContext, task_id: int) -> None:
     except (Interruption, Cancelled):
         raise
     except Exception as error:
-        await ctx.mine(Tasks).finish(task_id, "failed", _cause(error), batch=None)
+        columns = error.columns if isinstance(error, NoJobs) else ()
+        findings = FINDINGS.dump_python(Findings(columns), mode="json") if columns else None
+        await ctx.mine(Tasks).finish(
+            task_id, "failed", _cause(error), batch=None, findings=findings
+        )
 
 
 async def _collect(ctx: ToolContext, task_id: int) -> None:
@@ -76,12 +89,19 @@ async def _collect(ctx: ToolContext, task_id: int) -> None:
     await tasks.advance(task_id, state="reading", done=0, total=0, batch=None)
     source, known = await tasks.work_of(task_id)
     harvest = await _harvest(ctx, source, Reader(ctx.shared(Models), known, reading))
-    batch = await batches.begin(source.name)
+    was_public = bool(source.redoes) and await batches.is_published(source.redoes or 0)
+    batch = await batches.begin(source.name, publish=was_public)
     try:
         await tasks.advance(task_id, state="saving", done=0, total=0, batch=batch)
-        report = await batches.save(harvest.extraction, source.name, batch=batch, progress=saving)
+        report = await batches.save(
+            harvest.extraction,
+            source.name,
+            batch=batch,
+            afresh=bool(source.redoes),
+            progress=saving,
+        )
         fate = texts.KEPT_AS_DRAFTS if ctx.user.is_admin else texts.KEPT_PRIVATE
-        result = await _account(ctx, report, harvest, fate)
+        result = await _account(ctx, report, texts.KEPT_PUBLIC if was_public else fate)
         rejected = wording.rejections(report.rejected)
         await tasks.finish(task_id, "done", result, batch=report.batch, rejected=rejected)
     except Interruption:
@@ -89,6 +109,8 @@ async def _collect(ctx: ToolContext, task_id: int) -> None:
     except Exception:
         await _take_back(ctx, batch)
         raise
+    if report.batch:
+        await _take_back(ctx, source.redoes)
 
 
 async def _take_back(ctx: ToolContext, batch: int | None) -> None:
@@ -133,7 +155,7 @@ async def _follow(ctx: ToolContext, watch: Watch, harvest: Harvest) -> str | Non
     report, closed = None, 0
     if digest != watch.digest:
         report = await ctx.mine(Batches).save(harvest.extraction, watch.url, publish=watch.publish)
-    if not harvest.caveat:
+    if harvest.complete:
         # The model may word a job differently from one time to the next.
         closed = await ctx.mine(Watches).close_missing(
             watch.url, lambda key, title: key in keys or (bool(title) and title in harvest.prose)
@@ -142,7 +164,7 @@ async def _follow(ctx: ToolContext, watch: Watch, harvest: Harvest) -> str | Non
     lines = [texts.WATCH_CLOSED.format(count=closed)] if closed else []
     if report and report.batch:
         fate = texts.KEPT_PUBLIC if watch.publish else texts.KEPT_AS_DRAFTS
-        lines.append(await _account(ctx, report, harvest, fate))
+        lines.append(await _account(ctx, report, fate))
     return "\n".join([texts.WATCH_CHANGED.format(watch=watch), *lines]) if lines else None
 
 
@@ -154,25 +176,30 @@ def _fingerprints(harvest: Harvest) -> tuple[str, set[str]]:
 
 
 async def _harvest(ctx: ToolContext, source: Source, reader: Reader) -> Harvest:
-    collector = Collector(reader, ctx.shared(Fetcher), ctx.shared(Browsers), ctx.now().date())
+    services = ctx.shared(Fetcher), ctx.shared(Browsers)
+    collector = Collector(reader, *services, ctx.mine(Batches), source.company)
     if source.file_id is not None:
         file, content = await ctx.mine(Files).open(source.file_id)
-        return await collector.from_document(await read_document(content, file.name))
+        return await collector.from_content(content, file.name)
     if source.text:
-        document = await read_document(source.text.encode(), "", source.url)
-        return await collector.from_document(document)
-    return await collector.from_link(source.url)
+        return await collector.from_content(source.text.encode(), url=source.url)
+    try:
+        return await collector.from_link(source.url)
+    except ToolError as failure:
+        if source.caption:  # a short post, whose link is only where to apply
+            with suppress(NoJobs):
+                return await collector.from_content(source.caption.encode())
+        raise failure
 
 
-async def _account(ctx: ToolContext, report: Report, harvest: Harvest, fate: str) -> str:
-    lines = [wording.counts(report), harvest.caveat]
-    if report.batch:
-        first = await ctx.mine(Batches).jobs(report.batch, limit=JOBS_SHOWN)
+async def _account(ctx: ToolContext, report: Report, fate: str) -> str:
+    lines = [wording.counts(report)]
+    if report.batch and (first := await ctx.mine(Batches).jobs(report.batch, limit=JOBS_SHOWN)):
         # A student goes on with "the second one", and an admin with ids.
         positions = await show(ctx, [Entry.of(job) for job in first if job.private])
         lines += starmap(wording.job_line, zip_longest(first, positions))
         lines += ["……" if report.created > JOBS_SHOWN else "", fate.format(batch=report.batch)]
-    return "\n".join(filter(None, lines))
+    return "\n".join(filter(None, [*lines, *wording.findings(report)]))
 
 
 def _cause(error: Exception) -> str:

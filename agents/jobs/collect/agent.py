@@ -4,26 +4,29 @@ from agents.agent import Agent
 from agents.document_tool import read_document
 from agents.jobs.collect.actions import check_watched_source, run_collect_task
 from agents.jobs.collect.commands import COMMANDS
-from agents.jobs.collect.toolset import TaskTools, WatchTools, collect_without_model
+from agents.jobs.collect.offline import collect_without_model
+from agents.jobs.collect.toolset import cancel_task, collect_jobs, show_task
+from agents.jobs.collect.watching import WATCH_TOOLS
 from agents.jobs.resources import examples, prompt
-from agents.jobs.responders import plain_answer
+from agents.jobs.responders import briefing_from, plain_answer
 from tools.browser.toolset import BrowserTools
 from tools.context import ToolContext
 from tools.jobs.collecting import texts, wording
-from tools.jobs.collecting.review import ReviewTools
+from tools.jobs.collecting.review import REVIEW_TOOLS
 from tools.jobs.collecting.tasks import Tasks
+from tools.jobs.toolsets.profile import update_profile
 from tools.store.recent_files import RecentFiles
+from tools.undo_log import undo
 from tools.web.toolset import fetch_page, fetch_table
 
 
 async def _briefing(ctx: ToolContext) -> str:
     """Results are pushed outside any turn, and a file may have gone to another agent."""
-    lines = [texts.SPEAKER_IS_ADMIN if ctx.user.is_admin else texts.SPEAKER_IS_USER]
+    lines = [texts.SPEAKER_IS_ADMIN] if ctx.user.is_admin else []
     for file in (await ctx.mine(RecentFiles).about(ctx.message))[:3]:
         lines.append(texts.FILE_AT_HAND.format(file=file))
     for task in [] if ctx.session.is_group else await ctx.mine(Tasks).recent(3):
-        batch = texts.IN_BATCH.format(batch=task.batch) if task.batch else ""
-        lines.append(wording.task_line(task) + batch)
+        lines.append(wording.task_line(task) + wording.in_batch(task))
     return "\n".join(lines)
 
 
@@ -33,16 +36,14 @@ collect_agent = Agent(
     examples=examples("collect"),
     instructions=prompt("collect"),
     tools=[
-        TaskTools(),
-        fetch_page,
-        fetch_table,
-        read_document,
-        BrowserTools(),
-        ReviewTools(),
-        WatchTools(),
+        *(collect_jobs, show_task, cancel_task),
+        *(fetch_page, fetch_table, read_document, BrowserTools()),
+        *REVIEW_TOOLS,
+        *WATCH_TOOLS,
+        *(update_profile, undo),
     ],
     commands=COMMANDS,
     actions=[run_collect_task, check_watched_source],
-    briefing=_briefing,
+    briefing=briefing_from(_briefing),
     offline=plain_answer(collect_without_model),
 )

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import Self
 
 from agents import texts as model_texts
@@ -16,9 +15,10 @@ from tools.browser.pool import Browsers
 from tools.documents.document import Document, Unreadable
 from tools.documents.read import read_document
 from tools.errors import ToolError
+from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts
 from tools.jobs.importing.extract import extract, from_records
-from tools.jobs.importing.report import Extraction
+from tools.jobs.importing.report import ColumnUse, Extraction, Guidance
 from tools.services import Services
 from tools.web.download import Download
 from tools.web.fetcher import Fetcher
@@ -27,12 +27,16 @@ from tools.web.fetcher import Fetcher
 class NoJobs(ToolError):
     """The source could be opened, and no job came of it."""
 
+    def __init__(self, message: str, columns: Sequence[ColumnUse] = ()) -> None:
+        super().__init__(message)
+        self.columns = columns  # of its tables, for the operator to place
+
 
 @dataclass(frozen=True)
 class Harvest:
     extraction: Extraction
     prose: str = ""  # the text, if it was the model that read it
-    caveat: str = ""  # why the result is partial
+    complete: bool = True  # if not, a job that it lacks may still be open
 
 
 @dataclass(frozen=True)
@@ -42,19 +46,26 @@ class Collector:
     reader: Reader
     fetcher: Fetcher
     browsers: Browsers
-    today: date
+    batches: Batches  # of whoever it collects for
+    company: str = ""  # for the jobs that name none
 
     @classmethod
-    def of(cls, services: Services, today: date) -> Self:
-        """For the command line and the console, where nothing is resumed."""
-        return cls(Reader(services[Models]), services[Fetcher], services[Browsers], today)
+    def of(cls, services: Services, batches: Batches, company: str = "") -> Self:
+        """For the command line, where nothing is resumed."""
+        return cls(
+            Reader(services[Models]), services[Fetcher], services[Browsers], batches, company
+        )
+
+    async def from_content(self, content: bytes, name: str = "", url: str = "") -> Harvest:
+        document = await read_document(content, name, url, user=self.batches.user.id)
+        return await self.from_document(document)
 
     async def from_link(self, url: str) -> Harvest:
         download = await self.fetcher.fetch(url)
         if not _has_scripts(download):
-            return await self.from_document(await _opened(download))
+            return await self.from_document(await self._opened(download))
         try:
-            page = await _opened(download)
+            page = await self._opened(download)
         except Unreadable as error:
             if error.cause != "empty":
                 raise
@@ -63,7 +74,7 @@ class Collector:
         if structured.postings:
             return Harvest(structured)
         try:
-            rendered = await _opened(await self.browsers.render(url))
+            rendered = await self._opened(await self.browsers.render(url))
         except ToolError as error:
             return await self._without_browser(page, structured, error)
         # Some sites show a browser less than they show a plain request.
@@ -71,6 +82,10 @@ class Collector:
 
     async def from_document(self, document: Document) -> Harvest:
         return await self._completed(document, await self._structured(document))
+
+    async def _opened(self, download: Download) -> Document:
+        user = self.batches.user.id
+        return await read_document(download.content, download.name, download.url, user=user)
 
     async def _without_browser(
         self, page: Document, structured: Extraction, failure: ToolError
@@ -80,11 +95,14 @@ class Collector:
         try:
             return await self._completed(page, structured)
         except NoJobs as error:
-            raise NoJobs(f"{error}\n{texts.NOT_RENDERED.format(cause=failure)}") from None
+            raise NoJobs(
+                f"{error}\n{texts.NOT_RENDERED.format(cause=failure)}", error.columns
+            ) from None
 
     async def _structured(self, document: Document) -> Extraction:
         ask = self.reader.columns if self.reader.models.has("chat") else None
-        return await extract(document, self.today, ask)
+        guidance = Guidance(self.company, await self.batches.chosen_columns())
+        return await extract(document, self.batches.today(), ask, guidance, self.batches.user.id)
 
     async def _completed(self, document: Document, structured: Extraction) -> Harvest:
         """Add what only the model can read: pictures, and the text if it has no table of jobs."""
@@ -96,13 +114,12 @@ class Collector:
             self.reader.shortfalls.add("unseen")
         read = await self._read(document, text, images, alone=not structured.postings)
         if read.rows:
-            rejected = (
-                [*structured.rejected, *read.rejected] if structured.postings else read.rejected
-            )
-            structured = Extraction([*structured.postings, *read.postings], rejected)
+            structured = structured.followed_by(read) if structured.postings else read
         if not structured.rows:
-            raise NoJobs(self._why_empty(document))
-        return Harvest(structured, text, self._caveat())
+            raise NoJobs(self._why_empty(document), structured.columns)
+        caveat = self._caveat()
+        warnings = [*structured.warnings, *filter(None, [caveat])]
+        return Harvest(replace(structured, warnings=warnings), text, complete=not caveat)
 
     async def _read(
         self, document: Document, text: str, images: Sequence[bytes], *, alone: bool
@@ -115,7 +132,7 @@ class Collector:
                 raise NoJobs(texts.MODEL_FAILED.format(cause=cause)) from None
             self.reader.shortfalls.add("error")
             records = []
-        read = await asyncio.to_thread(from_records, records, self.today)
+        read = await asyncio.to_thread(from_records, records, self.batches.today(), self.company)
         # With no link of its own, a job is applied for from the page that told of it.
         linked = [replace(each, url=each.url or document.url or None) for each in read.postings]
         return replace(read, postings=linked)
@@ -134,7 +151,3 @@ class Collector:
 
 def _has_scripts(download: Download) -> bool:
     return "html" in download.media_type and b"<script" in download.content.lower()
-
-
-async def _opened(download: Download) -> Document:
-    return await read_document(download.content, download.name, download.url)

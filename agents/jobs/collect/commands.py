@@ -4,91 +4,134 @@ import re
 import unicodedata
 
 from agents.agent import Command
-from agents.jobs.collect.actions import check_watched_source
-from agents.jobs.collect.toolset import DAILY, TaskTools, WatchTools, task_status, watch_status
+from agents.jobs.collect import toolset, watching
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
-from tools.jobs.collecting import texts, wording
-from tools.jobs.collecting.review import listing
-from tools.jobs.collecting.watches import Watches
-from tools.reply import Reply
+from tools.jobs.collecting import review, texts, wording
+from tools.jobs.collecting.tasks import ACTIVE, Tasks
+from tools.jobs.normalise.links import links, without_links
+from tools.jobs.normalise.posting import FIELDS
+from tools.reply import Choice, Reply
 from tools.undo_log import undo_command
 
+_FIELD_NAMED = {label: field for field, label in FIELDS.items()} | {
+    "城市": "cities",
+    "地点": "cities",
+}
+_NEXT_FIELD = re.compile(r"[;；\n](?= ?\w{2,16} ?[=＝])")
 
-async def _task(ctx: ToolContext, argument: str) -> str:
+
+async def _import(ctx: ToolContext, argument: str) -> Reply:
+    sources = [toolset.link(url) for url in links(argument)] or toolset.attached(ctx)
+    sources = sources or await toolset.just_sent(ctx, again=True)
+    return await toolset.start(ctx, sources, without_links(argument))
+
+
+async def _task(ctx: ToolContext, argument: str) -> Reply:
     match _words(argument):
         case []:
-            return await task_status(ctx)
+            return await toolset.show_task(ctx)
         case [int(task)]:
-            return await task_status(ctx, task)
+            return await toolset.show_task(ctx, task)
         case ["cancel" | "取消", int(task)] | [int(task), "cancel" | "取消"]:
-            return await TaskTools().cancel_task(ctx, task)
+            return await toolset.cancel_task(ctx, task)
+        case ["undo", int(task)]:
+            return await _undo_task(ctx, task)
     raise _usage("task", texts.TASK_USAGE)
 
 
-async def _drafts(ctx: ToolContext, argument: str) -> str:
+async def _undo_task(ctx: ToolContext, task_id: int) -> Reply:
+    task = await ctx.mine(Tasks).get(task_id)
+    if task.state in ACTIVE:
+        return await toolset.cancel_task(ctx, task_id)
+    if task.batch is None or task.state == "cancelled":
+        raise ToolError(texts.NOTHING_TO_UNDO.format(task=task_id))
+    return await review.undo_batch(ctx, task.batch)
+
+
+async def _drafts(ctx: ToolContext, argument: str) -> Reply:
     match _words(argument):
         case []:
-            waiting = [
-                each for each in await ctx.mine(Batches).recent(200) if each.state == "draft"
-            ]
-            return "\n".join(map(wording.batch_line, waiting)) or texts.NO_DRAFTS
+            waiting = await ctx.mine(Batches).recent(waiting=True)
+            choices = [Choice(texts.OPEN_BATCH.format(b.id), f"/drafts {b.id}") for b in waiting]
+            return Reply(
+                "\n".join(map(wording.batch_line, waiting)) or texts.NO_DRAFTS, choices[:5]
+            )
         case [int(batch)]:
-            return await _page(ctx, batch, 1)
+            return await review.list_collected(ctx, batch)
         case [int(batch), int(page)]:
-            return await _page(ctx, batch, page)
+            return await review.list_collected(ctx, batch, page)
     raise _usage("drafts", texts.DRAFTS_USAGE)
 
 
-async def _page(ctx: ToolContext, batch: int, page: int) -> str:
-    found = await listing(ctx, batch, page)
-    onward = [texts.NEXT_PAGE.format(batch=batch, page=page + 1)] if found.more else []
-    return "\n".join([*found.jobs, *onward]) or texts.EMPTY_PAGE
+async def _publish(ctx: ToolContext, argument: str) -> Reply:
+    batch, *job_ids = _numbers(argument, "publish", texts.PUBLISH_USAGE)
+    return await review.publish_now(ctx, batch, job_ids or None)
 
 
-async def _publish(ctx: ToolContext, argument: str) -> str:
-    words = _words(argument)
-    numbers = [word for word in words if isinstance(word, int)]
-    if not numbers or numbers != words:
-        raise _usage("publish", texts.PUBLISH_USAGE)
-    batch, *job_ids = numbers
-    count = await ctx.mine(Batches).publish(batch, job_ids or None)
-    return texts.PUBLISHED.format(count=count, batch=batch)
+async def _batch(ctx: ToolContext, argument: str) -> Reply:
+    """A button may be tapped by mistake, so it asks where the typed command does not."""
+    match _words(argument):
+        case [int(batch), "publish"]:
+            return await review.publish_drafts(ctx, batch)
+        case [int(batch), "undo"]:
+            return await review.undo_batch(ctx, batch)
+    return await review.list_batches(ctx)
 
 
-async def _undo(ctx: ToolContext, argument: str) -> Reply | str:
+async def _discard(ctx: ToolContext, argument: str) -> Reply:
+    return await review.discard_jobs(ctx, _numbers(argument, "discard", texts.JOBS_USAGE))
+
+
+async def _restore(ctx: ToolContext, argument: str) -> Reply:
+    return await review.restore_jobs(ctx, _numbers(argument, "restore", texts.JOBS_USAGE))
+
+
+async def _correct(ctx: ToolContext, argument: str) -> Reply:
+    reference, _, rest = argument.strip().partition(" ")
+    pairs = [re.split("[=＝]", part, maxsplit=1) for part in _NEXT_FIELD.split(rest)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise _usage("correct", texts.CORRECT_USAGE)
+    changes = {_FIELD_NAMED.get(name.strip(), name.strip()): text for name, text in pairs}
+    job, *_ = _numbers(reference, "correct", texts.CORRECT_USAGE)
+    return await review.correct_job(ctx, job, changes)
+
+
+async def _undo(ctx: ToolContext, argument: str) -> Reply:
     match _words(argument):
         case [int(batch)]:
-            return texts.UNDONE.format(batch=batch, count=await ctx.mine(Batches).undo(batch))
+            return await review.undo_now(ctx, batch)
     return await undo_command(ctx, argument.strip())
 
 
-async def _watch(ctx: ToolContext, argument: str) -> str:
+async def _watch(ctx: ToolContext, argument: str) -> Reply:
     url, *terms = argument.split() or [""]
     match _words(" ".join(terms) if "://" in url else argument):
         case [] if not url:
-            return await watch_status(ctx)
+            return await watching.list_sources(ctx)
         case ["check", int(watch)]:
-            return await WatchTools().check_source(ctx, watch)
+            return await watching.check_source(ctx, watch)
         case ["stop", int(watch)]:
-            await ctx.mine(Watches).remove(watch)
-            return texts.WATCH_REMOVED.format(watch=watch)
+            return await watching.stop_watching(ctx, watch)
         case ([] | ["publish"]) as words:
-            return await _add_watch(ctx, url, DAILY, publish="publish" in words)
+            return await watching.watch_now(ctx, url, watching.DAILY, publish="publish" in words)
         case ([int(hours)] | [int(hours), "publish"]) as words:
-            return await _add_watch(ctx, url, hours, publish="publish" in words)
+            return await watching.watch_now(ctx, url, hours, publish="publish" in words)
     raise _usage("watch", texts.WATCH_USAGE)
-
-
-async def _add_watch(ctx: ToolContext, url: str, hours: int, *, publish: bool) -> str:
-    watch = await ctx.mine(Watches).add(url, hours, check_watched_source, publish=publish)
-    return wording.watch_line(watch, ctx.user.timezone)
 
 
 def _words(argument: str) -> list[int | str]:
     words = re.findall(r"\d{1,18}|[^\d\s#,、]+", unicodedata.normalize("NFKC", argument).lower())
     return [int(word) if word.isdecimal() else word for word in words]
+
+
+def _numbers(argument: str, command: str, usage: str) -> list[int]:
+    words = _words(argument)
+    numbers = [word for word in words if isinstance(word, int)]
+    if not numbers or numbers != words:
+        raise _usage(command, usage)
+    return numbers
 
 
 def _usage(command: str, usage: str) -> ToolError:
@@ -97,9 +140,14 @@ def _usage(command: str, usage: str) -> ToolError:
 
 UNDO = Command("undo", texts.UNDO_HELP, _undo, texts.UNDO_USAGE)
 COMMANDS = (
+    Command("import", texts.IMPORT_HELP, _import, texts.IMPORT_USAGE),
     Command("task", texts.TASK_HELP, _task, texts.TASK_USAGE),
+    Command("correct", texts.CORRECT_HELP, _correct, texts.CORRECT_USAGE),
+    Command("discard", texts.DISCARD_HELP, _discard, texts.JOBS_USAGE),
+    Command("batch", texts.BATCH_HELP, _batch, listed=False),
     UNDO,
     Command("drafts", texts.DRAFTS_HELP, _drafts, texts.DRAFTS_USAGE, admins_only=True),
     Command("publish", texts.PUBLISH_HELP, _publish, texts.PUBLISH_USAGE, admins_only=True),
+    Command("restore", texts.RESTORE_HELP, _restore, texts.JOBS_USAGE, admins_only=True),
     Command("watch", texts.WATCH_HELP, _watch, texts.WATCH_USAGE, admins_only=True),
 )

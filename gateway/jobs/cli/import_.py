@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import asdict
-from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,81 +10,65 @@ import click
 from gateway.cli import configured, echo_json, json_option, open_services
 
 if TYPE_CHECKING:
-    from gateway.config import Config
     from gateway.setup.config_file import Loaded
     from tools.documents.document import Document
     from tools.jobs.batches import Batches
     from tools.jobs.importing.report import Extraction, Report
+    from tools.services import Services
 
 _SHOWN_REJECTIONS = 20
 
 
 @click.command("import")
 @click.argument("source", metavar="FILE_OR_URL")
+@click.option("--company", default="", metavar="NAME", help="The employer of jobs that name none.")
 @json_option
 @configured
-async def command(loaded: "Loaded", source: str, as_json: bool) -> None:
+async def command(loaded: "Loaded", source: str, company: str, as_json: bool) -> None:
     """Publish the jobs in a file or on a page.
 
-    Reads Excel, CSV, Word, PDF, HTML, Markdown and JSON, and with a model also prose and
-    pictures. Importing the same jobs again updates them, and adds none twice.
+    Reads Excel, CSV, Word, PDF, HTML, Markdown, JSON and a ZIP of them, and with a model also
+    prose and pictures. Importing the same jobs again updates them, and adds none twice.
     """
+    import asyncio
+
     from tools.documents.document import Unreadable
+    from tools.documents.read import read_document
     from tools.jobs.batches import Batches
     from tools.jobs.catalogue import as_operator
     from tools.store.database import Database
 
-    config = loaded.config
+    config, name = loaded.config, _name(source)
     try:
-        extraction = await _read(source, config, datetime.now(config.timezone).date())
+        content = None if _is_link(source) else await asyncio.to_thread(_content, source)
+        document = None if content is None else await read_document(content, name)
+        async with open_services(config) as services:
+            batches = as_operator(Batches, services[Database], config.timezone)
+            extraction = await _collect(services, batches, document or source, company.strip())
+            report = await _save(batches, extraction, name)
     except Unreadable as error:
         raise click.ClickException(f"{source} is {error.cause}: {error}") from None
-    async with open_services(config) as services:
-        batches = as_operator(Batches, services[Database], config.timezone)
-        report = await _save(batches, extraction, _name(source))
     if as_json:
         echo_json(asdict(report))
     else:
         _describe(report)
 
 
-async def _read(source: str, config: "Config", today: date) -> "Extraction":
-    """The collector comes with all the agents, which a table does without if there is no model."""
-    import asyncio
-
-    from tools.documents.read import read_document
-    from tools.jobs.importing.extract import extract
-
-    if _is_link(source):
-        return await _collect(source, None, config, today)
-    document = await read_document(await asyncio.to_thread(_content, source), _name(source))
-    if not (document.images or any(model for _, model in config.models)):
-        extraction = await extract(document, today)
-        if extraction.rows:
-            return extraction
-    return await _collect(source, document, config, today)
-
-
 async def _collect(
-    source: str, document: "Document | None", config: "Config", today: date
+    services: "Services", batches: "Batches", source: "Document | str", company: str
 ) -> "Extraction":
     from agents.jobs.collect.collector import Collector, NoJobs
 
-    async with open_services(config) as services:
-        collector = Collector.of(services, today)
-        try:
-            harvest = await (
-                collector.from_document(document) if document else collector.from_link(source)
-            )
-        except NoJobs as error:
-            raise click.ClickException(
-                f"found no jobs in {_name(source)}. A table needs a header row with a company "
-                "(公司) or a title (岗位), and a row below it. "
-                f"Prose and pictures need a model.\n{error}"
-            ) from None
-    if harvest.caveat:
-        click.echo(f"Warning: the result is partial. {harvest.caveat}", err=True)
-    return harvest.extraction
+    collector = Collector.of(services, batches, company)
+    try:
+        if isinstance(source, str):
+            return (await collector.from_link(source)).extraction
+        return (await collector.from_document(source)).extraction
+    except NoJobs as error:
+        raise click.ClickException(
+            "found no jobs. A table needs a header row with a company (公司) or a title (岗位), "
+            f"and a row below it. Prose and pictures need a model.\n{error}"
+        ) from None
 
 
 def _is_link(source: str) -> bool:
@@ -127,3 +110,7 @@ def _describe(report: "Report") -> None:
         click.echo(f"  row {rejection.row}: {rejection.reason}")
     if len(report.rejected) > _SHOWN_REJECTIONS:
         click.echo("  ... --json lists them all")
+    for label, field in dict.fromkeys((use.label, use.field) for use in report.columns):
+        click.echo(f"  column {label}: {field or 'not understood'}")
+    for warning in report.warnings:
+        click.echo(f"Warning: {warning}", err=True)

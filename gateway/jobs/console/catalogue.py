@@ -1,5 +1,6 @@
 """Searching the public jobs, and correcting one."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from aiohttp import web
@@ -8,15 +9,16 @@ from sqlalchemy import select
 from gateway.console import PAGE_SIZE, Request, not_found
 from gateway.jobs.console.stores import public
 from tools.errors import ToolError
-from tools.jobs.batches import Batches
 from tools.jobs.finding.finder import Finder
-from tools.jobs.job import Job
+from tools.jobs.job import UNLISTED, Job
+from tools.jobs.keeping.decisions import Decisions, Mistyped
 from tools.jobs.normalise.posting import FIELDS
+from tools.jobs.normalise.written import written
 from tools.jobs.offline.query_parser import read_request
 from tools.jobs.tables import job_of, jobs
 from tools.text import shortened
 
-PUBLISHED = jobs.c.user_id.is_(None) & (jobs.c.status != "draft")
+PUBLISHED = jobs.c.user_id.is_(None) & jobs.c.status.not_in(UNLISTED)
 MAX_WORDS_CHARS = 200
 
 
@@ -35,44 +37,42 @@ async def listing(request: Request) -> web.Response:
 
 async def edit(request: Request) -> web.Response:
     job = await _job(request)
-    return await request.page("jobs/edit", job=job, fields=written(job), problem="")
+    return await _form(request, job, written(job), written(job))
 
 
 async def save(request: Request) -> web.Response:
-    """Only what was changed is read again, and a mistake keeps all that was typed."""
+    """Only what was changed on the form is written, since a reading may have come meanwhile."""
     job = await _job(request)
-    before = written(job)
     typed = {name: request.text(name) for name in FIELDS if name in request.form}
+    shown = written(job) | {
+        n: request.text(f"was_{n}") for n in FIELDS if f"was_{n}" in request.form
+    }
     try:
-        changed = {name: text for name, text in typed.items() if text != before[name]}
-        await public(request, Batches).correct(job.id, changed)
-    except ToolError as error:
-        return await request.page("jobs/edit", 400, job=job, fields=before | typed, problem=error)
+        changed = {name: text for name, text in typed.items() if text != shown[name]}
+        await public(request, Decisions).correct(job.id, changed)
+    except Mistyped as error:
+        return await _form(request, job, shown | typed, shown, error.problems)
     return request.redirect(f"/jobs/{job.id}", "done.saved")
 
 
 async def delete(request: Request) -> web.Response:
-    count = await public(request, Batches).discard([request.number("job")])
+    count = await public(request, Decisions).discard([request.number("job")])
     return request.redirect("/jobs", "done.deleted", count)
 
 
-def written(job: Job) -> dict[str, str]:
-    """Each field as someone would write it in a table."""
-    values = {name: getattr(job, name) for name in FIELDS} | {
-        "cities": job.location or job.cities,
-        "salary": job.salary_text,
-        "deadline": job.deadline_text if job.withdrawn else job.deadline or job.deadline_text,
-        "graduation_years": tuple(f"{year}届" for year in job.graduation_years),
-        "links": " ".join(job.links),
-    }
-    return {
-        name: "、".join(value) if isinstance(value, tuple) else str(value or "").strip()
-        for name, value in values.items()
-    }
+async def _form(
+    request: Request,
+    job: Job,
+    fields: Mapping[str, str],
+    shown: Mapping[str, str],
+    problems: Mapping[str, str] | None = None,
+) -> web.Response:
+    values = {"job": job, "fields": fields, "shown": shown, "problems": problems or {}}
+    return await request.page("jobs/edit", 400 if problems else 200, **values)
 
 
 async def _job(request: Request) -> Job:
     try:
-        return await public(request, Batches).job(request.number("job"))
+        return await public(request, Decisions).job(request.number("job"))
     except ToolError:
         raise not_found() from None

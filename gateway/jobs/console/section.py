@@ -6,7 +6,7 @@ from aiohttp import web
 from sqlalchemy import select
 
 from gateway.console import Request, Route, Section
-from gateway.jobs.console import catalogue, imports, sources
+from gateway.jobs.console import catalogue, columns, imports, sources
 from gateway.jobs.console.stores import public
 from tools.jobs.batches import Batches
 from tools.jobs.sample import load_sample
@@ -38,6 +38,8 @@ SECTION = Section(
         Route("GET", "/jobs/imports", imports.listing),
         Route("POST", "/jobs/imports", imports.start, uploads=True),
         Route("POST", "/jobs/imports/cancel", imports.cancel),
+        Route("GET", "/jobs/imports/columns", columns.show),
+        Route("POST", "/jobs/imports/columns", columns.import_again, uploads=True),
         Route("GET", "/jobs/imports/{batch}", imports.review),
         Route("POST", "/jobs/imports/{batch}/publish", imports.publish),
         Route("POST", "/jobs/imports/{batch}/discard", imports.discard),

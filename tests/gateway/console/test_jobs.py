@@ -97,7 +97,7 @@ async def test_drafts_are_reviewed_published_and_undone(operator):
 
     page = await operator.press(page, "Undo the import")
     assert "deleted or restored: 2" in page.text
-    assert await operator.bot.rows(jobs) == []
+    assert [row.status for row in await operator.bot.rows(jobs)] == ["discarded"]
 
 
 async def test_a_correction_changes_only_what_was_changed(bot, operator):
@@ -119,6 +119,47 @@ async def test_a_correction_changes_only_what_was_changed(bot, operator):
 
     await operator.press(page, "Delete")
     assert (await operator.get(page.url.path)).status == 404
+
+
+async def remapped(operator, page, **fields):
+    """Give the columns with these labels other fields."""
+    form = {each["name"]: each["value"] for each in page.select("form.stack input[value]")}
+    for label in page.select("label:has(select)"):
+        if label.b.text in fields:
+            form[label.select_one("select")["name"]] = fields[label.b.text]
+    await operator.post("/jobs/imports/columns", **form)
+    await operator.bot.idle()
+
+
+async def test_a_column_is_remapped_and_the_choice_holds_for_the_next_table(bot, operator):
+    content = "公司,岗位,城市,赛道\n星澜科技,后端,北京,储能\n".encode()
+    await operator.post("/jobs/imports", files={"一.csv": content})
+    await bot.idle()
+    page = await operator.press(await operator.get("/jobs/imports/1"), "Publish all drafts (1)")
+    assert "“赛道”" in page.texts(".note.warn")[0] and "城市 → Place" in page.text
+
+    columns = await operator.get("/jobs/imports/columns", batch=1)
+    await remapped(operator, columns, 赛道="industry", 城市="note")
+    (job,) = await bot.rows(jobs)
+    assert (job.id, job.status, job.industry, job.cities) == (1, "open", "储能", ())
+    assert (await operator.get("/jobs/imports/1")).status == 404
+
+    await operator.post("/jobs/imports", files={"二.csv": content.replace("后".encode(), b"Q")})
+    await bot.idle()
+    assert [row.industry for row in await bot.rows(jobs)] == ["储能", "储能"]
+
+
+async def test_a_table_that_gave_no_job_can_be_given_its_columns(bot, operator):
+    await operator.post("/jobs/imports", files={"a.csv": "东家,坑位\n甲,乙\n丙,丁\n".encode()})
+    await bot.idle()
+    link = (await operator.get("/jobs/imports")).select("td a.button")[0]["href"]
+
+    await remapped(operator, await operator.get(link), 东家="company", 坑位="title")
+
+    assert [(row.company, row.title) for row in await bot.rows(jobs)] == [
+        ("甲", "乙"),
+        ("丙", "丁"),
+    ]
 
 
 async def test_a_students_private_jobs_are_out_of_reach(bot, operator, context):

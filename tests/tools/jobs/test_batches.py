@@ -7,9 +7,10 @@ from sqlalchemy import select
 from tools.errors import ToolError
 from tools.jobs import batches as module
 from tools.jobs.batches import Batches
-from tools.jobs.catalogue import Catalogue, close_expired
+from tools.jobs.catalogue import Catalogue, close_expired, visible_to
 from tools.jobs.importing.report import Extraction
 from tools.jobs.job import Salary
+from tools.jobs.keeping.decisions import Decisions
 from tools.jobs.normalise.posting import posting_of
 from tools.jobs.tables import job_text, jobs
 from tools.store.text_index import having
@@ -30,6 +31,10 @@ def counts(report):
     return report.created, report.updated, report.duplicates
 
 
+def decisions(store):
+    return Decisions(store._database, store.user, store.session)
+
+
 @pytest.fixture
 def admin(context):
     return context("boss", admin=True).mine(Batches)
@@ -38,7 +43,7 @@ def admin(context):
 @pytest.fixture
 def seen_by(context, database):
     async def seen(name, **where):
-        query = jobs.select().where(context(name, **where).mine(Catalogue).visible())
+        query = jobs.select().where(visible_to(context(name, **where).mine(Catalogue).viewer()))
         return [each.salary_text for each in await database.read(lambda c: c.execute(query).all())]
 
     return seen
@@ -55,10 +60,10 @@ async def test_a_users_jobs_are_hidden_from_others_from_admins_and_in_groups(
     assert await seen_by("lin", group=True) == []
     for other in (context("zhou").mine(Batches), admin):
         assert await other.recent() == await other.jobs(report.batch) == []
-        assert await other.discard([job.id]) == 0
+        assert await decisions(other).discard([job.id]) == 0
         for attempt in (
             other.undo(report.batch),
-            other.correct(job.id, {"title": "x"}),
+            decisions(other).correct(job.id, {"title": "x"}),
             other.save(found(row()), "a.csv", batch=report.batch),
         ):
             with pytest.raises(ToolError, match="没有编号"):
@@ -84,7 +89,7 @@ async def test_only_an_admin_publishes_or_touches_public_jobs(context, admin, se
 async def test_drafts_are_corrected_and_then_published_in_part_or_whole(admin, seen_by):
     report = await admin.save(found(row(), row(title="前端", salary="9-12K")), "a.csv")
     first, _ = await admin.jobs(drafts=True)
-    corrected = await admin.correct(first.id, {"salary": "2-3万·14薪"})
+    corrected = await decisions(admin).correct(first.id, {"salary": "2-3万·14薪"})
     assert (corrected.salary, corrected.status) == (Salary(20000, 30000, "month", 14), "draft")
     assert await seen_by("lin") == []
 
@@ -158,7 +163,7 @@ async def test_the_same_title_in_another_city_is_new_and_no_update(admin):
 
 async def test_importing_an_unchanged_row_keeps_a_correction(admin):
     await admin.save(found(row()), "a.csv", publish=True)
-    await admin.correct(1, {"title": "服务端", "cities": "苏州"})
+    await decisions(admin).correct(1, {"title": "服务端", "cities": "苏州"})
     assert counts(await admin.save(found(row()), "a.csv", publish=True)) == (0, 0, 1)
     assert (await admin.job(1)).cities == ("苏州",)
 
@@ -168,21 +173,21 @@ async def test_a_correction_that_makes_no_sense_is_refused(admin, change):
     await admin.save(found(row()), "a.csv")
     before = await admin.job(1)
     with pytest.raises(ToolError):
-        await admin.correct(1, change)
+        await decisions(admin).correct(1, change)
     assert await admin.job(1) == before
 
 
 async def test_a_save_that_was_cut_short_goes_on_in_its_batch(admin):
-    rows = found(*(row(code=str(number)) for number in range(600)))
+    rows = found(*(row(code=str(number)) for number in range(1100)))
     batch = await admin.begin("a.csv")
 
     async def crash(done, total):
         raise RuntimeError(done, total)
 
-    with pytest.raises(RuntimeError, match="250, 600"):
+    with pytest.raises(RuntimeError, match="1000, 1100"):
         await admin.save(rows, "a.csv", batch=batch, progress=crash)
-    assert counts(await admin.save(rows, "a.csv", batch=batch)) == (600, 0, 0)
-    assert await admin.publish(batch) == await admin.undo(batch) == 600
+    assert counts(await admin.save(rows, "a.csv", batch=batch)) == (1100, 0, 0)
+    assert await admin.publish(batch) == await admin.undo(batch) == 1100
 
 
 @pytest.mark.both_databases
@@ -192,9 +197,9 @@ async def test_the_text_index_follows_corrections_and_deletions(admin, database)
         return [row.id for row in await database.read(lambda c: job_text.newest(c, match, ids, 9))]
 
     await admin.save(found(row(title="测试"), row(title="C++开发")), "a.csv")
-    await admin.correct(1, {"title": "算法"})
+    await decisions(admin).correct(1, {"title": "算法"})
     assert [await hits(words) for words in ("测试", "算法", "c++")] == [[], [1], [2]]
-    await admin.discard([2])
+    await admin.undo(1)
     assert await hits("c++") == []
 
 

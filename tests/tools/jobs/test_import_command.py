@@ -39,6 +39,16 @@ def test_the_report_accounts_for_every_row(jobgate):
     assert "row 4: " in output
 
 
+def test_the_report_names_the_columns_and_warns_until_the_company_is_given(jobgate):
+    Path("a.csv").write_text("岗位,城市\n会计,北京\n", encoding="utf-8")
+    bare = jobgate("import", "a.csv")
+    assert "column 城市: cities" in bare.stdout and "--company" in bare.stderr
+
+    named = jobgate("import", "a.csv", "--company", "星澜科技", "--json")
+    assert json.loads(named.stdout)["warnings"] == []
+    assert "星澜科技 会计" in jobgate("jobs", "星澜").stdout
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(b"", "is empty"), (b"a,b\n1,2\n", "found no jobs"), (None, "No such file")],

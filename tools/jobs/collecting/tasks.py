@@ -11,8 +11,8 @@ from sqlalchemy import JSON, BigInteger, Column, Integer, Text
 from tools.errors import ToolError
 from tools.jobs.collecting import texts
 from tools.store.owned import Owned, Record, Rows
-from tools.store.schema import Moment, owned_table
-from tools.store.timers import Action, schedule
+from tools.store.schema import Moment, metadata, owned_table
+from tools.store.timers import Action, schedule, timers
 
 State = Literal["waiting", "reading", "saving", "done", "failed", "cancelled"]
 Readings = dict[str, Any]  # what the model has answered, by a digest of the question
@@ -34,6 +34,10 @@ tasks = owned_table(
     Column("file_id", BigInteger),
     Column("result", Text, nullable=False, default=""),
     Column("rejected", Text, nullable=False, default=""),
+    Column("company", Text, nullable=False, server_default=""),
+    Column("caption", Text, nullable=False, server_default=""),
+    Column("redoes", BigInteger),
+    Column("findings", JSON(none_as_null=True)),  # of a source that gave no job
     Column("text", Text, nullable=False),
     Column("readings", JSON, nullable=False, default={}),
 )
@@ -47,6 +51,9 @@ class Source:
     url: str = ""
     file_id: int | None = None
     text: str = ""
+    company: str = ""  # for the jobs that name none
+    caption: str = ""  # the message around a link, which is read if the link gives no job
+    redoes: int | None = None  # the batch that misread it, and that this reading replaces
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,7 @@ class Cancelled(Exception):
 
 _SUMMARY = [tasks.c[field.name] for field in fields(Task)]
 _IS_ACTIVE = tasks.c.state.in_(ACTIVE)
-_NOTHING_TO_RESUME: dict[str, Any] = {"text": "", "readings": {}}
+_NOTHING_TO_RESUME: dict[str, Any] = {"text": "", "caption": "", "readings": {}}
 
 
 class Tasks(Owned):
@@ -84,10 +91,11 @@ class Tasks(Owned):
             task_id = rows.insert(
                 tasks, **asdict(source), request=request, state="waiting", created_at=time.time()
             )
-            schedule(rows, self.session.id, action, {"task_id": task_id})
+            schedule(rows, self.session.id, action, {"task_id": task_id}, can_wait=True)
             return task_id
 
         def add_all(rows: Rows) -> list[Task]:
+            end_abandoned(rows)
             started = [_task(_row(rows, add(rows, source))) for source in sources]
             oldest_kept = _newest(rows, KEPT)[-1].id
             rows.delete(tasks, tasks.c.id < oldest_kept, ~_IS_ACTIVE)
@@ -100,6 +108,10 @@ class Tasks(Owned):
 
     async def recent(self, limit: int = 5) -> list[Task]:
         """Newest first."""
+        found = await self.read(lambda rows: _newest(rows, limit))
+        if not any(task.state in ACTIVE for task in found):
+            return found
+        await self.write(end_abandoned)
         return await self.read(lambda rows: _newest(rows, limit))
 
     async def has_read(self, file_id: int) -> bool:
@@ -117,7 +129,7 @@ class Tasks(Owned):
 
     async def work_of(self, task_id: int) -> tuple[Source, Readings]:
         row = await self.read(lambda rows: _row(rows, task_id))
-        return Source(row.name, row.url, row.file_id, row.text), row.readings
+        return source_of(row), row.readings
 
     async def advance(self, task_id: int, **values: object) -> None:
         """Record a step, or raise Cancelled."""
@@ -127,6 +139,21 @@ class Tasks(Owned):
 
     async def finish(self, task_id: int, state: State, result: str, **values: object) -> None:
         await self.advance(task_id, state=state, result=result, **values, **_NOTHING_TO_RESUME)
+
+
+def source_of(row: Record) -> Source:
+    return Source(*(row._mapping[field.name] for field in fields(Source)))
+
+
+def end_abandoned(rows: Rows) -> None:
+    """Fail the tasks that nothing will run again, as when one has crashed the gateway too often."""
+    inbox = metadata.tables["inbox"]
+    due = [row.arguments for row in rows.select(timers, timers.c.repeat.is_(None))]
+    fired = rows.select(inbox, inbox.c.lane.is_not(None), inbox.c.kind == "action")
+    alive = [each.get("task_id", 0) for each in (*due, *(row.payload["with"] for row in fired))]
+    over = {"state": "failed", "result": texts.ABANDONED, **_NOTHING_TO_RESUME}
+    its_own = [each for each in alive if isinstance(each, int)]
+    rows.update(tasks, _IS_ACTIVE, tasks.c.id.not_in(its_own), **over)
 
 
 def _row(rows: Rows, task_id: int) -> Record:

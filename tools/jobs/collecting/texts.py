@@ -2,18 +2,17 @@
 
 # To the model
 
-ASK_FOR_COMMAND = "用户这条消息没有明确要求这样做，没有执行。如果他确实想做，请他发送 {command}。"
-ASK_TO_CORRECT = "用户这条消息没有明确要求修改，没有执行。请他这样说：把 {job} 的城市改成成都。"
-ASK_TO_DISCARD = "用户这条消息没有点名删除这些岗位，没有执行。请他这样说：删除 {jobs}。"
 SPEAKER_IS_ADMIN = "用户是管理员。"
-SPEAKER_IS_USER = "用户不是管理员。"
 FILE_AT_HAND = "用户最近发过：{file.name}（file_id={file.id}）"
 IN_BATCH = "，批次 {batch}"
 
 # Tasks
 
 PASTED = "粘贴的文字"
-STARTED = "已开始收集，完成后会告诉你。/task 查看进度，/task cancel 编号 可以取消。"
+STARTED = "已开始收集，完成后会告诉你。"
+NOT_COLLECTED = "没有导入，因为没有读懂这句话。要导入其中的岗位，请发 {command}"
+ABANDONED = "几次都没能处理完，已经停止。请检查文件后重试。"
+NOTHING_TO_UNDO = "任务 {task} 没有留下岗位，不用撤销。"
 NOTHING_TO_COLLECT = "请把招聘链接、表格文件、海报或招聘文字发给我。"
 NO_TASKS = f"还没有收集任务。{NOTHING_TO_COLLECT}"
 NO_TASK = "没有编号为 {task} 的任务。"
@@ -37,7 +36,7 @@ NO_JOBS = "没有找到岗位。"
 NEEDS_MODEL = "没有找到岗位表格。从正文里提取岗位需要模型，而现在没有配置（models.chat）。"
 MODEL_FAILED = "没有找到岗位表格，模型也没能读取正文。{cause}"
 NOT_RENDERED = "页面可能需要浏览器才能显示完整：{cause}"
-PARTIAL = "注意：结果不完整，{causes}。"
+PARTIAL = "结果不完整，{causes}。"
 ENDINGS = {
     "rounds": "岗位太多，模型续写到了轮数上限",
     "restarted": "模型续写时从头重复",
@@ -56,6 +55,8 @@ COUNTS = (
 )
 REJECTED = "第 {rows} 行未收录：{reason}"
 SEE_TASK = "（发 /task {task} 查看全部）"
+COLUMNS = "读到的列：{}"
+WARNING = "注意：{}"
 KEPT_PRIVATE = "这些岗位只有你能看到，可以直接搜索。/undo {batch} 撤销。"
 KEPT_AS_DRAFTS = "已存为草稿：/drafts {batch} 查看，/publish {batch} 发布，/undo {batch} 撤销。"
 KEPT_PUBLIC = "已发布。/undo {batch} 撤销。"
@@ -66,12 +67,48 @@ ADMINS_ONLY = "只有管理员可以这样做。"
 BATCH = "批次 {batch}（{name}）：{state}，{count} 条"
 BATCH_STATES = {"private": "私人", "draft": "草稿", "published": "已发布"}
 NO_DRAFTS = "没有待发布的草稿。"
-NO_BATCHES = "还没有导入过岗位。"
 EMPTY_PAGE = "这里没有岗位。"
-NEXT_PAGE = "下一页：/drafts {batch} {page}"
-PUBLISHED = "已发布 {count} 条。/undo {batch} 撤销。"
+NO_SUCH_DRAFTS = "批次 {batch} 里没有这些草稿，什么也没有发布。"
+HOW_MANY_JOBS = "请给出 1 到 {limit} 个岗位编号。更多的请在控制台里处理。"
+NOTHING_TO_RESTORE = "这些岗位不在已删除的里面，什么也没有改。"
+CHANGE = "{label}：{old} → {new}"
+BLANK = "（空）"
+UNCHANGED = "没有要改的内容。"
+
+# Questions, and what is said after a yes
+
+PUBLISH_QUESTION = "发布批次 {batch.id}（{batch.source}）的 {count} 条草稿？发布后所有人可见。"
+DISCARD_QUESTION = "删除这 {count} 条岗位？"
+UNDO_QUESTION = "撤销批次 {batch.id}（{batch.source}）？会删除 {count} 条岗位，还原它做的更新。"
+SOME_STAY = "另有 {count} 条别的批次也列出了，会保留。"
+SOME_PUBLIC = "删除的里面有 {count} 条已经发布。"
+CORRECT_QUESTION = "修改这条已发布的岗位？所有人都会看到。"
+PUBLISHED = "已发布 {count} 条。"
 DISCARDED = "已删除 {count} 条。"
+STAY_OUT = "以后再导入也不会出现。"
+RESTORED = "已恢复 {count} 条。"
+CORRECTED = "已修改 {job}"
 UNDONE = "已撤销批次 {batch}，涉及 {count} 条岗位。"
+
+# What 撤销 calls each change
+
+IMPORTING = "导入{name}"
+CANCELLING = "取消任务 {}"
+PUBLISHING = "发布批次 {batch}"
+DISCARDING = "删除 {count} 条岗位"
+RESTORING = "恢复 {count} 条岗位"
+CORRECTING = "修改岗位 #{job}"
+UNDOING = "撤销批次 {batch}"
+WATCHING = "监控来源 {watch}"
+UNWATCHING = "停止监控来源 {watch}"
+
+# Choices
+
+PROGRESS, CANCEL, IMPORT = "查看进度", "取消任务", "导入"
+SEE_DRAFTS, PUBLISH_ALL, NEXT_PAGE = "查看草稿", "全部发布", "下一页"
+OPEN_BATCH = "批次 {}"
+UNDO_IMPORT, RESTORE, CHANGE_BACK, DISCARD = "撤销这次导入", "恢复", "改回去", "删除"
+CHECK_NOW, STOP_WATCHING, WATCH_AGAIN = "立即检查", "停止监控", "重新监控"
 
 # Watched sources
 
@@ -84,6 +121,8 @@ NO_WATCH = "没有编号为 {watch} 的来源。"
 NO_WATCHES = "还没有监控任何来源。"
 TOO_MANY_WATCHES = "最多监控 {limit} 个来源。"
 BAD_INTERVAL = "间隔应在 1 到 {limit} 小时之间。"
+WATCH_QUESTION = "每 {hours} 小时读取一次 {url}，新岗位{fate}？"
+UNWATCH_QUESTION = "停止监控来源 {watch.id}（{watch.url}）？它的岗位会保留。"
 WATCH_REMOVED = "已停止监控来源 {watch}，它的岗位保留。"
 WATCH_DUE = "马上检查来源 {watch}，有变化会告诉你。"
 WATCH_CHANGED = "来源 {watch.id}（{watch.url}）有更新。"
@@ -96,7 +135,15 @@ WATCH_ORPHANED = "来源 {watch} 的添加者已不是管理员，这次没有�
 
 # Commands
 
-TASK_HELP = "查看收集任务的进度，或取消它"
+IMPORT_HELP = "导入链接或刚发的文件里的岗位"
+IMPORT_USAGE = "[链接] [公司名称]"
+BATCH_HELP = "列出最近导入的批次"
+CORRECT_HELP = "修改导入的岗位"
+CORRECT_USAGE = "#编号 字段=内容；字段=内容"
+DISCARD_HELP = "删除导入的岗位"
+RESTORE_HELP = "恢复删除的岗位"
+JOBS_USAGE = "#编号…"
+TASK_HELP = "查看导入的进度和批次，或取消任务"
 TASK_USAGE = "[编号 | cancel 编号]"
 DRAFTS_HELP = "查看待发布的草稿"
 DRAFTS_USAGE = "[批次 [页码]]"

@@ -73,7 +73,9 @@ class Watches(Owned):
             kept = {"id": known.id, "readings": known.readings} if known else {}
             watch_id = rows.insert(watches, url=url, hours=hours, publish=publish, **kept)
             repeat = f"FREQ=HOURLY;INTERVAL={hours}"
-            timer = schedule(rows, self.session.id, action, {"watch_id": watch_id}, repeat=repeat)
+            timer = schedule(
+                rows, self.session.id, action, {"watch_id": watch_id}, repeat=repeat, can_wait=True
+            )
             rows.update(watches, watches.c.id == watch_id, timer_id=timer)
             return _watch(_row(connection, watch_id))
 
@@ -82,6 +84,9 @@ class Watches(Owned):
     async def all(self) -> list[Watch]:
         query = select(*_SUMMARY).order_by(watches.c.id)
         return await self._database.read(lambda c: [_watch(row) for row in c.execute(query)])
+
+    async def get(self, watch_id: int) -> Watch:
+        return (await self.work_of(watch_id))[0]
 
     async def remove(self, watch_id: int) -> None:
         """The jobs that it brought in stay."""

@@ -11,10 +11,12 @@ from tools.jobs.collecting.tasks import Task
 from tools.jobs.collecting.watches import Watch
 from tools.jobs.importing.report import Rejection, Report
 from tools.jobs.job import Job
+from tools.jobs.normalise.posting import FIELDS
 from tools.jobs.texts import CLOSES
 from tools.text import shortened, spelled_date, spelled_day
 
 _NAME_CHARS = 60
+_WARNINGS_SHOWN = 6
 
 
 def job_line(job: Job, position: int | None = None) -> str:
@@ -37,6 +39,10 @@ def task_line(task: Task) -> str:
     return texts.TASK.format(task=task.id, name=shortened(task.name, _NAME_CHARS), state=state)
 
 
+def in_batch(task: Task) -> str:
+    return texts.IN_BATCH.format(batch=task.batch) if task.batch else ""
+
+
 def task_details(task: Task, *, brief: bool = False) -> str:
     rejected = task.rejected
     if brief and len(rejected) > 300:
@@ -46,7 +52,9 @@ def task_details(task: Task, *, brief: bool = False) -> str:
 
 def batch_line(batch: Batch) -> str:
     name, state = shortened(batch.source, _NAME_CHARS), texts.BATCH_STATES[batch.state]
-    return texts.BATCH.format(batch=batch.id, name=name, state=state, count=batch.jobs)
+    return texts.BATCH.format(
+        batch=batch.id, name=name, state=state, count=batch.waiting or batch.jobs
+    )
 
 
 def watch_line(watch: Watch, zone: tzinfo) -> str:
@@ -61,6 +69,14 @@ def watch_line(watch: Watch, zone: tzinfo) -> str:
 
 def counts(report: Report) -> str:
     return texts.COUNTS.format(report=report, rejected=len(report.rejected))
+
+
+def findings(report: Report) -> list[str]:
+    """Which column became which field, and what looks wrong."""
+    used = (f"{use.label}→{FIELDS[use.field]}" for use in report.columns if use.field in FIELDS)
+    columns = shortened("，".join(dict.fromkeys(used)), 300)
+    warnings = [texts.WARNING.format(each) for each in report.warnings[-_WARNINGS_SHOWN:]]
+    return [texts.COLUMNS.format(columns), *warnings] if columns else warnings
 
 
 def rejections(rejected: Sequence[Rejection]) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from itertools import islice
 
 from tools.documents.document import Document
@@ -38,10 +37,14 @@ async def extract(
     """`ask` is called at most once, with the columns that code cannot place."""
     rows = sum(len(table.rows) for table in document.tables)
     light = rows <= LIGHT_ROWS and len(document.text) <= LIGHT_ROWS * 200
-    read = partial(in_worker_process, read_jobs, document, today, light=light, user=user)
-    extraction, unplaced = await read({}, guidance)
+
+    async def read(told: Mapping[str, str]) -> tuple[Extraction, Samples]:
+        arguments = document, today, told, guidance
+        return await in_worker_process(read_jobs, *arguments, light=light, user=user)
+
+    extraction, unplaced = await read({})
     if ask and unplaced and (told := dict(await ask(unplaced))):
-        extraction, _ = await read(told, guidance)
+        extraction, _ = await read(told)
     return extraction
 
 

@@ -1,6 +1,7 @@
 """Which rows are the same job: within one source, and between a source and the catalogue.
 
-Rows can be the same only if they share a key, made of company, title, post code and link.
+Rows can be the same only if they share a key: a feed's id, or else company, title, post code and
+link. Between a feed and another source, a likeness of names is enough.
 """
 
 import hashlib
@@ -12,6 +13,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from tools.jobs.job import Job, Posting
+from tools.jobs.normalise.names import bare_employer, bare_post
 
 PostingT = TypeVar("PostingT", bound=Posting)
 
@@ -19,9 +21,9 @@ NEAR = 20  # how many rows of one key a row is compared with, when none is its e
 
 # Fields that are read from one cell change together.
 _FACTS = (
-    ("cities", "nationwide", "location"),
+    ("cities", "nationwide", "location", "inferred_place"),
     ("salary", "salary_text"),
-    ("deadline", "deadline_text", "withdrawn"),
+    ("deadline", "deadline_text"),
     ("graduation_years",),
     ("degree",),
     ("job_types",),
@@ -32,6 +34,7 @@ _FACTS = (
     ("links",),
     ("description",),
 )
+_NAMES = (("company",), ("title",), ("code",), ("url",))  # under a feed's id, these change too
 # Lines that differ between two exports of the same job.
 _PASSING = re.compile(
     r"^(?:[^\n：]{0,20}(?:更新|发布|刷新|抓取|爬取|采集|录入|核验|浏览|活跃|posted|update|issue|publish|crawl)"
@@ -44,12 +47,29 @@ _SESSION = re.compile(r"(zhipin\.com/job_detail/[\w~-]+\.html)\?\S*")
 
 
 def key_of(posting: Posting) -> str:
+    if posting.identity:
+        return _digest(posting.identity)
     names = unicodedata.normalize("NFKC", f"{posting.company}|{posting.title}|{posting.code or ''}")
     link = _TRACKING.sub("", _SESSION.sub(r"\1", posting.url or ""))
     key = f"{names.casefold().replace(' ', '')}|{link}"
     if not (posting.company or posting.url or posting.code):  # a title alone identifies nothing
         key = f"{posting.title}|{posting.location}|{posting.salary_text}"
-    return hashlib.blake2b(key.encode(), digest_size=10).hexdigest()
+    return _digest(key)
+
+
+def likeness_of(posting: Posting) -> str:
+    return _digest(f"{bare_employer(posting.company)}|{bare_post(posting.title)}")
+
+
+def is_twin(posting: Posting, job: Job) -> bool:
+    """Whether a job of the same likeness, from another source, is this very one.
+
+    Two ids of one feed are two jobs, and so are two rows that tables tell apart.
+    """
+    feeds = {each.identity.partition(":")[0] for each in (posting, job)}
+    return (
+        len(feeds) > 1 and bool(posting.company and posting.title) and _could_update(posting, job)
+    )
 
 
 def distinct(postings: Iterable[Posting]) -> dict[str, list[Posting]]:
@@ -63,7 +83,7 @@ def distinct(postings: Iterable[Posting]) -> dict[str, list[Posting]]:
         seen.add((key, facts))
         group = groups[key]
         for index in range(len(group))[-NEAR:]:
-            if _agree(facts, _facts(group[index])):
+            if posting.identity or _agree(facts, _facts(group[index])):
                 group[index] = updated(posting, group[index])
                 break
         else:
@@ -75,6 +95,8 @@ def paired(postings: Sequence[Posting], stored: Sequence[Job]) -> list[tuple[Pos
     """Each posting of one key, with the stored job that it repeats or updates."""
     if not stored:
         return [(posting, None) for posting in postings]
+    if postings[0].identity:
+        return [(postings[0], stored[0])]
     pairs: dict[int, Job] = {}
     free = {job.id: job for job in stored}
     signs: tuple[Callable[[Posting], Hashable], ...] = (lambda each: each.original or each, _facts)
@@ -88,23 +110,34 @@ def paired(postings: Sequence[Posting], stored: Sequence[Job]) -> list[tuple[Pos
         for index in left:
             options = [job for job in free.values() if _could_update(postings[index], job)]
             if options:
-                best = max(options, key=lambda job: _likeness(postings[index], job))
+                best = max(options, key=lambda job: _agreement(postings[index], job))
                 pairs[index] = free.pop(best.id)
     return [(posting, pairs.get(index)) for index, posting in enumerate(postings)]
 
 
 def updated(old: PostingT, new: Posting) -> PostingT:
     """`old` with all that `new` states. What `new` is silent on stays."""
-    stated = (names for names in _FACTS if any(getattr(new, name) for name in names))
+    facts = _FACTS[1:] if new.inferred_place and not old.inferred_place and old.cities else _FACTS
+    groups = (*facts, *_NAMES) if new.identity else facts
+    stated = (names for names in groups if any(getattr(new, name) for name in names))
     changes = {name: getattr(new, name) for names in stated for name in names}
-    return replace(replace(old, **changes), original=new.original, withdrawn=new.withdrawn)
+    changes |= {"withdrawn": new.withdrawn, "upcoming": new.upcoming}
+    return replace(old, **changes, original=new.original or old.original)
 
 
-def is_news(posting: Posting, job: Job) -> bool:
-    """A row that reads as it did last time is no news, so it undoes no correction."""
-    if posting.original and posting.original == job.original:
-        return False
-    return _facts(updated(job, posting)) != _facts(job)
+def reads_the_same(posting: Posting, job: Job) -> bool:
+    """The row is as it was, under the same heading. Titles above that may differ."""
+    return bool(job.original) and posting.original.endswith(job.original) and not posting.identity
+
+
+def differs(one: Posting, other: Posting) -> bool:
+    named = ((getattr(one, name), getattr(other, name)) for (name,) in _NAMES)
+    renamed = bool(one.identity) and any(ours != theirs for ours, theirs in named)
+    return renamed or _facts(one) != _facts(other)
+
+
+def _digest(key: str) -> str:
+    return hashlib.blake2b(key.encode(), digest_size=10).hexdigest()
 
 
 def _facts(job: Posting) -> tuple[Hashable, ...]:
@@ -113,6 +146,7 @@ def _facts(job: Posting) -> tuple[Hashable, ...]:
         job.salary or job.salary_text,
         job.deadline or job.deadline_text,
         job.withdrawn,
+        job.upcoming,
         job.graduation_years,
         job.degree,
         job.job_types,
@@ -129,7 +163,7 @@ def _agree(ours: Iterable[Hashable], theirs: Iterable[Hashable]) -> bool:
     return all(a == b or not a or not b for a, b in zip(ours, theirs, strict=True))
 
 
-def _likeness(posting: Posting, job: Job) -> int:
+def _agreement(posting: Posting, job: Job) -> int:
     return sum(a == b for a, b in zip(_facts(posting), _facts(job), strict=True))
 
 

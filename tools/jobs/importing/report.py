@@ -54,6 +54,14 @@ class Extraction:
         """Zero if the source lists no jobs in a structure that code can read."""
         return len(self.postings) + len(self.rejected)
 
+    def followed_by(self, other: "Extraction") -> "Extraction":
+        return Extraction(
+            [*self.postings, *other.postings],
+            [*self.rejected, *other.rejected],
+            list(dict.fromkeys([*self.columns, *other.columns])),
+            list(dict.fromkeys([*self.warnings, *other.warnings])),
+        )
+
 
 @dataclass(frozen=True)
 class Report:

@@ -1,161 +1,106 @@
-"""The writes of one batch. Each method is one short transaction, so chats go on in between."""
+"""The writes that every change to a job comes down to."""
 
-import time
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal
+from time import time
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, select
 
-from tools.errors import ToolError
-from tools.jobs.finding.storing import stored
-from tools.jobs.importing import repeats, texts
-from tools.jobs.job import Job, Posting, Status
-from tools.jobs.tables import batches, job_of, job_text, jobs, revisions
+from tools.jobs.finding.storing import Stored, stored
+from tools.jobs.importing.repeats import likeness_of
+from tools.jobs.job import UNLISTED, Job, Posting
+from tools.jobs.keeping.tables import complaints, discards, listings, sightings
+from tools.jobs.normalise.fees import fee_asked
+from tools.jobs.tables import job_of, job_text, jobs, revisions
 from tools.store.database import serialise
 from tools.store.owned import Condition
 
-State = Literal["private", "draft", "published"]
-Outcome = Literal["created", "updated", "duplicate"]
+T = TypeVar("T")
 
-CHUNK = 250
-_POSTING = TypeAdapter(Posting)
+CHUNK = 50  # jobs to a transaction, behind which every chat waits
+POSTING = TypeAdapter(Posting)
+PUBLIC = jobs.c.user_id.is_(None)
 
 
 @dataclass(frozen=True)
-class Writer:
-    batch: int
-    state: State
-    owner: str | None
-    source: str
-    today: date
+class Form:
+    """All that is worked out from a posting. It takes longer than writing it."""
 
-    def store(
-        self, connection: Connection, groups: Mapping[str, list[Posting]]
-    ) -> Counter[Outcome]:
-        self._enter(connection)
-        held: defaultdict[str, list[Job]] = defaultdict(list)
-        known = jobs.select().where(jobs.c.key.in_(groups), self._sees()).order_by(jobs.c.id)
-        for row in connection.execute(known):
-            held[row.key].append(job_of(row))
+    stored: Stored
+    likeness: str
+    fee: str
 
-        outcomes: Counter[Outcome] = Counter()
-        added: list[tuple[str, Posting, int | None]] = []
-        for key, postings in groups.items():
-            for posting, job in repeats.paired(postings, held[key]):
-                if job is None:
-                    added.append((key, posting, None))
-                    outcomes["created"] += 1
-                elif not repeats.is_news(posting, job):
-                    # A batch meets its own rows when it is taken up again after a crash.
-                    outcomes["created" if job.batch == self.batch else "duplicate"] += 1
-                elif self._may_change(job):
-                    self._revise(connection, job, repeats.updated(job, posting))
-                    outcomes["updated"] += 1
-                else:
-                    is_draft = self.state == "draft"
-                    added.append((key, repeats.updated(job, posting), job.id if is_draft else None))
-                    outcomes["updated" if is_draft else "created"] += 1
-        self._add(connection, added)
-        return outcomes
+    @classmethod
+    def of(cls, posting: Posting, source: str, day: date) -> "Form":
+        return cls(stored(posting, source, day), likeness_of(posting), fee_asked(posting))
 
-    def publish(self, connection: Connection, which: Condition) -> int:
-        """Publish a chunk of drafts, and say how many."""
-        self._enter(connection)
-        waiting = jobs.select().where(jobs.c.batch == self.batch, jobs.c.status == "draft", which)
-        drafts = connection.execute(waiting.order_by(jobs.c.id).limit(CHUNK)).all()
-        alike = jobs.select().where(jobs.c.key.in_({row.key for row in drafts}), self._sees())
-        public = {row.id: row for row in connection.execute(alike)}
-        twins = {(row.key, row.original): row for row in public.values() if row.original}
-        by_status: defaultdict[Status | None, list[int]] = defaultdict(list)
-        for row in drafts:
-            draft = job_of(row)
-            if job := public.get(row.replaces) or twins.get((row.key, row.original)):
-                self._revise(connection, job_of(job), draft)
-            by_status[None if job else draft.status_on(self.today)].append(row.id)
-        connection.execute(jobs.delete().where(jobs.c.id.in_(by_status.pop(None, []))))
-        for status, ids in by_status.items():
-            listed = {"status": status, "listed_at": time.time(), "replaces": None}
-            connection.execute(jobs.update().where(jobs.c.id.in_(ids)).values(listed))
-        return len(drafts)
 
-    def undo(self, connection: Connection) -> int:
-        """Take back a chunk of the batch, and say how many jobs. With none left, drop the batch."""
-        self._enter(connection)
-        own = select(jobs.c.id).where(jobs.c.batch == self.batch).limit(CHUNK)
-        if undone := delete(connection, connection.scalars(own).all()) or self._restore(connection):
-            return undone
-        connection.execute(batches.delete().where(batches.c.id == self.batch))
-        return 0
+def take_turn(connection: Connection) -> None:
+    """Or two imports would both create a job."""
+    serialise(connection, "jobs")
 
-    def _enter(self, connection: Connection) -> None:
-        serialise(connection, "jobs")  # or two imports would both create a job
-        if not connection.scalar(select(batches.c.id).where(batches.c.id == self.batch)):
-            raise ToolError(texts.NO_BATCH.format(batch=self.batch))
 
-    def _sees(self) -> Condition:
-        public = jobs.c.user_id.is_(None)
-        if self.state == "draft":
-            return public
-        listed = public & (jobs.c.status != "draft")
-        return or_(listed, jobs.c.user_id == self.owner) if self.owner else listed
+def chunks(items: Sequence[T], size: int = CHUNK) -> Iterator[Sequence[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
-    def _may_change(self, job: Job) -> bool:
-        return {"private": job.private, "draft": job.status == "draft"}.get(self.state, True)
 
-    def _add(self, connection: Connection, added: list[tuple[str, Posting, int | None]]) -> None:
-        if not added:
-            return
-        origin = {"user_id": self.owner, "batch": self.batch, "source": self.source}
-        now = time.time()
-        forms = [stored(posting, self.source, self.today) for _, posting, _ in added]
-        rows = [
-            form.columns
-            | origin
-            | {"key": key, "replaces": replaces, "listed_at": now}
-            | {"status": "draft" if self.state == "draft" else posting.status_on(self.today)}
-            for form, (key, posting, replaces) in zip(forms, added, strict=True)
-        ]
-        connection.execute(jobs.insert(), rows)
-        newest = select(jobs.c.id).where(jobs.c.batch == self.batch).order_by(jobs.c.id.desc())
-        ids = reversed(connection.scalars(newest.limit(len(rows))).all())
-        job_text.put(connection, {at: form.entry for at, form in zip(ids, forms, strict=True)})
+def load(connection: Connection, *where: Condition) -> list[Job]:
+    query = jobs.select().where(*where).order_by(jobs.c.id)
+    return [job_of(row) for row in connection.execute(query)]
 
-    def _revise(self, connection: Connection, job: Job, posting: Posting) -> None:
-        before = _POSTING.dump_python(job, mode="json")
-        revision = {"user_id": self.owner, "batch": self.batch, "job_id": job.id, "posting": before}
-        connection.execute(revisions.insert(), revision)
-        rewrite(connection, job, posting, self.today)
 
-    def _restore(self, connection: Connection) -> int:
-        own = revisions.select().where(revisions.c.batch == self.batch)
-        made = connection.execute(own.order_by(revisions.c.id.desc()).limit(CHUNK)).all()
-        for revision in made:
-            since = (revisions.c.job_id == revision.job_id) & (revisions.c.id > revision.id)
-            if later := connection.scalar(select(func.min(revisions.c.id)).where(since)):
-                # A later batch has the last word. Undoing that one goes back to before both.
-                handed_on = revisions.update().values(posting=revision.posting)
-                connection.execute(handed_on.where(revisions.c.id == later))
-            elif row := connection.execute(
-                jobs.select().where(jobs.c.id == revision.job_id)
-            ).first():
-                before = _POSTING.validate_python(revision.posting)
-                rewrite(connection, job_of(row), before, self.today)
-            connection.execute(revisions.delete().where(revisions.c.id == revision.id))
-        return len(made)
+def insert(connection: Connection, rows: list[dict[str, Any]], forms: Sequence[Form]) -> list[int]:
+    """`rows` have the columns that a form lacks. They are all of one batch."""
+    whole = [form.stored.columns | row for form, row in zip(forms, rows, strict=True)]
+    connection.execute(jobs.insert(), whole)
+    newest = select(jobs.c.id).where(jobs.c.batch == rows[0]["batch"]).order_by(jobs.c.id.desc())
+    ids = connection.scalars(newest.limit(len(rows))).all()[::-1]
+    job_text.put(connection, {at: form.stored.entry for at, form in zip(ids, forms, strict=True)})
+    return list(ids)
+
+
+def with_corrections(job: Job, posting: Posting) -> Posting:
+    """What a person set stands, whatever a source says."""
+    return replace(posting, **{name: getattr(job, name) for name in job.corrected})
 
 
 def rewrite(connection: Connection, job: Job, posting: Posting, today: date) -> None:
-    status = "draft" if job.status == "draft" else posting.status_on(today)
-    form = stored(posting, job.source, job.listed_on())
-    values = form.columns | {"status": status}
+    posting = with_corrections(job, posting)
+    status = job.status if job.status in UNLISTED else posting.status_on(today)
+    form = Form.of(posting, job.source, job.listed_on())
+    values = form.stored.columns | {"status": status, "corrected": job.corrected}
+    if (job.status, status) == ("upcoming", "open"):  # news to those who subscribe
+        values["listed_at"] = time()
     connection.execute(jobs.update().where(jobs.c.id == job.id), values)
-    job_text.put(connection, {job.id: form.entry})
+    job_text.put(connection, {job.id: form.stored.entry})
+    if form.fee and not job.private and not fee_asked(job):
+        flag_fees(connection, {job.id: form.fee})
 
 
-def delete(connection: Connection, ids: Sequence[int]) -> int:
-    connection.execute(revisions.delete().where(revisions.c.job_id.in_(ids)))
+def revise(connection: Connection, job: Job, posting: Posting, today: date, **by: object) -> None:
+    """Rewrite, so that undoing the `batch` of this `user_id` takes it back."""
+    before = POSTING.dump_python(job, mode="json")
+    connection.execute(revisions.insert(), {"job_id": job.id, "posting": before, **by})
+    rewrite(connection, job, posting, today)
+
+
+def flag_fees(connection: Connection, quotes: dict[int, str]) -> None:
+    rows = [{"job_id": at, "note": quote} for at, quote in quotes.items()]
+    if rows:
+        connection.execute(complaints.insert().values(kind="fee", made_at=time()), rows)
+
+
+def delete(connection: Connection, ids: Collection[int]) -> int:
+    if not ids:
+        return 0
+    for table in (revisions, listings, sightings, discards, complaints):
+        connection.execute(table.delete().where(table.c.job_id.in_(ids)))
     return connection.execute(jobs.delete().where(jobs.c.id.in_(ids))).rowcount
+
+
+def listed_by(batch: int) -> Condition:
+    also = select(listings.c.job_id).where(listings.c.batch == batch)
+    return (jobs.c.batch == batch) | jobs.c.id.in_(also)

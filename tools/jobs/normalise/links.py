@@ -23,6 +23,10 @@ def links(text: str) -> list[str]:
     return list(dict.fromkeys(_whole(link) for link in found if len(link) <= MAX_LINK_CHARS))
 
 
+def without_links(text: str) -> str:
+    return _LINK.sub("", text)
+
+
 def referral_code(text: str) -> str | None:
     """The code in a column of codes, which may also say 无 or 链接即内推."""
     first = re.match(rf"[【\[]?({_CODE})(?![\w:.@])", text, re.A)

@@ -5,6 +5,7 @@ import pytest
 from aiohttp import web
 
 from agents.jobs.collect import actions
+from gateway.engine.inbox import MAX_CRASHES, inbox
 from tests.agents.jobs.collect.material import (
     CSV,
     POST,
@@ -18,6 +19,7 @@ from tests.agents.jobs.collect.material import (
     talks,
 )
 from tests.fakes.model import calls, fails, says
+from tests.fakes.site import status
 from tests.support import until
 from tools.browser import chromium as browser
 from tools.jobs.batches import Batches
@@ -35,16 +37,16 @@ async def collected(person, text="", **options):
 @pytest.mark.both_databases
 async def test_a_table_is_collected_privately_with_every_row_accounted_for(bot, model):
     lin = bot.user("lin")
-    talks(model, calls("collect_jobs"), says("任务已开始"))
+    talks(model, calls("collect_jobs"))
 
     turn = await lin.say("导入", files={"校招.csv": CSV}, to="collect")
     await bot.idle()
 
-    assert turn.result_of("collect_jobs") == [{"task_id": 1, "source": "校招.csv"}]
+    assert "任务 1（校招.csv）" in turn.text and turn.model_calls == 1
     _, report = lin.texts
     assert "共 4 条：新增 2，更新 0，重复 1，未收录 1" in report
     assert "1. 星澜科技 · 后端开发 · 北京" in report
-    assert "第 5 行未收录" in report
+    assert "第 5 行未收录" in report and "城市→工作地点" in report
     assert {row.user_id for row in await bot.rows(jobs)} == {(await lin.session()).user_id}
     assert not any(map(is_extraction, model.requests))
     assert "新增 2" in (await lin.say("/task 1")).text
@@ -58,9 +60,48 @@ async def test_with_no_model_a_file_a_link_and_a_pasted_table_are_collected(make
     assert "新增 1" in await collected(lin, f"{'很长的分享标题' * 9} {page(table('算法'))}")
     assert "新增 1" in await collected(lin, "公司\t岗位\n北辰\t验证")
     assert "需要模型" in await collected(lin, "诚招后端工程师。" * 9)
-    assert "任务 4" in await collected(lin, "导完了吗")
     assert "云杉网络" in await collected(lin, "上海 测试")
     assert len(await catalogue(lin.bot)) == 4
+
+
+@pytest.mark.parametrize("words", ["导出", "别导入", "这个能导入吗"])
+async def test_with_no_model_only_a_plain_wish_imports_a_file(make_bot, words):
+    bot = await make_bot(models={})
+    lin = bot.user("lin")
+
+    assert "没有导入" in await collected(lin, words, files={"a.csv": CSV})
+    await collected(lin, words)
+    assert await bot.rows(tasks) == []
+
+    assert "新增 2" in await collected(lin, "帮我导入一下")
+
+
+async def test_an_import_is_the_last_change_and_takes_a_company(make_bot, page):
+    bot = await make_bot(models={})
+    lin, url = bot.user("lin"), page("岗位,城市\n会计,北京".encode())
+    assert "星澜科技 · 会计" in await collected(lin, f"/import {url} 星澜科技")
+
+    await lin.say("/undo")
+    await lin.tap("撤销这次导入")
+    await lin.tap("确认")
+
+    assert await catalogue(bot) == {}
+
+
+async def test_a_task_that_kept_crashing_the_gateway_is_not_shown_as_running(make_bot, site):
+    bot = await make_bot(models={})
+    lin, never = bot.user("lin"), asyncio.Event()
+    await lin.say(site.serve("/", lambda _: never.wait(), "jobs.test"), to="collect")
+    await until(lambda: site.hits("/"))
+    assert "正在读取" in (await lin.say("/task")).text
+
+    crashed = inbox.update().where(inbox.c.kind == "action").values(crashes=MAX_CRASHES)
+    await bot.database.write(lambda connection: connection.execute(crashed).rowcount)
+    await bot.restart()
+    await bot.idle()
+    never.set()
+
+    assert "失败" in (await lin.say("/task 1")).text
 
 
 async def test_the_report_follows_the_answer_however_slow_the_model(bot, model):
@@ -69,7 +110,7 @@ async def test_the_report_follows_the_answer_however_slow_the_model(bot, model):
         await bot.user("zhou").say("/help")  # a whole turn, in which a push would have gone out
         return says("任务已开始")
 
-    talks(model, calls("collect_jobs"), slowly)
+    talks(model, calls("collect_jobs", then="告诉用户"), slowly)
 
     assert "新增 2" in await collected(bot.user("lin"), files={"a.csv": CSV})
 
@@ -83,7 +124,7 @@ async def test_a_sentence_may_follow_its_file(bot, model):
 
 
 async def test_a_model_that_fails_after_starting_a_task_starts_no_second_one(bot, model):
-    talks(model, calls("collect_jobs"), fails(401))
+    talks(model, calls("collect_jobs", then="告诉用户"), fails(401))
 
     await collected(bot.user("lin"), files={"a.csv": CSV})
 
@@ -113,6 +154,13 @@ async def test_links_and_codes_that_the_text_does_not_hold_are_dropped(bot, mode
     assert (first.url, first.referral_code) == ("https://jobs.test/apply/12", "XL88K2")
     assert (second.url, second.referral_code) == (None, None)
     assert "fake" not in str(second).lower()
+
+
+async def test_a_short_post_is_read_when_its_link_gives_nothing(bot, model, page):
+    talks(model, calls("collect_jobs"))
+    post = f"收录一下：星澜科技招岗位甲，base 南京，本科以上，投递 {page(status(404))}"
+
+    assert "岗位甲" in await collected(bot.user("lin"), post)
 
 
 async def test_a_later_error_keeps_what_was_read_and_says_so(bot, model):
@@ -225,16 +273,16 @@ def saving(monkeypatch):
 @pytest.mark.parametrize("cancelled", [False, True])
 async def test_a_task_stopped_while_saving_ends_with_all_rows_or_none(make_bot, saving, cancelled):
     bot = await make_bot(models={})
-    lin, rows = bot.user("lin"), "".join(f"公司{n},后端\n" for n in range(600))
+    lin, rows = bot.user("lin"), "".join(f"公司{n},后端\n" for n in range(1200))
     await lin.say(files={"a.csv": f"公司,岗位\n{rows}".encode()}, to="collect")
-    assert len(await until(lambda: bot.rows(jobs))) < 600
+    assert len(await until(lambda: bot.rows(jobs))) < 1200
 
     await (lin.say("/task 1 取消") if cancelled else bot.restart())
     saving.set()
     await bot.idle()
 
-    assert len(await bot.rows(jobs)) == (0 if cancelled else 600)
-    assert ("已取消" if cancelled else "新增 600，更新 0，重复 0") in lin.texts[-1]
+    assert len(await bot.rows(jobs)) == (0 if cancelled else 1200)
+    assert ("已取消" if cancelled else "新增 1200，更新 0，重复 0") in lin.texts[-1]
 
 
 async def test_a_private_address_is_not_collected(make_bot, site):

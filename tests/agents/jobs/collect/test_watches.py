@@ -61,6 +61,7 @@ async def test_only_what_changed_on_a_page_costs_a_model_call(bot, model, page):
     boss, url = bot.user("boss"), page(long_post("岗位甲", "岗位乙").encode(), "/a.md")
     talks(model, calls("watch_source", url=url))
     await boss.say(f"每天盯着 {url}", to="collect")
+    await boss.tap("确认")
     await bot.idle()
     assert await catalogue(bot) == {"岗位甲": "draft", "岗位乙": "draft"}
 

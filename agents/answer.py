@@ -19,7 +19,7 @@ class Answer:
     text: str
     problem: str = ""  # why the run did not end as its model meant it to
     cause: Setback | None = None
-    remember: bool = True  # False if the turn must stay out of later requests
+    moderated: bool = False  # the provider refused its content, so later requests must not hold it
     choices: Sequence[Choice] = ()
     asked: Sequence[StoredCall] = ()  # their questions end the text
 

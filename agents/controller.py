@@ -206,7 +206,7 @@ def _ended(journal: Journal, last: Reply | str = "") -> Answer:
 async def _without_model(run: Run, error: ModelError) -> Answer:
     notice = texts.MODEL_FAILURES[error.kind]
     if error.kind == "moderation":
-        return replace(_ended(run.journal, notice), remember=False)
+        return replace(_ended(run.journal, notice), moderated=True)
     if run.journal.has_shown():  # part of the message is done, and must not be done again
         return _ended(run.journal, texts.REST_NOT_DONE + notice)
     run.before_change()

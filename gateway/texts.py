@@ -16,6 +16,7 @@ MORE_HELD = "\n\n（后面还有，回复任意消息继续）"
 EMPTY = "我在。直接说想做什么，或发 /help 看看我会什么。"
 NO_AGENT = "现在没有你可以使用的助手，请联系管理员。"
 PUSHED = "（系统：定时或后台任务有了结果）"
+AND = "、"
 
 # Choices and questions
 CHOOSE = "请选择："
@@ -28,6 +29,7 @@ NO_QUESTION = (
 
 # Attachments
 MARKERS = {"image": "[图片]", "file": "[文件] {name}", "audio": "[语音]", "video": "[视频]"}
+KINDS = dict(MARKERS)  # the same for the user. Routers' examples hold those, in any language.
 QUOTE = "[引用] {text}"
 UNSUPPORTED = "我还看不了这种消息（{kind}）。请发文字、图片或文件。"
 TOO_BIG = "文件超过了 {megabytes} MB 的上限"
@@ -38,7 +40,7 @@ NOT_RECEIVED = "没能收到{name}：{cause}。"
 NOT_LOOKED_UP = "没能读到引用或转发的内容，请把它直接发给我。"
 NO_VISION = "我现在看不了图片（还没有配置识图模型）。请把内容用文字或文件发给我。"
 NO_SPEECH = "我现在听不了语音（还没有配置语音模型）。请改发文字。"
-NOT_UNDERSTOOD = "没能识别这条{marker}。"
+NOT_UNDERSTOOD = "没能识别这条{name}。"
 FILE_LINK = "{name}\n\n<{url}>\n\n链接 24 小时内有效，请不要转发。"
 LINK_EXPIRED = "链接无效或已过期，请在聊天里重新获取。"
 
@@ -57,6 +59,7 @@ BAD_USES = "请写 1 到 {most} 之间的人数，例如 /invite 30。"
 UNKNOWN_COMMAND = "没有 /{name} 这个命令。{guess}发 /help 查看全部命令。"
 GUESS = "是想用 /{name} 吗？"
 HELP = "直接说想做什么就行，我会：\n\n{agents}\n\n命令：\n\n{commands}"
+ENTRY = "- {name}：{meaning}"
 AGENTS = "{agents}\n\n发 /agent 名字 固定使用一个，/agent auto 恢复自动选择。"
 UNKNOWN_AGENT = "没有叫 {name} 的助手。可选：{names}，或 auto。"
 PINNED = "已固定使用 {name}。发 /agent auto 恢复自动选择。"
@@ -71,7 +74,7 @@ TIMEZONE = "你的时区是 {zone}，现在是 {now}。要修改，发 /timezone
 BAD_TIMEZONE = "不认识时区 {zone}。请写 Asia/Shanghai、Europe/London 这样的名字。"
 
 WHOAMI = "你在这里的账号：{handle}\n\n身份：{role}"
-ROLES = {True: "管理员", False: "用户"}
+ADMIN, USER = "管理员", "用户"
 LINKED_TO = "\n\n已绑定：{handles}"
 LINK_DIRECT_ONLY = "绑定只能在私聊里进行。"
 LINK_CODE_EXPOSED = "这个绑定码已在群里公开，现已作废。请在私聊里重新获取。"

@@ -53,7 +53,10 @@ class Turns:
         else:
             result = await self._answer(turn, address)
             result = with_welcome(turn, result, self._agents(turn).values())
-        return Result("moved", texts.MOVED) if turn.chat.moved else result
+        if turn.chat.moved:
+            return Result("moved", texts.MOVED)
+        by = result.agent or turn.row.payload.get("action")
+        return replace(result, choices=[self.roster.respelled(c, by) for c in result.choices])
 
     async def _answer(self, turn: Turn, address: Address) -> Result:
         name, argument = as_command(turn.row.payload["text"]) or ("", "")
@@ -135,7 +138,8 @@ class Turns:
             agent=run.current.name,
             problem=answer.problem,
             cause=answer.cause,
-            remembered=journal.messages if answer.remember else [],
+            remembered=journal.messages,
+            moderated=answer.moderated,
             choices=answer.choices,
             question=Question.new(ctx.user.id, ctx.message, answer.asked) if answer.asked else None,
         )

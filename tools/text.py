@@ -9,6 +9,10 @@ Json = dict[str, Any]
 
 NUMERALS = "一二三四五六七八九十"
 WEEKDAYS = "一二三四五六日"
+DAY = "{day.month}月{day.day}日"
+DAY_WITH_YEAR = "{day.year}年" + DAY
+DATE = "{spelled}（周{weekday}）"
+DATE_AND_TIME = "{spelled}{day:%H:%M}"
 _ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")  # an escaped backslash is stepped over
 
 
@@ -29,10 +33,10 @@ def shortened(text: str, limit: int) -> str:
 
 def spelled_day(day: date, *, with_year: bool = False) -> str:
     """10月9日."""
-    return f"{day.year}年" * with_year + f"{day.month}月{day.day}日"
+    return (DAY_WITH_YEAR if with_year else DAY).format(day=day)
 
 
 def spelled_date(day: date) -> str:
     """10月9日（周五）, with the time of day when it has one."""
-    spelled = f"{spelled_day(day)}（周{WEEKDAYS[day.weekday()]}）"
-    return f"{spelled}{day:%H:%M}" if isinstance(day, datetime) else spelled
+    spelled = DATE.format(day=day, spelled=spelled_day(day), weekday=WEEKDAYS[day.weekday()])
+    return DATE_AND_TIME.format(day=day, spelled=spelled) if isinstance(day, datetime) else spelled

@@ -21,7 +21,12 @@ _RUN = {
     "invite": account.invite,
 }
 
-BUILT_IN = [
-    Command(name, meaning, _RUN[name], argument, admins_only=name == "invite")
-    for name, (argument, meaning) in texts.COMMANDS.items()
-]
+
+def built_in() -> list[Command]:
+    return [
+        Command(name, meaning, _RUN[name], argument, admins_only=name == "invite")
+        for name, (argument, meaning) in texts.COMMANDS.items()
+    ]
+
+
+BUILT_IN = built_in()

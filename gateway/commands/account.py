@@ -28,8 +28,9 @@ async def whoami(ctx: ToolContext, _: str) -> str:
         session = session_of(rows.connection, ctx.session.id)
         here = handle_of(ctx.channel.name, session.address["sender"])
         others = [handle for handle in handles_of(rows.connection, rows.user_id) if handle != here]
-        linked = texts.LINKED_TO.format(handles="、".join(others)) if others else ""
-        return texts.WHOAMI.format(handle=here, role=texts.ROLES[ctx.user.is_admin]) + linked
+        linked = texts.LINKED_TO.format(handles=texts.AND.join(others)) if others else ""
+        role = texts.ADMIN if ctx.user.is_admin else texts.USER
+        return texts.WHOAMI.format(handle=here, role=role) + linked
 
     return await ctx.mine(Account).read(describe)
 

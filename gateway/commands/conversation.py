@@ -21,7 +21,7 @@ async def show_help(ctx: ToolContext, _: str) -> str:
     roster = ctx.shared(Roster)
     agents = (f"- {agent.purpose or name}" for name, agent in roster.agents_for(ctx.user).items())
     commands = (
-        f"- {f'/{name} {command.argument}'.strip()}：{command.help}"
+        _entry(f"/{name} {command.argument}".strip(), command.help)
         for name, command in roster.commands_for(ctx.user).items()
         if command.listed
     )
@@ -30,7 +30,7 @@ async def show_help(ctx: ToolContext, _: str) -> str:
 
 async def list_agents(ctx: ToolContext, _: str) -> str:
     agents = ctx.shared(Roster).agents_for(ctx.user)
-    lines = (f"- {name}：{agent.purpose}".removesuffix("：") for name, agent in agents.items())
+    lines = (_entry(name, agent.purpose) for name, agent in agents.items())
     return texts.AGENTS.format(agents="\n".join(lines))
 
 
@@ -40,7 +40,7 @@ async def pin_agent(ctx: ToolContext, wanted: str) -> str:
     names = {name.lower(): name for name in ctx.shared(Roster).agents_for(ctx.user)}
     name = names.get(wanted.lower())
     if name is None and wanted.lower() != "auto":
-        known = "、".join(names.values())
+        known = texts.AND.join(names.values())
         return texts.UNKNOWN_AGENT.format(name=shortened(wanted, 40), names=known)
     await ctx.mine(Conversation).write(
         lambda rows: update_session(rows.connection, ctx.session.id, pinned_agent=name)
@@ -84,3 +84,7 @@ def unknown_command(name: str, known: Iterable[str]) -> str:
     close = get_close_matches(name, known, 1)
     guess = texts.GUESS.format(name=close[0]) if close else ""
     return texts.UNKNOWN_COMMAND.format(name=shortened(name, 40), guess=guess)
+
+
+def _entry(name: str, meaning: str) -> str:
+    return texts.ENTRY.format(name=name, meaning=meaning) if meaning else f"- {name}"

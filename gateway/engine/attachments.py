@@ -137,11 +137,11 @@ async def _content_of(ctx: ToolContext, file: Attachment) -> str:
     if file.kind == "file":
         return ""
     if file.kind == "video":
-        raise ToolError(texts.UNSUPPORTED.format(kind=texts.MARKERS["video"]))
+        raise ToolError(texts.UNSUPPORTED.format(kind=texts.KINDS["video"]))
     if not models.has("vision" if file.kind == "image" else "speech"):
         raise ToolError(texts.NO_VISION if file.kind == "image" else texts.NO_SPEECH)
     _, content = await ctx.mine(Files).open(file.id)
-    failure = texts.NOT_UNDERSTOOD.format(marker=texts.MARKERS[file.kind])
+    failure = texts.NOT_UNDERSTOOD.format(name=texts.KINDS[file.kind])
     try:
         if file.kind == "audio":
             (current_trace.get() or Trace()).check_quota()  # no middleware sees this call
@@ -188,5 +188,5 @@ async def _download(channel: Channel, media: Media, notices: list[str]) -> Blob 
 
 
 def _not_received(file: Media | Blob, cause: str) -> str:
-    name = texts.MARKERS[file.kind].format(name=safe_name(file.name))
+    name = texts.KINDS[file.kind].format(name=safe_name(file.name))
     return texts.NOT_RECEIVED.format(name=name, cause=cause)

@@ -84,6 +84,7 @@ class Result:
     problem: str = ""  # for the operator
     cause: Cause | None = None
     remembered: list[Json] = field(default_factory=list)  # for the session's history
+    moderated: bool = False  # the model's provider refused that
     choices: Sequence[Choice] = ()
     question: Question | None = None  # that the text ends with
     secret: bool = False  # the text holds a token

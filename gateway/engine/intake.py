@@ -9,8 +9,7 @@ from sqlalchemy import Connection
 from gateway import texts
 from gateway.config import SiteLimits
 from gateway.engine import bursts, choices, inbox, outbox
-from gateway.engine.bursts import MAX_ATTACHMENTS as MAX_ATTACHMENTS
-from gateway.engine.bursts import MAX_TEXT_CHARS as MAX_TEXT_CHARS
+from gateway.engine.bursts import MAX_ATTACHMENTS, MAX_TEXT_CHARS
 from gateway.engine.dispatcher import Dispatcher
 from gateway.messages import Address, Incoming, as_command
 from gateway.people import rate

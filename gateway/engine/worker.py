@@ -152,7 +152,9 @@ class Worker:
     def _finish(self, turn: Turn, result: Result, connection: Connection) -> bool:
         row, session = turn.row, turn.session
         _close_rows(connection, turn, result)
-        if result.remembered:
+        if result.moderated:
+            turn.history.note_refusal(connection)
+        elif result.remembered:
             turn.history.add(connection, result.remembered)
         if result.agent and result.agent != session.last_agent:
             identity.update_session(connection, session.id, last_agent=result.agent)

@@ -12,24 +12,28 @@ from tools.result import ToolResult
 from tools.store.owned import Rows
 from tools.text import compact_json
 
-TOOL = types.Tool(
-    name="confirm_call",
-    description=texts.CONFIRM_CALL,
-    input_schema={
-        "type": "object",
-        "properties": {"code": {"type": "string"}},
-        "required": ["code"],
-    },
-    annotations=types.ToolAnnotations(read_only_hint=False, destructive_hint=True),
-)
+TOOL = "confirm_call"
 _PURPOSE = "confirmation"
 _STORED = TypeAdapter(StoredCall)
+
+
+def described() -> types.Tool:
+    return types.Tool(
+        name=TOOL,
+        description=texts.CONFIRM_CALL,
+        input_schema={
+            "type": "object",
+            "properties": {"code": {"type": "string"}},
+            "required": ["code"],
+        },
+        annotations=types.ToolAnnotations(read_only_hint=False, destructive_hint=True),
+    )
 
 
 def ask(rows: Rows, stored: StoredCall) -> ToolResult:
     data = _STORED.dump_python(stored, mode="json")
     code = codes.issue(rows, _PURPOSE, seconds=MINUTES * 60, length=codes.TYPED, data=data)
-    body = {"success": False, "error": texts.ASK_THE_USER.format(tool=TOOL.name)}
+    body = {"success": False, "error": texts.ASK_THE_USER.format(tool=TOOL)}
     return ToolResult(False, compact_json(body | {"question": stored.questions[-1], "code": code}))
 
 

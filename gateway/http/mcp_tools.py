@@ -62,7 +62,7 @@ class _UsersTools:
         available = [tool for tool, _ in self._available().values()]
         tools = {tool.name: _described(tool) for tool in available}
         if any(tool.replies for tool in available) or await self._write(confirmation.is_open):
-            tools.setdefault(confirmation.TOOL.name, confirmation.TOOL)
+            tools.setdefault(confirmation.TOOL, confirmation.described())
         return types.ListToolsResult(tools=[*tools.values()])
 
     async def call(self, _: object, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -81,7 +81,7 @@ class _UsersTools:
         gateway, session = self.gateway, self.bearer.session
         stored = await self._call_meant(params)
         if stored.call.name not in self._available():
-            raise ToolError(texts.UNKNOWN_TOOL.format(names="、".join(self._available())))
+            raise ToolError(texts.UNKNOWN_TOOL.format(names=texts.AND.join(self._available())))
         tool, agent = self._available()[stored.call.name]
         trace = await gateway.database.write(self._admit)
         current_trace.set(trace)
@@ -104,7 +104,7 @@ class _UsersTools:
     async def _call_meant(self, params: types.CallToolRequestParams) -> StoredCall:
         """The one asked for, or the one that a confirmation's code stands for."""
         arguments = params.arguments or {}
-        if params.name == confirmation.TOOL.name and params.name not in self._available():
+        if params.name == confirmation.TOOL and params.name not in self._available():
             return await self._write(partial(confirmation.take, code=str(arguments.get("code"))))
         return StoredCall("", ToolCall(secrets.token_hex(8), params.name, compact_json(arguments)))
 

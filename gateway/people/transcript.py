@@ -42,6 +42,16 @@ class History:
             last = self.turns[dropped - 1].id
             connection.execute(_TRIM, {"session": self.session.id, "last": last})
 
+    def note_refusal(self, connection: Connection) -> None:
+        """As an empty turn. A second in a row points to the history itself, so that goes.
+
+        It can hold text that no model has seen yet, such as a list that a command printed.
+        """
+        if self.turns and not self.turns[-1].messages:
+            connection.execute(_TRIM, {"session": self.session.id, "last": self.turns[-1].id})
+        else:
+            self.add(connection, [])
+
 
 def _size(messages: list[Json]) -> int:
     return sum(len(str(value)) for message in messages for value in message.values())

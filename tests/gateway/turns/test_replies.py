@@ -137,7 +137,7 @@ async def test_a_timers_action_may_reply_with_choices(make_bot, shop):
 
 async def test_a_new_user_is_welcomed_once_and_not_in_a_group(make_bot):
     bot = await make_bot(
-        agents=[Agent("a", welcome=Reply("我会查订单", [Choice("帮助", "/help")]))]
+        agents=[Agent("a", welcome=Reply("我会查订单", [Choice("帮助", "/help")]))], welcome=True
     )
 
     assert (await bot.user("lin", group="g").say("零")).text == "echo 零"
@@ -161,3 +161,14 @@ async def test_a_command_that_holds_a_chat_gets_its_plain_messages(make_bot, mod
     assert (await bot.user("zhou").say("一")).text == "echo 一"
     await lin.say(ending)
     assert (await lin.say("二")).text == "echo 二"
+
+
+async def test_a_reply_that_the_provider_refuses_does_not_block_the_chat_for_good(shop_bot, model):
+    lin, echo = shop_bot.user("lin"), model.default
+    model.script(calls("find", words="敏感"))
+    model.default = lambda r: fails(400, "Content Exists Risk") if "敏感" in r.text else echo
+    await lin.say("找")
+
+    said = [(await lin.say(text)).text for text in "一二三"]
+
+    assert said == [agent_texts.MODEL_FAILURES["moderation"]] * 2 + ["echo 三"]

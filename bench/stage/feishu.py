@@ -11,8 +11,8 @@ from uuid import uuid4
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
+from gateway.testing.platform import Reply, Sent
 from tests.fakes.feishu import FakeFeishu
-from tests.fakes.platform import Reply, Sent
 from tools.text import Json
 
 REMEMBERED = 20_000  # messages that can still be quoted, updated or told from a retry

@@ -13,7 +13,7 @@ from gateway.channels.base import RetryLater
 from gateway.channels.port import Port
 from gateway.channels.rest import CALL_SECONDS, network_fault
 from gateway.messages import Incoming
-from tools.tasks import running
+from tools.tasks import running, set_within
 from tools.web.proxy import proxy_for
 
 HEARTBEAT_SECONDS = 25  # a dead link is noticed by its missing pong
@@ -33,16 +33,18 @@ class Arrival:
 
     async def take(self, port: Port) -> None:
         if self.message and self.due_in:
-            async with running(port.accept_patiently(self.message)) as storing:
-                await asyncio.wait([storing], timeout=self.due_in)
-                await self._acknowledge()
-                await storing
-            return
-        if self.message:
-            await port.accept_patiently(self.message)
-        await self._acknowledge()
+            # Stored in this task, since in another the session's next message could overtake it.
+            stored = asyncio.Event()
+            async with running(self._acknowledge(set_within(stored, self.due_in))) as acknowledged:
+                await port.accept_patiently(self.message)
+                stored.set()
+                await acknowledged
+        else:
+            await self._acknowledge(self.message and port.accept_patiently(self.message))
 
-    async def _acknowledge(self) -> None:
+    async def _acknowledge(self, after: Awaitable[object] | None) -> None:
+        if after:
+            await after
         with suppress(ConnectionError):
             await self.acknowledge()
 

@@ -8,7 +8,8 @@ from urllib.parse import unquote
 
 from aiohttp import web
 
-from tests.fakes.platform import PushPlatform, Reply, serial
+from gateway.testing.platform import Reply, serial
+from tests.fakes.platform import PushPlatform
 
 TOPIC = "/v1.0/im/bot/messages/get"
 FILE_TYPES = {"doc", "docx", "xls", "xlsx", "ppt", "pptx", "pdf", "zip", "rar"}

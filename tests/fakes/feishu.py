@@ -13,8 +13,9 @@ from aiohttp import web
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from gateway.channels.feishu.connection import frame_types
+from gateway.testing.platform import serial
 from tests.fakes.feishu_api import BOT_ID, FeishuApi
-from tests.fakes.platform import PushPlatform, serial
+from tests.fakes.platform import PushPlatform
 
 SERVICE = 7
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from tests.fakes.platform import FakePlatform, Reply, serial
+from gateway.testing.platform import FakePlatform, Reply, serial
 
 BOT_ID = "ou_bot"
 MAX_REQUEST_BYTES = {"text": 150_000}  # and 30,000 for the rest

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from tests.fakes.platform import FakePlatform, Reply, serial
+from gateway.testing.platform import FakePlatform, Reply, serial
 from tests.fakes.wechat_crypto import seal_file, unseal_file
 
 SENDS = 10

@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 import aiohttp
 from aiohttp import web
 
-from tests.fakes.platform import FakePlatform, Reply, serial
+from gateway.testing.platform import FakePlatform, Reply, serial
 from tests.fakes.wechat_crypto import seal_xml, sign, unseal_xml
 
 SENDS = 5

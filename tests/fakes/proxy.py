@@ -38,7 +38,9 @@ class FakeProxy:
             if method == "CONNECT":
                 writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
             else:
-                far_writer.write(head)
+                head = head.replace(target.encode(), site.raw_path_qs.encode(), 1)
+                closing_after = b"" if b"websocket" in head else b"Connection: close\r\n"
+                far_writer.write(head[:-2] + closing_after + b"\r\n")
             await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
 
 

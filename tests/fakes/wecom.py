@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from aiohttp import web
 
-from tests.fakes.platform import FakePlatform, Reply, serial
+from gateway.testing.platform import FakePlatform, Reply, serial
 from tests.fakes.wechat_crypto import seal_file
 
 PER_MINUTE = 30

@@ -2,7 +2,7 @@
 
 from gateway.engine.outbox import outbox, post
 from gateway.people.identity import sessions
-from tests.fakes.platform import serial
+from gateway.testing.platform import serial
 
 
 async def push(person, *texts):

@@ -33,7 +33,7 @@ def read_content(kind: str, body: Any, robot: str) -> Content:
 def body_of(message: Json) -> Any:
     """It is under `text` or `content`, by type and by version, and may be a string of JSON."""
     kind = _kind_of(message)
-    keys = ("text", "content") if kind in _WORDS else ("content", kind, "text")
+    keys = ("text", "content", kind) if kind in _WORDS else ("content", kind, "text")
     body = next((message[key] for key in keys if message.get(key)), message)
     if isinstance(body, str) and body.startswith("{"):
         with suppress(*MALFORMED):

@@ -2,7 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.gateway.channels.clerk import clerk
+from gateway.testing.contract.clerk import clerk
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from agents import Agent
 from gateway.channels import rest, texts
 from gateway.channels.feishu import cards
 from gateway.engine import delivery, dispatcher
@@ -11,6 +12,7 @@ from tests.fakes.feishu import FakeFeishu
 from tests.fakes.feishu_api import refusing
 from tests.fakes.model import delta, says
 from tests.support import until
+from tools import Choice, Reply, ToolContext, tool
 
 MAKE = "POST /open-apis/cardkit/v1/cards"
 SEND = "POST /open-apis/im/v1/messages"
@@ -209,3 +211,39 @@ async def test_a_card_that_is_too_old_after_a_stop_points_to_the_answer(
     await bot.start()
 
     assert await settled(bot, feishu) == [("interactive", texts.ANSWER_BELOW), ("post", ANSWER)]
+
+
+async def test_a_streamed_answer_ends_with_its_buttons(connect, feishu, model):
+    @tool
+    async def offer(ctx: ToolContext) -> Reply:
+        """Offer more."""
+        return Reply("three", [Choice("更多")])
+
+    bot = await connect(feishu, agents=[Agent("clerk", tools=[offer])])
+    call = {"index": 0, "id": "c", "function": {"name": "offer", "arguments": "{}"}}
+    model.script([*slowly(feishu)[:2], delta("tool_calls", tool_calls=[call])])
+
+    await feishu.say("lin", "count")
+
+    assert await settled(bot, feishu) == [("interactive", "one\n\nthree")]
+    assert list(feishu.replies["lin"][0].buttons) == ["更多"]
+
+
+async def test_a_stopped_answer_keeps_what_was_shown(bot, feishu, model):
+    model.script([delta(content="one"), asyncio.Event().wait])
+    await feishu.say("lin", "count")
+    await until(lambda: feishu.texts("lin") == ["one"])
+
+    await feishu.say("lin", "/stop")
+
+    assert (await settled(bot, feishu, "已停止"))[0] == ("interactive", "one\n\n（已停止）")
+
+
+async def test_a_card_whose_end_fails_the_audit_is_closed_and_explained(bot, feishu, model):
+    feishu.forbidden = "three"
+    model.script(slowly(feishu))
+
+    await feishu.say("lin", "count")
+
+    shown = await settled(bot, feishu, "审核")
+    assert [text for _, text in shown] == [texts.ANSWER_BELOW, texts.CONTENT_REFUSED]

@@ -1,8 +1,13 @@
 """Making a Feishu app by QR code."""
 
+import base64
+import gzip
+import json
+
 import aiohttp
 import pytest
 from dotenv import dotenv_values
+from yarl import URL
 
 from gateway.channels.base import RetryLater
 from gateway.channels.feishu.settings import FEISHU_URL, LARK_URL
@@ -39,6 +44,13 @@ async def test_a_poll_says_how_it_stands(http, feishu, error, status, slower):
     step = await feishu_login.poll(http, begun)
 
     assert (step.status, step.interval) == (status, begun.interval + slower)
+
+
+async def test_the_code_asks_for_the_callback_of_buttons(http, feishu):
+    addons = URL((await feishu_login.start(http, feishu.url)).url).query["addons"]
+
+    asked = json.loads(gzip.decompress(base64.urlsafe_b64decode(addons + "==")))
+    assert asked == {"callbacks": {"items": ["card.action.trigger"]}}
 
 
 async def test_a_fault_of_the_platform_may_be_tried_again(http, feishu):

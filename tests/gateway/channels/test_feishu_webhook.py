@@ -7,8 +7,8 @@ import pytest
 from gateway.channels.feishu.settings import FeishuSettings
 from gateway.channels.webhooks import MAX_BODY_BYTES
 from gateway.engine.inbox import inbox
+from gateway.testing.platform import Sent
 from tests.fakes.feishu import FakeFeishuWebhook, message
-from tests.fakes.platform import Sent
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import asyncio
+from functools import partial
 
 import pytest
 from bs4 import BeautifulSoup
@@ -6,8 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents import Agent
+from gateway.console import chat
+from gateway.console.chat_channel import submit
 from gateway.console.rendering import markdown
 from gateway.engine.inbox import inbox
+from gateway.engine.outbox import outbox
+from gateway.testing import until
+from gateway.testing.contract.clerk import clerk
 from tests.console import MARKUP, browsing
 from tests.fakes.model import calls, delta, says
 from tools import ToolContext, tool
@@ -63,7 +69,84 @@ async def test_chatting_in_a_browser(chromium, bot, model):
         await expect(page.locator(".draft")).to_contain_text("On and on")
         await page.get_by_role("button", name="Stop").click()
         await expect(page.locator(".said").last).to_contain_text("已停止")
+        await expect(page.locator(".said", has_text="On and on")).to_contain_text("（已停止）")
+        await expect(page.get_by_role("button", name="Stop")).to_be_hidden()
         assert await page.evaluate("window.hit") is None
+
+
+async def test_the_chat_on_a_phone(chromium, make_bot, model, monkeypatch):
+    from playwright.async_api import expect
+
+    monkeypatch.setattr(chat, "TURNS_SHOWN", 2)
+    bot = await make_bot(agents=[clerk])
+    port = bot.gateway.channels["web"].port
+    for number in range(5):
+        await submit(port, str(number), f"old {number}", [])
+    await bot.idle()
+    row = "| 星澜科技有限公司 | 后端开发工程师 | 上海 | 15-25K | https://jobs.example/a/long/address |"
+    endless = [
+        step for _ in range(900) for step in (delta(content="字"), partial(asyncio.sleep, 0.03))
+    ]
+    model.script(says(f"|公司|岗位|城市|薪资|链接|\n|-|-|-|-|-|\n{row}"), endless)
+    expect.set_options(timeout=30_000)
+
+    async with browsing(bot, viewport={"width": 360, "height": 700}) as page:
+
+        async def say(text):
+            await page.get_by_role("textbox").fill(text)
+            await page.keyboard.press("Enter")
+            await expect(page.get_by_role("textbox")).to_be_empty()
+
+        await page.get_by_role("textbox").fill("还没写完")
+        await page.reload()
+        await expect(page.get_by_role("textbox")).to_have_value("还没写完")
+        for shown in (4, 5):
+            await page.get_by_text("Earlier messages").click()
+            await expect(page.locator(".asked")).to_have_count(shown)
+        await expect(page.locator(".asked")).to_have_text([f"old {n}" for n in range(5)])
+        await expect(page.get_by_text("Earlier messages")).to_have_count(0)
+
+        await say("/shred a")
+        await page.get_by_role("button", name="确认").click()
+        await expect(page.locator(".said").last).to_have_text("shredded a")
+        await expect(page.locator(".asked").last).to_have_text("确认")
+
+        await say("table")
+        table = await page.locator("table").bounding_box()
+        assert 0 <= table["x"] < table["x"] + table["width"] <= 360
+
+        await say("go on")
+        await expect(page.locator(".draft")).to_contain_text("字字")
+        targets = await page.locator("button, summary, .button, .bar a").filter(visible=True).all()
+        assert min([(await each.bounding_box())["height"] for each in targets]) >= 44
+        await page.get_by_role("button", name="Stop").click(delay=400)
+        await expect(page.locator(".said", has_text="字字")).to_contain_text("（已停止）")
+        await expect(page.locator(".asked")).to_have_count(10)
+
+
+async def test_a_token_can_be_read_in_the_chat_for_a_while(bot, operator):
+    await operator.post("/chat", text="/token")
+    await bot.idle()
+    assert "Bearer" in (await operator.get("/chat")).text
+
+    await bot.advance(minutes=11)
+    await bot.restart()
+
+    await until(lambda: bot.rows(outbox, outbox.c.text == ""))
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("**注意：**薪资", "<strong>注意：</strong>薪资"),
+        ("见**《手册》**第3页", "见<strong>《手册》</strong>第3页"),
+        ("**[官网](https://a.test)**招人", "官网</a></strong>招人"),
+        ("`**注意：**薪资`", "<code>**注意：**薪资</code>"),
+        ("2 ** 3 ** 4", "2 ** 3 ** 4"),
+    ],
+)
+def test_bold_is_bold_beside_chinese_punctuation(text, html):
+    assert html in markdown(text)
 
 
 async def test_the_web_user_is_an_admin_even_where_others_need_an_invitation(make_bot, visitor):

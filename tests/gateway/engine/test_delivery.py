@@ -11,9 +11,9 @@ from gateway.channels.base import RetryLater, Undeliverable, Window, WindowClose
 from gateway.engine import attempts
 from gateway.engine.outbox import outbox, send_again, update
 from gateway.people.identity import sessions
+from gateway.testing.contract.clerk import clerk
 from tests.fakes.channel import fake_channel
 from tests.fakes.model import calls, says
-from tests.gateway.channels.clerk import clerk
 from tests.gateway.delivery import fall_silent, push, statuses
 from tests.support import until
 

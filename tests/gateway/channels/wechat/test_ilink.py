@@ -327,7 +327,9 @@ async def test_a_quote_is_read_in_full_or_found_by_its_id(ilink, bot, model):
     inline = {"type": 1, "text_item": {"text": "spelled out"}}
     await ilink.say_raw("lin", quoting(ilink, "a", message_item=inline))
     await ilink.say_raw("lin", quoting(ilink, "b", svr_id=number_of(asked.id)))
-    await ilink.say_raw("lin", quoting(ilink, "c", svr_id=answer.raw["message_id"]))
+    await ilink.say_raw(
+        "lin", quoting(ilink, "c", message_item={"msg_id": answer.raw["message_id"]})
+    )
     await until(lambda: len(model.requests) == 4)
 
     assert [request.question for request in model.requests[1:]] == [

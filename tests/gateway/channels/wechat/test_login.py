@@ -6,7 +6,12 @@ import json
 import pytest
 
 from gateway.channels.base import RetryLater
+from gateway.channels.port import channel_state
 from gateway.channels.wechat.ilink import login, polling
+from gateway.channels.wechat.ilink.accounts import Account
+from gateway.engine.inbox import inbox
+from gateway.engine.outbox import outbox
+from gateway.people.identity import sessions
 from tests.fakes.ilink import FakeILink
 from tests.program import run_jobgate
 from tests.support import until
@@ -87,3 +92,24 @@ async def test_the_command_adds_an_account_to_a_running_gateway(ilink, connect, 
     assert "█" in finished.out
     assert "Connected lin@im.wechat." in finished.out
     assert ilink.token_of["lin"] not in finished.out
+
+
+@pytest.mark.both_databases
+async def test_forgetting_drops_the_token_once_the_farewell_has_gone(opened, connect):
+    ilink = await opened(FakeILink(configured=False))
+    bot = await connect(ilink)
+    accounts = bot.gateway.channels["wechat"].accounts
+    for user in ("lin", "zhou"):
+        await accounts.add(Account(ilink.user_id(user), ilink.url, ilink.bind(user)))
+    await ilink.say("lin", "/forget")
+    await ilink.answer("lin", "可回复")
+
+    await ilink.say("lin", "确认")
+    await ilink.answer("lin", "已删除")
+
+    async def is_gone():
+        stored = str([await bot.rows(table) for table in (channel_state, sessions, inbox, outbox)])
+        return "ticket-" not in stored and f"'{ilink.token_of['lin']}'" not in stored
+
+    await until(is_gone)
+    assert list(await accounts.all()) == [ilink.user_id("zhou")]

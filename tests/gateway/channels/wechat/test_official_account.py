@@ -214,6 +214,57 @@ async def test_a_real_question_is_answered_at_once_and_the_pages_still_come(mp, 
     assert set(await statuses(bot)) == {"sent"}
 
 
+@pytest.mark.both_databases
+@pytest.mark.parametrize("verified", [True, False])
+async def test_a_burst_is_answered_in_the_response_to_its_last_message(
+    mp, connect, gate, timing, verified
+):
+    mp.verified, mp.in_turn = verified, False
+    bot = await connect(mp, limits={"merge_seconds": 3})
+    first = await mp.say("lin", "慢")
+    await gate.reached()
+
+    last = await mp.say("lin", "上海")
+    await gate.reached(2)
+    gate.set()
+    await until(lambda: first.acked and last.acked)
+
+    assert [(reply.kind, reply.text) for reply in mp.replies["lin"]] == [
+        ("passive", "echo 慢\n上海")
+    ]
+    assert await statuses(bot) == ["sent"]
+
+
+async def test_an_earlier_message_of_a_slow_burst_stands_down(mp, connect, gate, timing):
+    mp.verified, mp.in_turn = False, False
+    await connect(mp, limits={"merge_seconds": 3})
+    timing(wait=0.05, awaited=0)
+
+    async def after_both(request, handler):
+        await gate.reached(2)
+        return await handler(request)
+
+    mp.intercept("custom/typing", after_both, times=9)
+    first = await mp.say("lin", "慢")
+    await gate.reached()
+    last = await mp.say("lin", "上海")
+    await until(lambda: first.acked)
+    assert mp.texts("lin") == []
+    await until(lambda: last.deliveries == 3)
+    gate.set()
+    await mp.say("lin", "继续")
+
+    await mp.answer("lin", "echo 慢\n上海")
+
+
+@pytest.mark.parametrize(
+    "marker", ["【收到不支持的消息类型，暂无法显示】", "[Unsupported Message]"]
+)
+async def test_a_sticker_is_not_taken_for_the_users_words(mp, bot, model, marker):
+    assert await exchange(mp, bot, marker) == [texts.UNSUPPORTED.format(kind="表情")]
+    assert model.requests == []
+
+
 async def test_a_reminder_of_an_unverified_account_comes_with_the_next_answer(mp, bot):
     mp.verified = False
     await exchange(mp, bot, "hi")

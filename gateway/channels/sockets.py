@@ -40,7 +40,7 @@ class Arrival:
                 stored.set()
                 await acknowledged
         else:
-            await self._acknowledge(self.message and port.accept_patiently(self.message))
+            await self._acknowledge(port.accept_patiently(self.message) if self.message else None)
 
     async def _acknowledge(self, after: Awaitable[object] | None) -> None:
         if after:

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from gateway import texts
 from gateway.channels.base import Channel, Undeliverable
+from gateway.channels.rendering import aside_if_long
 from gateway.channels.texts import MISSED
 from gateway.config import Config
 from gateway.engine import attempts, leaving, refusals
@@ -188,7 +189,7 @@ class Delivery:
         message = Outgoing(to, f"{row.key}-{row.parts_sent}", is_reply=is_reply)
         if not text:
             return replace(message, file=await self._content(row)), True
-        parts = parts_left(self.channel, row, text)
+        parts = await aside_if_long(text, partial(parts_left, self.channel, row))
         if not parts:
             raise Undeliverable("nothing is left of the text on this channel", cause="format")
         part, is_last = parts[0], len(parts) == 1

@@ -14,7 +14,7 @@ from gateway.channels.dingtalk.api import Api, Refused
 from gateway.channels.dingtalk.inbound import Route, is_addressable
 from gateway.channels.dingtalk.settings import DingTalkSettings
 from gateway.channels.draft import Draft
-from gateway.channels.rendering import render
+from gateway.channels.rendering import render_draft
 from gateway.channels.rest import persistently
 from gateway.messages import Address
 from gateway.telemetry.logs import describe
@@ -43,11 +43,11 @@ class Cards:
         updates = 0
         async for text in draft.updates(every=UPDATE_SECONDS):
             crowded = self._free_at > time.monotonic() + UPDATE_SECONDS / 2
-            if crowded or not (parts := render(text, formats.MARKDOWN)):
+            if crowded or not (part := await render_draft(text, formats.MARKDOWN)):
                 continue  # the next update carries the whole text anyway
             live = draft.live or await self._open(to, draft)
             with suppress(RetryLater):
-                await self._write(live, parts[0], last=False)
+                await self._write(live, part, last=False)
             if (updates := updates + 1) == MAX_UPDATES:
                 return
 

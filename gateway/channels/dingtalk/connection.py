@@ -4,16 +4,15 @@ import json
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
-from types import ModuleType
+from functools import partial
 from typing import Any
 
+from dingtalk_stream import AckMessage, CallbackMessage
 from yarl import URL
 
 from gateway.channels.dingtalk.api import Api
 from gateway.channels.payloads import MALFORMED
 from gateway.channels.port import Port
-from gateway.channels.sdk import imported_alone
 from gateway.channels.sockets import Arrival, Socket, acknowledging, connected
 from gateway.messages import Incoming
 from tools.text import Json
@@ -21,12 +20,6 @@ from tools.text import Json
 MESSAGES = "/v1.0/im/bot/messages/get"
 
 log = logging.getLogger(__name__)
-
-
-@cache
-def _frames() -> ModuleType:
-    with imported_alone("dingtalk_stream.frames") as (frames,):
-        return frames
 
 
 async def listen(port: Port, api: Api, read: Callable[[Json], Incoming | None]) -> None:
@@ -40,7 +33,7 @@ async def listen(port: Port, api: Api, read: Callable[[Json], Incoming | None]) 
         port.health.report("up")
         async for received in socket:
             try:
-                frame = _frames().CallbackMessage.from_dict(json.loads(received.data))
+                frame = CallbackMessage.from_dict(json.loads(received.data))
                 topic = frame.headers.topic
                 message = read(frame.data) if topic == MESSAGES else None
             except MALFORMED as error:
@@ -57,7 +50,7 @@ async def listen(port: Port, api: Api, read: Callable[[Json], Incoming | None]) 
 
 
 async def _acknowledge(socket: Socket, frame: Any, data: Json) -> None:
-    ack = _frames().AckMessage()
+    ack = AckMessage()
     ack.code, ack.message, ack.data = ack.STATUS_OK, "OK", data
     ack.headers.message_id = frame.headers.message_id
     ack.headers.content_type = ack.headers.CONTENT_TYPE_APPLICATION_JSON

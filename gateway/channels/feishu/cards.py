@@ -18,7 +18,7 @@ from gateway.channels.draft import Draft
 from gateway.channels.feishu import formats, sending
 from gateway.channels.feishu.api import Api, Refused
 from gateway.channels.port import Port
-from gateway.channels.rendering import render
+from gateway.channels.rendering import render_draft
 from gateway.channels.rest import persistently
 from gateway.messages import Address
 from gateway.telemetry.logs import describe
@@ -62,14 +62,14 @@ class Cards:
         async for text in draft.updates(every=UPDATE_SECONDS):
             if card and not card.usable:
                 return
-            if not (parts := render(text, formats.MARKDOWN)):
+            if not (part := await render_draft(text, formats.MARKDOWN)):
                 continue
             if card is None:
                 if await draft.ends_within(HESITATE_SECONDS):
                     return
-                card = await self._make(parts[0])
+                card = await self._make(part)
                 await draft.shown_in(asdict(card))
-            elif not await self._update(card, parts[0], draft):
+            elif not await self._update(card, part, draft):
                 await draft.shown_in(asdict(replace(card, broken=True)))
                 return
             if card.message_id is None:

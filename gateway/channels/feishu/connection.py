@@ -17,10 +17,10 @@ from yarl import URL
 from gateway.channels.base import RetryLater
 from gateway.channels.feishu.api import Api
 from gateway.channels.feishu.inbound import Event
+from gateway.channels.feishu.sdk import imported_alone
 from gateway.channels.health import NeedsOperator
 from gateway.channels.payloads import MALFORMED
 from gateway.channels.port import Port
-from gateway.channels.sdk import imported_alone
 from gateway.channels.sockets import Arrival, Socket, acknowledging, connected
 from tools.tasks import running
 from tools.text import Json, compact_json

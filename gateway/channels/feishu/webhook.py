@@ -8,11 +8,11 @@ from aiohttp import web
 
 from gateway.channels.base import RetryLater
 from gateway.channels.feishu.inbound import Event
+from gateway.channels.feishu.sdk import imported_alone
 from gateway.channels.feishu.settings import FeishuSettings
 from gateway.channels.health import NeedsOperator
 from gateway.channels.payloads import MALFORMED
 from gateway.channels.port import Port
-from gateway.channels.sdk import imported_alone
 from gateway.channels.sockets import Arrival
 from gateway.channels.webhooks import read_body, require_fresh, require_match
 from tools.store.database import StoreUnavailable

@@ -71,7 +71,7 @@ async def test_a_plain_direct_message_costs_one_call(bot, feishu):
     assert feishu.calls == {SEND: 1}
 
 
-def test_the_sdk_is_not_loaded_and_stays_importable():
+def test_the_sdk_is_not_loaded():
     program = """
 import sys
 from gateway.channels.feishu.connection import frame_types
@@ -79,11 +79,7 @@ Frame, _ = frame_types()
 frame = Frame(SeqID=0, LogID=0, service=7, method=0)
 frame.headers.add(key="type", value="ping")
 assert Frame.FromString(frame.SerializeToString()) == frame
-from gateway.channels.dingtalk.connection import _frames
-assert _frames().AckMessage
-assert not [name for name in sys.modules if name.startswith(("lark_oapi", "dingtalk_stream"))]
-import dingtalk_stream
-assert dingtalk_stream.frames.AckMessage and dingtalk_stream.DingTalkStreamClient
+assert not [name for name in sys.modules if name.startswith("lark_oapi")]
 """
     subprocess.run([sys.executable, "-c", program], cwd=CHECKOUT, check=True)
 

@@ -1,13 +1,14 @@
 """Rendering for a dialect, and splitting at its limit."""
 
 import re
+import threading
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.channels.rendering import Dialect, render, utf8_size
+from gateway.channels.rendering import Dialect, aside_if_long, render, utf8_size
 
 PLAIN, MARKDOWN = Dialect("plain", 2000), Dialect("markdown", 2000)
 TABLE = "| 公司 | 城市 |\n| --- | --- |\n| 星澜 | 北京 |\n| 云杉 |  |"
@@ -115,6 +116,14 @@ def test_each_part_of_a_long_block_has_its_fence_or_its_header():
 
     assert code == ["```py\n" + "a = 1\n" * 6 + "```"] * 2
     assert [part.splitlines()[0] for part in render(TABLE, dialect)] == ["| 公司 | 城市 |"] * 2
+
+
+async def test_a_long_text_is_rendered_off_the_event_loop():
+    def where(_):
+        return [threading.current_thread()]
+
+    assert await aside_if_long("短", where) == where("")
+    assert await aside_if_long("![" * 200, where) != where("")
 
 
 def test_an_emoji_of_several_code_points_stays_whole():

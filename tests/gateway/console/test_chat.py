@@ -83,7 +83,7 @@ async def test_the_chat_on_a_phone(chromium, make_bot, model, monkeypatch):
     for number in range(5):
         await submit(port, str(number), f"old {number}", [])
     await bot.idle()
-    row = "| 星澜科技有限公司 | 后端开发工程师 | 上海 | 15-25K | https://jobs.example/a/long/address |"
+    row = "| 星澜科技有限公司 | 后端开发工程师 | 上海 | 15-25K | https://jobs.example/a/long |"
     endless = [
         step for _ in range(900) for step in (delta(content="字"), partial(asyncio.sleep, 0.03))
     ]

@@ -15,7 +15,7 @@ from gateway.channels.base import (
 )
 from gateway.channels.draft import Draft
 from gateway.channels.port import Port
-from gateway.channels.rendering import Dialect, render
+from gateway.channels.rendering import Dialect, render, render_draft
 from gateway.channels.texts import CHOOSE
 from gateway.channels.urls import SuppliedUrls
 from gateway.channels.wechat import texts
@@ -103,11 +103,11 @@ class WeCom(Channel):
     async def _refresh(self, to: Address, draft: Draft) -> None:
         shown = 0
         async for text in draft.updates(REFRESH_SECONDS):
-            if (link := self._connection.link) and (parts := self.render(text)):
+            if (part := await render_draft(text, DIALECT)) and (link := self._connection.link):
                 live = draft.live or {"stream": digest(to.route["req_id"])}
                 if not draft.live:  # stored first, so that no crash leaves a bubble unfinished
                     await draft.shown_in(live)
-                await _stream(link, to, live["stream"], parts[0], finish=False)
+                await _stream(link, to, live["stream"], part, finish=False)
                 if (shown := shown + 1) == MAX_REFRESHES:
                     return
 

@@ -1,6 +1,7 @@
-"""Taking a few modules from a platform's SDK without loading the rest of it.
+"""Taking a few modules from Feishu's SDK without loading the rest of it.
 
-`import lark_oapi` takes seconds and 160 MB, all in the `__init__.py` above the modules we need.
+`import lark_oapi` is slow and large, all in the `__init__.py` above the modules we need.
+docs/feishu.md has the measurement.
 """
 
 import sys

@@ -8,6 +8,7 @@ from tools.jobs import texts
 from tools.jobs.eligibility.reader import years_required
 from tools.jobs.job import Job
 from tools.jobs.last_list import Entry, handle, show
+from tools.jobs.normalise.fees import fee_asked
 from tools.reply import Choice, Reply, as_reply
 from tools.text import shortened, spelled_day
 
@@ -60,6 +61,7 @@ def summary(job: Job, today: date, near: Collection[str] = ()) -> str:
         _facts(job, today, _place(job, near)),
         shortened(" ".join(job.conditions.duty.split()), _DUTY_CHARS),
         job.url or (job.code and texts.CODE.format(job.code)),
+        _warning(job),
     ]
     return "\n".join(filter(None, lines))
 
@@ -71,6 +73,7 @@ def details(job: Job, today: date) -> str:
         "｜".join(
             filter(None, [job.company_type, job.industry, job.code and texts.CODE.format(job.code)])
         ),
+        _warning(job),
         job.url,
         *job.links[:3],
         shortened(job.description or job.original, MAX_DETAIL_CHARS),
@@ -86,6 +89,11 @@ def _office(job: Job) -> str:
     """Many posts of one employer share a title, and differ in this."""
     office = job.conditions.office
     return "" if office in f"{job.company} {job.title}" else office.removeprefix(job.company)
+
+
+def _warning(job: Job) -> str:
+    fee = fee_asked(job)
+    return fee and texts.ASKS_FOR_MONEY.format(shortened(fee, _DUTY_CHARS))
 
 
 def _facts(job: Job, today: date, place: str) -> str:

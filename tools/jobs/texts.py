@@ -32,6 +32,7 @@ CLOSES = "{}截止"
 CLOSED = "已截止"
 NOT_OPEN_YET = "尚未开始"
 NO_DEADLINE = "未注明截止日"
+ASKS_FOR_MONEY = "当心：它要求交钱（「{}」），正规招聘不收费。"
 REFERRAL = "内推码 {}"
 CODE = "职位代码 {}"
 

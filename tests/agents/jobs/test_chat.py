@@ -25,7 +25,7 @@ async def test_an_introduction_is_remembered_in_one_model_call(bot, model):
     assert "护理学" in (await lin.say("/profile")).text
 
 
-@pytest.mark.parametrize("agent", ["chat", "jobs", "profile", "tracker", "collect"])
+@pytest.mark.parametrize("agent", ["chat", "jobs", "profile", "tracker", "coach", "collect"])
 async def test_every_agent_knows_the_user_and_the_commands(bot, model, agent):
     lin = bot.user("lin")
     await lin.say("/profile 专业 护理学")

@@ -17,9 +17,7 @@ from sqlalchemy import (
     Row,
     Select,
     Table,
-    Text,
     bindparam,
-    cast,
     column,
     literal_column,
     select,
@@ -29,8 +27,8 @@ from sqlalchemy import (
 )
 
 from tools.store.schema import MAX_ID
+from tools.text import compact_json
 
-Terms = frozenset[str]
 Query = Select[*tuple[Any, ...]]
 Zone = Literal["subject", "heading", "anywhere"]
 
@@ -79,13 +77,29 @@ FROM (
             (14, (last >> 14) - 1, ((last >> 17) - 1) * 8),
             (17, (last >> 17) - 2, 0)
         ) AS runs (bits, first, final),
-        generate_series(first, greatest(final, CAST(:oldest AS bigint) >> bits), -1) AS number
+        generate_series(
+            least(first, CAST(:newest AS bigint) >> bits),
+            greatest(final, CAST(:oldest AS bigint) >> bits),
+            -1
+        ) AS number
     OFFSET 0
 ) AS stretches, LATERAL (
-    SELECT rowid FROM {index} WHERE terms @@ stretch{wanted} ORDER BY rowid + 0 DESC OFFSET 0
+    SELECT rowid FROM {index}
+    WHERE terms @@ stretch{wanted} AND rowid + 0 BETWEEN :oldest AND :newest
+    ORDER BY rowid + 0 DESC OFFSET 0
 ) AS hit
 OFFSET 0
 """
+_LISTED_HITS = """
+SELECT hit.rowid
+FROM json_array_elements_text(CAST(:ids AS json)) AS id, LATERAL (
+    SELECT rowid FROM {index}
+    WHERE rowid = CAST(id AS bigint) AND (terms @@ (SELECT CAST(:terms0 AS tsquery))) IS TRUE
+    OFFSET 0
+) AS hit
+OFFSET 0
+"""
+_MOST = bindparam("most", type_=BigInteger)
 
 
 @dataclass(frozen=True)
@@ -150,28 +164,14 @@ def but_not(wanted: Match, unwanted: Sequence[Match]) -> Match:
     return _Group("but", (wanted, any_of(unwanted))) if unwanted else wanted
 
 
-def holds(match: Match, terms: Terms) -> bool:
-    """Whether a row with these terms matches, as the database would find."""
-    if isinstance(match, _Term):
-        return match.text in terms or (
-            match.is_prefix and any(term.startswith(match.text) for term in terms)
-        )
-    found = (holds(part, terms) for part in match.parts)
-    if match.operator == "but":
-        return next(found) and not any(found)
-    return all(found) if match.operator == "all" else any(found)
-
-
 class TextIndex:
     """The index is made by `create`, and a deleted row leaves it by itself."""
 
     def __init__(self, indexed: Table) -> None:
         self.name = f"{indexed.name}_text"
-        self.table = table(self.name, column("rowid", BigInteger), column("terms"))
+        self.table = table(self.name, column("rowid", BigInteger))
         self.rowid = self.table.c.rowid  # the indexed row's id
         self.indexed = indexed
-        some = self.rowid.in_(bindparam("ids", expanding=True))
-        self._terms = select(self.rowid, cast(self.table.c.terms, Text)).where(some)
         indexed.info["has_text_index"] = True
 
     def create(self, connection: Connection) -> None:
@@ -196,26 +196,32 @@ class TextIndex:
         values: Mapping[str, object] | None = None,
         *,
         oldest: int = 0,
+        newest: int = MAX_ID,
     ) -> Sequence[Row[*tuple[Any, ...]]]:
-        """Those of `rows` that match, back to the id `oldest`.
+        """Those of `rows` that match, from the id `newest` back to `oldest`.
 
         `rows` selects from the indexed table, with `values`. One that is used again is faster.
         """
         dialect = connection.dialect.name
-        wanted, unwanted = _flattened(match)
-        if dialect == "sqlite":
-            spelled = [_spelled(but_not(all_of(wanted), unwanted), dialect)]
-        else:  # GIN skips from one condition to the next, but not within one
-            spelled = [_spelled(each, dialect) for each in wanted]
-            spelled += [f"!{_spelled(any_of(unwanted), dialect)}"] if unwanted else []
-        given = {"oldest": oldest, "most": MAX_ID if limit is None else limit, **(values or {})}
+        spelled = _conditions(match, dialect)
+        given = _bounds(oldest, newest, limit) | dict(values or {})
         given |= {f"terms{at}": each for at, each in enumerate(spelled)}
         return connection.execute(_newest(self, dialect, rows, len(spelled)), given).all()
 
-    def terms_of(self, connection: Connection, ids: Sequence[int]) -> dict[int, Terms]:
-        """For `holds`."""
-        stored = connection.execute(self._terms, {"ids": ids})
-        return {row_id: frozenset(words.replace("'", "").split()) for row_id, words in stored}
+    def among(
+        self,
+        connection: Connection,
+        match: Match,
+        rows: Query,
+        limit: int | None,
+        values: Mapping[str, object],
+        ids: Sequence[int],
+    ) -> Sequence[Row[*tuple[Any, ...]]]:
+        """As `newest`, but of a few rows, whose ids are given newest first."""
+        dialect = connection.dialect.name
+        given = _bounds(ids[-1], ids[0], limit) | {"ids": compact_json(ids), **values}
+        given["terms0"] = _OPERATORS[dialect]["all"].join(_conditions(match, dialect))
+        return connection.execute(_among(self, dialect, rows), given).all()
 
     def _put(self, connection: Connection, terms_by_id: Iterable[tuple[int, str]]) -> None:
         dialect = connection.dialect.name
@@ -239,16 +245,45 @@ class TextIndex:
 
 @lru_cache(maxsize=512)
 def _newest(index: TextIndex, dialect: str, rows: Query, conditions: int) -> Query:
-    most = bindparam("most", type_=BigInteger)
     if dialect == "sqlite":
-        found = text(f"{index.name} MATCH :terms0 AND {index.name}.rowid >= :oldest")
+        found = text(
+            f"{index.name} MATCH :terms0 AND {index.name}.rowid BETWEEN :oldest AND :newest"
+        )
         joined = rows.join_from(index.table, index.indexed, index.indexed.c.id == index.rowid)
-        return joined.where(found).order_by(index.rowid.desc()).limit(most)
+        return joined.where(found).order_by(index.rowid.desc()).limit(_MOST)
     wanted = "".join(f" AND terms @@ CAST(:terms{at} AS tsquery)" for at in range(conditions))
-    spelled = _HITS.format(index=index.name, label=_LABEL, wanted=wanted)
-    hits = text(spelled).columns(column("rowid")).subquery("hits")
+    return _joined(index, rows, _HITS.format(index=index.name, label=_LABEL, wanted=wanted))
+
+
+@lru_cache(maxsize=512)
+def _among(index: TextIndex, dialect: str, rows: Query) -> Query:
+    """Neither database may choose the plan: `+` keeps SQLite from a search for each id, and
+    `IS TRUE` keeps PostgreSQL from the index of terms.
+    """
+    if dialect == "sqlite":
+        listed = f"+{index.name}.rowid IN (SELECT value FROM json_each(:ids))"
+        return _newest(index, dialect, rows, 1).where(text(listed))
+    return _joined(index, rows, _LISTED_HITS.format(index=index.name))
+
+
+def _joined(index: TextIndex, rows: Query, ids: str) -> Query:
+    hits = text(ids).columns(column("rowid")).subquery("hits")
     row = rows.where(index.indexed.c.id == hits.c.rowid).offset(literal_column("0")).lateral()
-    return select(row).select_from(hits.join(row, true())).limit(most)
+    return select(row).select_from(hits.join(row, true())).limit(_MOST)
+
+
+def _bounds(oldest: int, newest: int, limit: int | None) -> dict[str, object]:
+    return {"oldest": oldest, "newest": newest, "most": MAX_ID if limit is None else limit}
+
+
+def _conditions(match: Match, dialect: str) -> list[str]:
+    """Several for GIN, which skips from one condition to the next but not within one."""
+    wanted, unwanted = _flattened(match)
+    if dialect == "sqlite":
+        return [_spelled(but_not(all_of(wanted), unwanted), dialect)]
+    # It tries them in order, and a long one costs more.
+    spelled = sorted((_spelled(each, dialect) for each in wanted or [_EVERY_ROW]), key=len)
+    return spelled + ([f"!{_spelled(any_of(unwanted), dialect)}"] if unwanted else [])
 
 
 def _flattened(match: Match) -> tuple[list[Match], list[Match]]:

@@ -48,10 +48,9 @@ class Finder(Catalogue):
         def run(connection: Connection) -> Found:
             queries = self._queries(connection, student, barred)
             counted = queries.counted(criteria)
-            hides = student and barred == "hide"
-            hidden = replace(queries, barred="only").count(criteria) if hides else 0
+            hidden = queries.left_out(criteria, len(counted))
             if total := len(counted):
-                best = queries.within(counted).best(criteria, skip, limit + 1)
+                best = queries.after(counted).best(criteria, skip, limit + 1)
                 more, missing = len(best) > limit, queries.missing(counted, asked)
                 return Found(best[:limit], total, has_more=more, barred=hidden, missing=missing)
             if not hidden and not replace(queries, barred="keep").count(Criteria(), limit=1):

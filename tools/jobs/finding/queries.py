@@ -18,7 +18,8 @@ from tools.jobs.finding.statements import Columns
 from tools.jobs.job import Fact, Job
 from tools.jobs.tables import job_of, job_text
 from tools.store.owned import Record
-from tools.store.text_index import Match, Terms, all_of, holds, labelled
+from tools.store.schema import MAX_ID
+from tools.store.text_index import Match, all_of, labelled
 
 Barred = Literal["hide", "only", "keep"]  # what to do with posts that the student may not apply for
 
@@ -45,7 +46,7 @@ class Queries:
     student: Student | None = None
     barred: Barred = "hide"
     closed: bool = False  # whether closed jobs count
-    _every_match: dict[int, Terms] | None = None
+    _counted: Sequence[int] = ()  # the newest matches, if they are known
     _oldest_ids: dict[float, int | None] = field(default_factory=dict)
 
     def counted(self, criteria: Criteria, limit: int = MAX_COUNTED) -> Sequence[Record]:
@@ -62,16 +63,25 @@ class Queries:
                     return Missing(fact, count)
         return None
 
-    def within(self, counted: Sequence[Record]) -> Self:
-        """Few matches took a pass through the whole index, which each tier need not repeat."""
-        if len(counted) == MAX_COUNTED:
-            return self
-        ids = [row.id for row in counted]
-        return replace(self, _every_match=job_text.terms_of(self.connection, ids))
+    def left_out(self, criteria: Criteria, total: int) -> int:
+        """How many matches bar the student. Counting them all is quicker, if they are few."""
+        if not self.student or self.barred != "hide":
+            return 0
+        if total < MAX_COUNTED:
+            return replace(self, barred="keep").count(criteria, total + MAX_COUNTED) - total
+        return replace(self, barred="only").count(criteria)
+
+    def after(self, counted: Sequence[Record]) -> Self:
+        """Finding those may have taken a pass through the whole index, and need not again."""
+        return replace(self, _counted=[row.id for row in counted])
 
     def relaxations(self, criteria: Criteria) -> list[tuple[str, int]]:
+        """Most give nothing, which is seen sooner without asking who may apply."""
+        anybody = replace(self, barred="keep")
         counts = [
-            (name, count) for name, rest in criteria.parts() if rest and (count := self.count(rest))
+            (name, count)
+            for name, rest in criteria.parts()
+            if rest and (not self.student or anybody.count(rest, 1)) and (count := self.count(rest))
         ]
         return sorted(counts, key=lambda each: -each[1])[:_RELAXATIONS]
 
@@ -83,7 +93,7 @@ class Queries:
                 found += self.load(self._sorted(criteria, match, wanted, seen))
             if wanted := limit - len(found):
                 seen = [*skip, *(job.id for job in found)]
-                rows = self.newest("whole", criteria, match, max(_RANKED, limit), skip=seen)
+                rows = self._enough("whole", criteria, match, limit, seen)
                 found += ranked([*map(job_of, rows)], criteria, self.student)[:wanted]
         return found
 
@@ -97,7 +107,7 @@ class Queries:
 
         for match in tiers(criteria, self.today, self.student):
             if criteria.order and len(found) != limit:
-                found |= {job.id: job for job in unseen(self._sorted(criteria, match, limit))}
+                found |= {job.id: job for job in unseen(self._sorted(criteria, match, limit, []))}
             if len(found) != limit:
                 rest = unseen(row.id for row in self.newest("id", criteria, match, limit))
                 found |= {job.id: job for job in ranked(rest, criteria, self.student)}
@@ -106,67 +116,94 @@ class Queries:
 
     def gathered(self, wishes: Sequence[Criteria], skip: Collection[int], limit: int) -> list[Job]:
         ids: list[int] = []
-        for criteria in (each for each in wishes if len(ids) < limit):
-            if counted := self.counted(criteria):
-                queries = self.within(counted)
-                for match in tiers(criteria, self.today, self.student):
-                    if wanted := limit - len(ids):
-                        rows = queries.newest("id", criteria, match, wanted, skip=[*skip, *ids])
-                        ids += (row.id for row in rows)
+        for criteria in wishes:
+            if wanted := limit - len(ids):
+                ids += self._closest_ids(criteria, [*skip, *ids], wanted)
         return self.load(ids)
 
     def load(self, ids: Sequence[int]) -> list[Job]:
         found: dict[int, Job] = {}
         for start in range(0, len(ids), _LOADED_AT_ONCE):
-            values = self._scope() | {"among": ids[start : start + _LOADED_AT_ONCE]}
+            values = self._values(among=ids[start : start + _LOADED_AT_ONCE])
             rows = self.connection.execute(statements.rows("whole", values), values)
             found |= {row.id: job_of(row) for row in rows}
         return [found[job_id] for job_id in ids if job_id in found]
 
     def newest(
-        self, columns: Columns, criteria: Criteria, match: Match, limit: int | None, **more: Any
+        self,
+        columns: Columns,
+        criteria: Criteria,
+        match: Match,
+        limit: int | None,
+        *,
+        before: int = MAX_ID,
+        **more: Any,
     ) -> Sequence[Record]:
-        values = self._scope() | {name: each for name, each in more.items() if each != []}
-        if self._every_match is not None:
-            return self._among(self._every_match, columns, match, values)[:limit]
+        """From the index, and with ids below `before`. `more` names conditions of `statements`."""
         oldest = self._oldest_listed_after(criteria.listed_after) if criteria.listed_after else 0
         if oldest is None:
             return []
-        values |= {name: value for name in _EXACT if (value := getattr(criteria, name))}
+        exact = {name: value for name in _EXACT if (value := getattr(criteria, name))}
+        values = self._values(**exact, **more)
         rows, match = statements.rows(columns, values), self._for_student(match)
-        return job_text.newest(self.connection, match, rows, limit, values, oldest=oldest)
+        return job_text.newest(
+            self.connection, match, rows, limit, values, oldest=oldest, newest=before - 1
+        )
 
-    def _among(
-        self, known: dict[int, Terms], columns: Columns, match: Match, values: dict[str, Any]
-    ) -> list[Record]:
-        skip = set(values.pop("skip", ()))
-        ids = [each for each, terms in known.items() if each not in skip and holds(match, terms)]
-        if not ids:
-            return []
-        values |= {"among": ids}
-        rows = self.connection.execute(statements.rows(columns, values), values)
-        return sorted(rows, key=lambda row: -row.id)
+    def _closest_ids(self, criteria: Criteria, skip: list[int], limit: int) -> list[int]:
+        counted = self.counted(criteria)
+        unseen = [row.id for row in counted if row.id not in skip]
+        if len(counted) < MAX_COUNTED and len(unseen) <= limit:
+            return unseen
+        queries, ids = self.after(counted), list[int]()
+        for match in tiers(criteria, self.today, self.student):
+            if wanted := limit - len(ids):
+                rows = queries._enough("id", criteria, match, wanted, [*skip, *ids])
+                ids += (row.id for row in rows[:wanted])
+        return ids
+
+    def _of_counted(
+        self, columns: Columns, match: Match, limit: int | None, skip: list[int]
+    ) -> tuple[Sequence[Record], int | None]:
+        """Those of a tier that were counted, and the id below which there may be more."""
+        if not self._counted:
+            return [], MAX_ID
+        values = self._values(skip=skip)
+        rows = statements.rows(columns, values)
+        found = job_text.among(self.connection, match, rows, limit, values, self._counted)
+        return found, self._counted[-1] if len(self._counted) == MAX_COUNTED else None
+
+    def _enough(
+        self, columns: Columns, criteria: Criteria, match: Match, least: int, skip: list[int]
+    ) -> Sequence[Record]:
+        """The newest of a tier. The index is searched only if those counted hold too few."""
+        most = max(least, _RANKED)
+        found, before = self._of_counted(columns, match, most, skip)
+        if len(found) >= least or before is None:
+            return found
+        rest = self.newest(columns, criteria, match, most - len(found), before=before, skip=skip)
+        return [*found, *rest]
 
     def _sorted(
-        self, criteria: Criteria, match: Match, limit: int | None, skip: Sequence[int] = ()
+        self, criteria: Criteria, match: Match, limit: int | None, skip: list[int]
     ) -> list[int]:
-        """The best of the newest matches set a bar, and then only what beats it is looked for."""
+        """The best so far set a bar, and of older matches only those that beat it are read."""
         order = criteria.order or "pay"
         sorting, batch = statements.SORTINGS[order], limit and max(MAX_COUNTED, limit)
-        best: list[Record] = []
-        labels, more = [sorting.stated], dict[str, Any](skip=list(skip))
-        while labels:
-            found = self.newest(order, criteria, all_of([match, labelled(*labels)]), batch, **more)
-            both = {row.id: row for row in [*best, *found]}.values()
-            best = sorted(both, key=lambda row: row.value, reverse=sorting.is_falling)[:limit]
-            if len(found) != batch:
-                break
-            more["bar"] = best[-1].value
-            labels = sorting.beating(best[-1].value, self.today)
-        return [row.id for row in best]
+        best, before = self._of_counted(order, match, None, skip)
+        while True:
+            best = sorted(best, key=lambda row: row.value, reverse=sorting.is_falling)[:limit]
+            bar = best[-1].value if len(best) == limit else None
+            labels = [sorting.stated] if bar is None else sorting.beating(bar, self.today)
+            if before is None or not labels:
+                return [row.id for row in best]
+            better = all_of([match, labelled(*labels)])
+            found = self.newest(order, criteria, better, batch, before=before, skip=skip, bar=bar)
+            best, before = [*best, *found], found[-1].id if len(found) == batch else None
 
-    def _scope(self) -> dict[str, Any]:
-        return {"viewer": self.viewer} | ({} if self.closed else {"open_on": self.today})
+    def _values(self, **more: Any) -> dict[str, Any]:
+        stated = {name: value for name, value in more.items() if value not in (None, [])}
+        return {"viewer": self.viewer, **({} if self.closed else {"open_on": self.today}), **stated}
 
     def _oldest_listed_after(self, moment: float) -> int | None:
         """Without this bound, every older match would be looked up, and dropped."""

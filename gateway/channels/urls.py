@@ -8,6 +8,7 @@ from typing import Any
 import aiohttp
 from yarl import URL
 
+from gateway import texts as gateway_texts
 from gateway.channels import texts
 from gateway.channels.base import RetryLater, Undeliverable, Unreadable
 from gateway.channels.rest import (
@@ -20,7 +21,6 @@ from gateway.channels.rest import (
     read_at_most,
     responding,
 )
-from gateway.texts import DOWNLOAD_FAILED
 from tools.errors import ToolError
 from tools.text import Json
 from tools.web.guard import Guard, PrivateAddress, Route
@@ -64,7 +64,7 @@ class SuppliedUrls:
                     url = str(_parsed(url).join(URL(response.headers["Location"], encoded=True)))
         except (ForbiddenUrl, ValueError):
             raise Unreadable(texts.FORBIDDEN_DOWNLOAD) from None
-        raise Unreadable(DOWNLOAD_FAILED)
+        raise Unreadable(gateway_texts.DOWNLOAD_FAILED)
 
     @asynccontextmanager
     async def _responding(

@@ -10,9 +10,9 @@ from functools import partial
 from sqlalchemy import Connection, bindparam, func, select
 
 from gateway import texts
+from gateway.channels import texts as channel_texts
 from gateway.channels.base import Channel, Undeliverable
 from gateway.channels.rendering import aside_if_long
-from gateway.channels.texts import MISSED
 from gateway.config import Config
 from gateway.engine import attempts, leaving, refusals
 from gateway.engine.attempts import Attempt
@@ -158,7 +158,7 @@ class Delivery:
             return text
         written = spelled_date(datetime.fromtimestamp(row.created_at, self.config.timezone))
         mark = texts.LATE.format(when=written)
-        mark += MISSED.format(count=row.missed) if row.missed else ""
+        mark += channel_texts.MISSED.format(count=row.missed) if row.missed else ""
         return mark + text.removeprefix(mark)
 
     async def _link_unless_taken(self, row: Record, file: Attachment) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
-from gateway.channels.base import WindowClosed
+from gateway.channels.base import RetryLater, WindowClosed
 from gateway.channels.feishu import formats
 from gateway.channels.feishu.api import Api, Refused, message_path
-from gateway.channels.rest import first_taken, upload_form
+from gateway.channels.rest import MAX_QUICK_WAIT, first_taken, upload_form
 from gateway.messages import Address, Blob
 from tools.text import Json, compact_json
 
@@ -60,6 +60,11 @@ class Sender:
         ways = by_reply + by_id if quotes else by_id + by_reply
         try:
             return await first_taken(ways, past=("address", "refused"))
+        except RetryLater as error:
+            # Digests can use up a minute's sends, and replies have a quota of their own.
+            if not (envelope.is_reply and by_reply and not quotes and error.after > MAX_QUICK_WAIT):
+                raise
+            return await by_reply[0]()
         except Refused as refusal:
             if refusal.code == _PERSONAL_APP and len(ways) == 1:  # their next message opens others
                 raise WindowClosed(str(refusal)) from None

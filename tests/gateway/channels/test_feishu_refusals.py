@@ -4,6 +4,7 @@ import asyncio
 import json
 
 import pytest
+from aiohttp import web
 
 from gateway.channels import texts
 from gateway.channels.base import RetryLater, Undeliverable
@@ -48,6 +49,18 @@ async def test_an_app_on_a_personal_account_learns_to_name_the_chat(bot, feishu,
 
 async def test_a_chat_that_takes_neither_id_gets_a_reply(bot, feishu):
     feishu.intercept(SEND, refusing(230101), times=2)
+
+    asked = await ask(feishu, "one")
+
+    assert feishu.replies["lin"][0].raw["quoted"] == asked.id
+
+
+async def test_a_reply_does_not_wait_out_a_minute_that_digests_have_used_up(bot, feishu):
+    async def used_up(*_):
+        headers = {"x-ogw-ratelimit-reset": "50"}
+        return web.json_response({"code": 99991400}, status=429, headers=headers)
+
+    feishu.intercept(SEND, used_up)
 
     asked = await ask(feishu, "one")
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from gateway.channels import texts as channel_texts
 from gateway.channels.payloads import Payload
-from gateway.channels.texts import STICKER
 from gateway.channels.wechat import texts
 from gateway.messages import Address, Incoming, Media
 
@@ -50,7 +50,7 @@ def incoming(callback: Callback, address: Address) -> Incoming | None:
         case "event":
             return replace(message, text="/help") if callback.event == "subscribe" else None
         case "text" if _NOT_PASSED_ON.fullmatch(callback.content.strip()):
-            return replace(message, unsupported=STICKER)
+            return replace(message, unsupported=channel_texts.STICKER)
         case "text":
             return replace(message, text=callback.content, tapped=bool(callback.link_number))
         case "link":

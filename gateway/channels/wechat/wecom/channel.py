@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from gateway.channels import texts as channel_texts
 from gateway.channels.base import (
     Capabilities,
     Cause,
@@ -16,7 +17,6 @@ from gateway.channels.base import (
 from gateway.channels.draft import Draft
 from gateway.channels.port import Port
 from gateway.channels.rendering import Dialect, render, render_draft
-from gateway.channels.texts import CHOOSE
 from gateway.channels.urls import SuppliedUrls
 from gateway.channels.wechat import texts
 from gateway.channels.wechat.wecom import buttons, files
@@ -63,7 +63,7 @@ class WeCom(Channel):
         return super().shows(choices) and len(choices) <= buttons.MAX_BUTTONS
 
     def with_room_for(self, choices: Sequence[Choice], parts: list[str]) -> list[str]:
-        return [*parts, CHOOSE]
+        return [*parts, channel_texts.CHOOSE]
 
     def direct(self, address: Address) -> Address:
         """Without the route, by which a reply would go to the group."""
@@ -79,7 +79,7 @@ class WeCom(Channel):
             if message.file:
                 await _push(link, message.to, await files.upload(link, message.file))
             elif not await _as_card_or_stream(link, message):
-                markdown = {"content": self.listed(message).removeprefix(f"{CHOOSE}\n\n")}
+                markdown = {"content": self.listed(message)}
                 await _push(link, message.to, {"msgtype": "markdown", "markdown": markdown})
         except Refused as error:
             if error.code == _UNSUBSCRIBED:

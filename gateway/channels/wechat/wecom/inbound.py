@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import AliasPath, Field
 
+from gateway.channels import texts as channel_texts
 from gateway.channels.mentions import command_among, without_last_mentions
 from gateway.channels.payloads import Content, Payload
-from gateway.channels.texts import QUOTE_UNSEEN
 from gateway.channels.wechat import texts
 from gateway.channels.wechat.wecom import buttons
 from gateway.channels.wechat.wecom.settings import WeComSettings
@@ -19,11 +19,6 @@ from tools.conversation import MediaKind
 DIRECT = "single"
 
 _MENTION = re.compile(r"\A\s*@\S+\s+")
-_FILES: dict[str, tuple[MediaKind, str]] = {
-    "image": ("image", texts.IMAGE_NAME),
-    "file": ("file", texts.FILE_NAME),
-    "video": ("video", texts.VIDEO_NAME),
-}
 
 
 class _Words(Payload):
@@ -54,9 +49,14 @@ class _Body(Payload):
             items = [item.content for item in self.mixed.msg_item]
             text = "\n".join(item.text for item in items if item.text)
             return Content(text, tuple(media for item in items for media in item.media))
-        if self.msgtype in _FILES:
+        files: dict[str, tuple[MediaKind, str]] = {
+            "image": ("image", texts.IMAGE_NAME),
+            "file": ("file", texts.FILE_NAME),
+            "video": ("video", texts.VIDEO_NAME),
+        }
+        if self.msgtype in files:
             source = getattr(self, self.msgtype).model_dump()
-            return Content(media=(Media(*_FILES[self.msgtype], source),))
+            return Content(media=(Media(*files[self.msgtype], source),))
         if self.msgtype == "text" or self.voice.content:
             return Content(self.text.content or self.voice.content)
         return Content(unsupported=self.msgtype[:40])
@@ -116,4 +116,4 @@ def without_mention(text: str, bot_name: str) -> str:
 def _quoted(quote: object) -> Content:
     if not quote:
         return Content()
-    return body.content if (body := _Body.read(quote)) else Content(QUOTE_UNSEEN)
+    return body.content if (body := _Body.read(quote)) else Content(channel_texts.QUOTE_UNSEEN)

@@ -311,7 +311,7 @@ async def test_choices_come_as_a_card_or_as_a_line_where_that_is_refused(wecom, 
         await channel.send(card)
 
     assert list(wecom.replies["lin"][1].buttons) == ["甲", "乙"]
-    assert wecom.texts("lin")[2] == "可回复：甲 ｜ 乙"
+    assert wecom.texts("lin")[2] == "请选择：\n\n可回复：甲 ｜ 乙"
     assert len(channel.render_choices("哪个？", choices * 4, by_label=True)) == 1
 
 

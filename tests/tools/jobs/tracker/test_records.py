@@ -1,10 +1,13 @@
 import itertools
+import random
 import re
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 
+from agents.jobs import coach_agent, tracker_agent
 from tests.tools.jobs.postings import job, publish
 from tools import ToolError
 from tools.conversation import Message, Session
@@ -25,6 +28,7 @@ from tools.jobs.tracker.recording import (
     update_application,
 )
 from tools.jobs.tracker.reviewing import list_applications
+from tools.reply import as_reply
 from tools.store.timers import timers
 from tools.undo_log import change_rows, read_rows, undo
 
@@ -305,3 +309,22 @@ async def test_a_year_whose_holidays_are_unknown_is_named_in_the_receipt(lin, cl
 
     assert "2061 年的放假" in (await add_event(lin(), "3个工作日内", "测评")).text
     assert "2061 年的放假" in (await set_reminder(lin(), "刷题", "每个工作日9点")).text
+
+
+WORDS = (
+    "星澜 远川 1 2 0 #1 #a1 #e1 #r1 #a0 #x 被拒 二面 offer 收藏 删除 改名 投于 备注 改到 提醒 "
+    "取消 属于 地点 明天 周五三点 每晚八点 半小时 9999天 第2页 第0页 昨天起 18k×15 月薪 薪数 "
+    "户口 答复 - { ²"
+)
+
+
+async def test_any_words_after_a_command_get_an_answer_or_a_refusal(lin):
+    words = [*WORDS.split(), "长" * 20_000]
+    pick, answered = random.Random(0), 0
+    commands = [*tracker_agent.commands, *coach_agent.commands]
+    for _ in range(200):
+        argument = " ".join(pick.choices(words, k=pick.randrange(4)))
+        with suppress(ToolError, Unconfirmed):
+            answered += bool(as_reply(await pick.choice(commands).run(lin(), argument)).text)
+
+    assert answered > 50

@@ -69,7 +69,7 @@ async def test_one_label_never_applies_for_one_of_several_saved_jobs(lin):
     await publish(lin.bot.database, job("远川"), job("星澜"))
     await lin.say("/jobs 后端")
 
-    listed = await tap(await lin.say("/save 1 2"), "已投递")
+    listed = await tap(await lin.say("/save 1，2"), "已投递")
 
     assert await stages(lin.bot) == ["收藏", "收藏"]
     assert {"已投递1", "已投递2"} <= choices(listed).keys()
@@ -111,6 +111,9 @@ async def test_commands_correct_records_and_change_plans(lin):
         ("/remind", "共 3 项"),
         ("/remind 交材料", "没有看到时间"),
         ("/progress #a999 被拒", "没有这条投递记录"),
+        ("/remind 周五 交材料 下午三点", "写在一起"),
+        ("/applied 第二个", "什么都没有改"),
+        ("/applied 123", "什么都没有改"),
         ("/applied #999", "岗位库里没有"),
         ("/applied " + "长" * 101, "最多 100 个字"),
         ("/applications 导出", "已导出 1 条投递"),

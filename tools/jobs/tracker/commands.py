@@ -43,11 +43,13 @@ from tools.jobs.tracker.reviewing import Selection, card, list_applications
 from tools.jobs.tracker.signing import sign_and_offer, which_offer
 from tools.reply import MAX_SENDS_CHARS, Choice, Reply
 from tools.undo_log import read_rows
-from tools.when import split_time
+from tools.when import split_time, upcoming
 
 MAX_AT_ONCE = 15
 
 _REFERENCE = re.compile(r"#a?[0-9]{1,18}|[0-9]{1,2}")
+_LISTED = re.compile(r"(?:#?[0-9]++[ ,、]*)+")
+_NO_NAME = re.compile(r"[0-9,、]+号?|第.{1,2}个")
 _PAGE = re.compile(texts.PAGE.format("([0-9]{1,4})"))
 _ROUNDS = ("测评", "笔试", INTERVIEW)
 
@@ -130,16 +132,16 @@ async def notes_command(ctx: ToolContext, argument: str) -> Reply:
 async def remind_command(ctx: ToolContext, argument: str) -> Reply:
     if not argument.strip():
         return joined(await list_plans(ctx), texts.REMIND_USAGE)
-    when, text = timed(argument, texts.REMIND_USAGE)
+    when, text = _timed(ctx, argument, texts.REMIND_USAGE)
     return await planning.set_reminder(
         ctx, limited(text, MAX_WORDS_CHARS) or texts.TIME_IS_UP, when
     )
 
 
 async def event_command(ctx: ToolContext, argument: str, leads: list[str] | None = None) -> Reply:
-    when, said = timed(argument, texts.EVENT_USAGE)
-    links = [word for word in said.split() if word.startswith(("http://", "https://"))][:1]
-    link, said = limited("".join(links), MAX_LINK_CHARS), said.replace("".join(links), "", 1)
+    links = (word for word in argument.split() if word.startswith(("http://", "https://")))
+    link = limited(next(links, ""), MAX_LINK_CHARS)
+    when, said = _timed(ctx, argument.replace(link, "", 1), texts.EVENT_USAGE)
     steps = {word: Step.named(word, ctx.now()) for word in _words(said)}
     rounds = {word: step for word, step in steps.items() if step and step.stage in _ROUNDS}
     which, name, rest = _split(said, rounds.__contains__)
@@ -200,12 +202,14 @@ async def asking_which(work: Awaitable[Reply], before: str, *after: str) -> Repl
         return Reply(str(error), choices)
 
 
-def timed(argument: str, usage: str) -> tuple[str, str]:
-    """The one time that an argument holds, and the rest of it."""
+def _timed(ctx: ToolContext, argument: str, usage: str) -> tuple[str, str]:
+    """The first time that an argument holds, and the rest of it."""
     first, _, rest = argument.strip().partition(" ")
     found = (first, rest) if "FREQ=" in first.upper() else split_time(argument)
     if found is None:
         raise ToolError(texts.NO_TIME + usage)
+    if split_time(found[1]) and upcoming(found[0], ctx.now()).all_day:  # 周五 交材料 三点
+        raise ToolError(texts.TIME_IN_PIECES + usage)
     return found[0], found[1].strip(" ,。")
 
 
@@ -213,6 +217,8 @@ async def _track(ctx: ToolContext, argument: str, stage: Stage) -> Reply:
     """A time at the end is a saved job's deadline, or the day of applying."""
     words = _words(argument)
     day = words.pop() if len(words) > 1 and _is_time(words[-1]) else ""
+    if _LISTED.fullmatch(listed := " ".join(words)):
+        words = re.findall(r"#?[0-9]+", listed)
     if len(words) > MAX_AT_ONCE:
         raise ToolError(texts.TOO_MANY_AT_ONCE.format(limit=MAX_AT_ONCE))
     if all(map(_REFERENCE.fullmatch, words)):
@@ -250,7 +256,7 @@ async def _plan_named(ctx: ToolContext, words: Sequence[str]) -> Plan:
 
 
 def _post(words: Sequence[str]) -> Post:
-    if any(word.startswith("#") for word in words):
+    if any(word.startswith("#") for word in words) or _NO_NAME.fullmatch("".join(words)):
         raise ToolError(texts.NO_HANDLE)
     return Post(limited("".join(words[:1])), limited(" ".join(words[1:])))
 

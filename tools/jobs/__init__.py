@@ -14,4 +14,5 @@ pack = Pack(
         "jobs": "gateway.jobs.cli.jobs:command",
     },
     pages=["gateway.jobs.console.section:SECTION"],
+    scenes=Path(__file__).with_name("scenes"),
 )

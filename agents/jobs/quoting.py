@@ -16,10 +16,11 @@ from agents.models.client import Models
 from agents.models.wire import ModelError
 from tools import Reply, ToolContext, ToolError, tool
 from tools.errors import Unconfirmed
-from tools.jobs.advice.gaps import Comparison, Point, pasted_job, report
+from tools.jobs.advice.gaps import MAX_POST_CHARS, Comparison, Point, pasted_job, report
 from tools.jobs.last_list import JobId, Position, pick_job
 from tools.jobs.resume import texts
 from tools.jobs.resume.claims import Claim
+from tools.jobs.resume.layout import plain
 from tools.jobs.resume.quotes import Quotable
 from tools.jobs.resume.saving import AWAITING, Reading, fit_to_read, reading_of, save, text_of
 from tools.store.notes import Notes
@@ -71,17 +72,19 @@ async def compare_with_job(
     job_id: JobId = None,
     pasted: Annotated[bool, "岗位描述贴在或引用在这条消息里"] = False,
     file_id: Annotated[int | None, "岗位描述是文件或图片"] = None,
+    text: Annotated[str, "岗位描述在更早的消息里的，把要求照抄于此"] = "",
 ) -> Reply:
     """逐条对照岗位要求和用户的简历，标出满足、缺少或未知，并给出依据。"""
-    if pasted and not (file_id or ctx.message.quote):
+    if pasted and not (file_id or text or ctx.message.quote):
         file_id = await _file_at_hand(ctx)
     if file_id:
-        job = pasted_job((await _words_in(ctx, file_id))[1])
+        text = plain((await _words_in(ctx, file_id))[1][:MAX_POST_CHARS])
     elif pasted:
-        job = pasted_job(ctx.message.quote or ctx.message.text)
-    else:
-        job = await pick_job(ctx, position, job_id)
+        text = text or ctx.message.quote or ctx.message.text
+    job = pasted_job(text) if text else await pick_job(ctx, position, job_id)
     comparison = await Comparison.of(ctx, job)
+    if file_id and comparison.resume.startswith(text[:200]):
+        raise ToolError(texts.IS_THE_RESUME)
     both = f"<job>\n{comparison.post}\n</job>\n<resume>\n{comparison.background}\n</resume>"
     answer = await _ask(ctx, "gaps", both, _Compared) if comparison.resume else None
     return await report(comparison, answer.points if answer else ())

@@ -169,6 +169,17 @@ async def test_a_post_never_replaces_the_resume(bot, lin, post, reading):
     assert await originals(bot) == [RESUME.strip()]
 
 
+async def test_a_resume_is_never_compared_with_itself(bot):
+    lin = bot.user("lin")
+    await lin.say("/resume 保存", files={"简历.txt": RESUME.encode()})
+    steps = calls("compare_with_job", pasted=True), calls("compare_with_job", text=DEMANDS)
+
+    turn = await ask(lin, "上面那个适合我吗", *steps)
+
+    assert not turn.results_of("compare_with_job")[0]["success"]
+    assert "简历里没有Kafka" in turn.text
+
+
 async def test_erasing_waits_for_a_yes_whatever_the_message_says(bot, lin):
     asked = await ask(lin, "千万别删我的简历", calls("erase_resume"))
     await ask(lin, "我忘了写实习经历", calls("erase_resume"))

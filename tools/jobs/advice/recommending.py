@@ -68,7 +68,7 @@ async def recommend(
         *map(offer_to_ask, _most_needed(fits)),
     ]
     reply = joined(summary, listed, Reply(note, choices))
-    return replace(reply, key="recommended", data=Page(summary, _lines(listed), note))
+    return replace(reply, data=Page(summary, _lines(listed), note))
 
 
 async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:

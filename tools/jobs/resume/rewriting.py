@@ -32,8 +32,9 @@ async def offer(ctx: ToolContext, text: str, source: Source, quote: str, target:
     passage = _passage(resume.original, text, source, quote)
     if source == "本条消息":
         part = ctx.message.text
-    else:  # a summary may draw on all the rest
-        part = passage if passage and source != "自我评价" else resume.original
+    else:  # a summary, like a letter, may draw on all the rest
+        summary = "\n".join(sections(resume.original).get("自我评价", ()))
+        part = resume.original if passage in summary else passage
     deeds = "\n".join([part, *resume.additions])
     background = "\n".join([resume.original, *await _skills_told(ctx)])
     addressee = "" if passage else target

@@ -11,6 +11,7 @@ from tools.jobs.normalise.places import known_cities
 from tools.jobs.profile.skills import skills_in
 from tools.jobs.resume.claims import Claim, degrees_in
 from tools.jobs.resume.layout import HEADING, PERIOD, sections
+from tools.jobs.vocabulary import folded
 
 _EDUCATION_CHARS = 2000
 _DEMANDS = r"(?:任职|岗位|职位|招聘|应聘|报名|报考)(?:要求|资格|条件)[*\] ]{0,6}"
@@ -30,6 +31,7 @@ _WISH = re.compile(
     r"\W{0,4}([^\n:：]{1,80}?)(?=\s+\w+[:：]|$)",
     re.M,
 )
+_NO_ROLE = re.compile(r"\d|到岗|入职|面议|薪|不限|全[职国]|兼职|实习|[校社]招|意向|期望|^[a-z]+$")
 _SCHOOL = re.compile(
     r"[\u4e00-\u9fff]{2,12}?(?:大学|学院|专科学校)"
     r"|University of(?: [A-Z]\w+){1,3}|(?:[A-Z][a-z]{1,20} ){1,4}(?:University|College)"
@@ -78,13 +80,22 @@ def skim(text: str) -> Iterator[Claim]:
     found += (("major", _major(each, degree)) for each in _beside(line, education))
     yield from (Claim(name=name, value=value) for name, value in found if value)
     for wish in _WISH.findall(text)[:4]:
-        roles = [word for word in SYNONYMS.found_in(wish) if kind_of(word) == "role"]
         yield from (Claim(name="places", value=city) for city in known_cities(wish))
-        yield from (Claim(name="roles", value=role) for role in roles if role != "开发")
+        yield from (Claim(name="roles", value=role) for role in _roles(wish))
 
 
 def skills_shown(text: str) -> list[str]:
     return skills_in(_WISH.sub(" ", text))
+
+
+def _roles(wish: str) -> Iterator[str]:
+    """后端 of 后端开发工程师, since a title may leave out the rest. 护士 stands as it is."""
+    for piece in re.findall(r"[\w+#]{2,12}", folded(wish)):
+        known = [word for word in SYNONYMS.pattern.findall(piece) if kind_of(word) == "role"]
+        if known:
+            yield known[0]
+        elif not (known_cities(piece) or _NO_ROLE.search(piece)):
+            yield piece
 
 
 def _about_school(text: str) -> list[str]:

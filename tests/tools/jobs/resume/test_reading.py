@@ -94,11 +94,11 @@ def test_code_alone_reads_schooling_however_it_is_laid_out(text, schooling):
 def test_labelled_facts_and_wishes_are_read_but_not_when_one_can_start():
     facts = skimmed(
         "性别：女 政治面貌：预备党员 出生年月：2004.05 生源地：山西太原\n"
-        "求职意向：后端开发 | 上海 | 随时到岗 | 可实习6个月"
+        "求职意向：后端开发 | 护士 | 上海 | 随时到岗 | 可实习6个月"
     )
 
     assert facts == Profile(
-        roles=("后端",),
+        roles=("后端", "护士"),
         places=("上海",),
         party="中共预备党员",
         gender="女",

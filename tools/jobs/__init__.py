@@ -14,5 +14,6 @@ pack = Pack(
         "jobs": "gateway.jobs.cli.jobs:command",
     },
     pages=["gateway.jobs.console.section:SECTION"],
+    routes=["gateway.jobs.calendar:routes"],
     scenes=Path(__file__).with_name("scenes"),
 )

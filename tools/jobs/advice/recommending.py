@@ -110,10 +110,9 @@ async def _fits(
 
 def _preferences(profile: Profile, wishes: Criteria, required: Criteria) -> list[Criteria]:
     """From all that the user wishes for, down to what they require and have some tie to."""
-    training = _training(profile)
-    roles = wishes if wishes.keywords else _tied(wishes, training)
-    closest = _tied(roles, profile.skills[:MAX_VALUES]), _tied(wishes, training), roles
-    return list(dict.fromkeys([*closest, _related(profile, required)]))
+    roles = wishes if wishes.keywords else _tied(wishes, _training(profile))
+    skilled = _tied(roles, profile.skills[:MAX_VALUES])
+    return list(dict.fromkeys([skilled, roles, _related(profile, required)]))
 
 
 def _related(profile: Profile, required: Criteria) -> Criteria:

@@ -8,6 +8,7 @@ server:
 
 database: sqlite:///data/jobgate.db   # or postgresql://user:password@host/name
 timezone: Asia/Shanghai
+language: zh                          # or en, for the gateway's own sentences
 
 models:                               # any OpenAI-compatible provider
   chat:
@@ -19,7 +20,7 @@ models:                               # any OpenAI-compatible provider
     api_key: ${DEEPSEEK_API_KEY}
     model: deepseek-flash
 
-agents: [agents.jobs]                 # a module's agents, or one as module:name
+agents: [agents.jobs]                 # modules, or your own agent; see docs/office-bot.md
 admins: []                            # such as "feishu:ou_abc"; /whoami in a chat shows yours
 access: open                          # or allowlist, invite
 

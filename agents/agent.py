@@ -49,6 +49,7 @@ class Agent:
     limits: those that differ from the configuration's.
     actions: the functions that its timers name.
     briefing: facts to put before the model in each turn, such as what the user said earlier.
+    covers: whether it knows the answer to a message, which counts for it in routing.
     offline: its answer when there is no model, or the model is down.
     welcome: what follows a new user's first answer. Of several agents, the first that has one.
     """
@@ -66,6 +67,7 @@ class Agent:
     offline: Responder | None = None
     admins_only: bool = False
     welcome: Reply | None = None
+    covers: Callable[[ToolContext, str], Awaitable[bool]] | None = None
     toolbox: tuple[Tool, ...] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

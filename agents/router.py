@@ -9,9 +9,12 @@ from typing import Literal
 
 from agents import texts
 from agents.agent import Agent
-from agents.classifier import Classifier, ends, softmax
+from agents.classifier import READ_CHARS, Classifier, ends, softmax
 from agents.models.client import Models
 from agents.models.wire import ModelError, ModelRequest
+from agents.topics import topics
+from tools.context import ToolContext
+from tools.store.text_index import terms
 from tools.text import Json, compact_json
 
 # A wrong route costs one agent's call, which hands over. That is about four of the router's.
@@ -20,6 +23,8 @@ SURE = 1 - 1 / REPAIR_COST  # the probability from which asking a model costs mo
 MARGIN = 0.15  # added while there are few examples, from which the probabilities are rough
 STAYING = 0.35  # added to the previous agent's score
 BREVITY = 5  # added too, divided by the length: the less a message says, the more it leans back
+# The least score of an agent for which one sign speaks, or both: a word of its own, its `covers`.
+ON_ITS_SUBJECT = {1: 5.0, 2: 6.5}
 
 DEADLINE = 4  # seconds
 MAX_TOKENS = 400  # a name takes a few, but some models think first and cannot be told not to
@@ -44,17 +49,25 @@ class Router:
         self._models = models
         self._places = {agent.name: place for place, agent in enumerate(agents)}
         follow_ups = (files("agents") / "follow_ups.txt").read_text(encoding="utf-8").splitlines()
-        self._classifier = Classifier([*map(_known_by, agents), follow_ups])
+        known = [*map(_known_by, agents)]
+        self._classifier = Classifier([*known, follow_ups])
+        self._topics = dict(zip(self._places, topics(known), strict=True))
 
     async def route(
-        self, text: str, allowed: Sequence[Agent], previous: str | None, history: Sequence[Json]
+        self,
+        text: str,
+        allowed: Sequence[Agent],
+        previous: str | None,
+        history: Sequence[Json],
+        ctx: ToolContext | None = None,
     ) -> Route:
-        """`[文件] name` and `[图片]` in the text stand for attachments."""
+        """`[文件] name` and `[图片]` in the text stand for attachments. `covers` needs `ctx`."""
         if len(allowed) == 1:
             return Route(allowed[0], "local", "the only agent")
         if all(agent.name != previous for agent in allowed):
             previous = None
-        chances = self._chances(text, allowed, previous)
+        claiming = [a for a in allowed if ctx and a.covers and await a.covers(ctx, text)]
+        chances = self._chances(text, allowed, previous, claiming)
         best, second, *_ = sorted(allowed, key=chances.__getitem__, reverse=True)
         guess = f"{best.name} {chances[best]:.0%}, {second.name} {chances[second]:.0%}"
         guess += f", after {previous}" if previous else ""
@@ -72,11 +85,15 @@ class Router:
         return Route(best, "fallback", f"{guess}; the model named no single agent")
 
     def _chances(
-        self, text: str, allowed: Sequence[Agent], previous: str | None
+        self, text: str, allowed: Sequence[Agent], previous: str | None, claiming: list[Agent]
     ) -> dict[Agent, float]:
         """A follow-up, such as 好的, is a class of its own, which counts for the previous agent."""
         *by_place, follow_up = self._classifier.scores(text)
         scores = {agent.name: by_place[self._places[agent.name]] for agent in allowed}
+        words = terms(ends(text, READ_CHARS)) if any(self._topics.values()) else []
+        for agent in allowed:
+            if signs := (agent in claiming) + (not self._topics[agent.name].isdisjoint(words)):
+                scores[agent.name] = max(scores[agent.name], ON_ITS_SUBJECT[signs])
         if previous:
             head_start = STAYING + BREVITY / (len(text) + 1)
             scores[previous] = max(scores[previous], follow_up) + head_start

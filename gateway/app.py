@@ -16,7 +16,7 @@ from agents.models.client import Models
 from agents.router import Router
 from gateway.channels.base import Channel, ChannelSettings
 from gateway.channels.health import keep_connected
-from gateway.commands import BUILT_IN
+from gateway.commands import built_in
 from gateway.config import Config
 from gateway.engine import backlog, pruning
 from gateway.engine.alerts import alert_admins
@@ -26,6 +26,7 @@ from gateway.engine.intake import Intake
 from gateway.engine.ports import port_for
 from gateway.engine.scheduler import Scheduler
 from gateway.engine.worker import Worker
+from gateway.languages import speaking
 from gateway.packs.loading import load_packs, resolve
 from gateway.packs.roster import Roster
 from gateway.setup.services import open_services
@@ -112,9 +113,18 @@ class Gateway:
 async def open_gateway(
     config: Config, agents: Sequence[Agent], served: Sequence[ChannelSettings]
 ) -> AsyncIterator[Gateway]:
-    roster, metrics = Roster(agents, BUILT_IN), Metrics()
-    roster.check(config.mcp_servers)
+    with speaking(config.language):
+        async with _wired(config, agents, served) as gateway:
+            yield gateway
+
+
+@asynccontextmanager
+async def _wired(
+    config: Config, agents: Sequence[Agent], served: Sequence[ChannelSettings]
+) -> AsyncIterator[Gateway]:
     packs = load_packs(config, agents)
+    roster, metrics = Roster(agents, built_in()), Metrics()
+    roster.check(config.mcp_servers)
     async with open_services(config, packs, metrics) as services, _http_session() as http:
         database, models = services[Database], services[Models]
         dispatcher = await dispatcher_for(database, [settings.name for settings in served])

@@ -1,5 +1,6 @@
 """What `channels.yaml` may say. `config_file.py` reads it."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -16,6 +17,7 @@ from pydantic import (
     PositiveInt,
     PrivateAttr,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 from pydantic_core import ErrorDetails
@@ -26,12 +28,22 @@ from agents.limits import Limits
 from agents.models.settings import ModelsSettings
 from gateway.channels import SETTINGS_OF_TYPE, TERMINAL, WEB
 from gateway.channels.base import ChannelSettings
+from gateway.languages import Language
 from gateway.telemetry.logs import LogSettings
 from tools.mcp.settings import McpServerSettings
 from tools.settings import HttpUrl, Settings, suggestion
+from tools.tool import VALID_NAME
 from tools.web.guard import FetchSettings
 
+BUILT_IN_TOOLS = {
+    "fetch_page": "tools.web.toolset:fetch_page",
+    "fetch_table": "tools.web.toolset:fetch_table",
+    "read_document": "agents.document_tool:read_document",
+    "reminders": "tools.reminders:TOOLS",
+}
 _ADVICE = {
+    "string_type": "it must be a text; quote one that holds a colon",
+    "path_type": "it must name a file or a folder",
     "list_type": "it must be a list, such as [a, b]",
     "model_type": "it must be a mapping of `key: value`",
     "dict_type": "it must be a mapping of `key: value`",
@@ -123,6 +135,58 @@ Apart = BeforeValidator(_apart)
 Handles = Annotated[list[Annotated[str, AfterValidator(_handle)]], Apart]
 
 
+def _existing(path: Path, info: ValidationInfo) -> Path:
+    if not isinstance(info.context, Origin):
+        return path
+    found = info.context.folder / path.expanduser()
+    if not os.path.exists(found):  # noqa: PTH110 - which raises for a name that is too long
+        raise ValueError(f"there is no file or folder {found}")
+    return found
+
+
+def _built_in_tool(name: str) -> str:
+    if name not in BUILT_IN_TOOLS:
+        own = "`knowledge` gives it that" if name == "search_knowledge" else ""
+        raise ValueError(f"{name} is no built-in tool; {own or suggestion(name, BUILT_IN_TOOLS)}")
+    return name
+
+
+def _agent_name(name: str) -> str:
+    if not VALID_NAME.fullmatch(name) or name == "auto":
+        raise ValueError("use English letters, digits or _, such as office, and not auto")
+    return name
+
+
+OneOrMore = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+
+
+class AgentSettings(Settings):
+    """An agent with no Python."""
+
+    name: Annotated[str, AfterValidator(_agent_name)]
+    purpose: str = ""
+    examples: Annotated[list[str], OneOrMore] = Field(default_factory=list)
+    instructions: str = ""
+    # With an empty list, it has only the documents that are uploaded in the console.
+    knowledge: Annotated[list[Annotated[Path, AfterValidator(_existing)]] | None, OneOrMore] = None
+    tools: Annotated[list[Annotated[str, AfterValidator(_built_in_tool)]], Apart, OneOrMore] = (
+        Field(default_factory=list)
+    )
+    limits: Limits = Limits()
+    admins_only: bool = False
+
+
+def _agent(given: object, info: ValidationInfo) -> object:
+    if isinstance(given, dict):
+        return AgentSettings.model_validate(given, context=info.context)
+    if not isinstance(given, str | AgentSettings):
+        raise ValueError("name a module, or write an agent as `name: ...` and its other keys")
+    return given
+
+
+Agents = list[Annotated[str | AgentSettings, BeforeValidator(_agent)]]
+
+
 class ServerSettings(Settings):
     host: str = "127.0.0.1"
     port: Annotated[int, Field(ge=0, le=65535)] = 8080
@@ -151,8 +215,9 @@ class Config(Settings):
         "sqlite:///data/jobgate.db"
     )
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    language: Language = "zh"  # of the gateway's own sentences
     models: ModelsSettings = ModelsSettings()
-    agents: Annotated[list[str], Field(min_length=1), Apart] = Field(default=["agents.jobs"])
+    agents: Annotated[Agents, Field(min_length=1), Apart] = Field(default=["agents.jobs"])
     packs: dict[str, dict[str, Any] | None] = Field(default_factory=dict, repr=False)
     admins: Handles = Field(default_factory=list)
     access: Literal["open", "allowlist", "invite"] = "open"
@@ -171,7 +236,7 @@ class Config(Settings):
     @classmethod
     def written_in(cls, origin: Origin, written: object) -> Self:
         try:
-            config = cls.model_validate(written)
+            config = cls.model_validate(written, context=origin)
         except ValidationError as error:
             raise origin.explain(error) from None
         config._origin = origin

@@ -92,7 +92,7 @@ class Turns:
             turn.chat.stopper.no_restart()
             ctx = replace(ctx, message=replace(ctx.message, text=words.spoken))
             return await run_command(turn, ctx, turn.session.held_by, words.spoken)
-        if not (agent := await self._choose(turn, words.for_router)):
+        if not (agent := await self._choose(turn, ctx, words.for_router)):
             return Result("refused", texts.NO_AGENT, problem="no agent is open to the user")
         journal = Journal.begin(words.for_model)
         progress = Progress(
@@ -100,7 +100,7 @@ class Turns:
         )
         return await self._converse(turn, ctx, progress)
 
-    async def _choose(self, turn: Turn, text: str) -> Agent | None:
+    async def _choose(self, turn: Turn, ctx: ToolContext, text: str) -> Agent | None:
         session, allowed, began = turn.session, self._agents(turn), time.time()
         if pinned := allowed.get(session.pinned_agent):
             turn.trace.add("route", pinned.name, began, True, "pinned with /agent", by="pinned")
@@ -108,7 +108,8 @@ class Turns:
         if not allowed:
             return None
         candidates = list(allowed.values())
-        route = await self.router.route(text, candidates, session.last_agent, turn.history.messages)
+        history = turn.history.messages
+        route = await self.router.route(text, candidates, session.last_agent, history, ctx)
         turn.trace.add("route", route.agent.name, began, True, route.reason, by=route.by)
         return route.agent
 

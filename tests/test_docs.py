@@ -10,8 +10,8 @@ import yaml
 from agents import Pack
 from agents.models.settings import ModelSettings
 from gateway.cli import main
-from gateway.commands import BUILT_IN
-from gateway.config import Config, SiteLimits
+from gateway.commands import built_in
+from gateway.config import AgentSettings, Config, SiteLimits
 from gateway.testing import calls, says
 from tests.program import CHECKOUT, run_jobgate
 from tools.mcp.settings import McpServerSettings
@@ -57,8 +57,9 @@ def test_links_lead_somewhere_and_configurations_are_valid(path):
             "models",
             [*ModelSettings.model_fields, *McpServerSettings.model_fields.keys() - {"name"}],
         ),
+        ("office-bot", AgentSettings.model_fields),
         ("packs", [each.name for each in fields(Pack) if each.init]),
-        ("people", [f"/{command.name}" for command in BUILT_IN]),
+        ("people", [f"/{command.name}" for command in built_in()]),
         ("operating", main.list_commands(click.Context(main))),
     ],
 )

@@ -59,6 +59,6 @@ def _lent(ctx: click.Context, name: str) -> list["Pack"]:
     default = Config()
     lent = ctx.meta[LENT_PACKS] = [pack for pack in load_packs(default) if name in pack.subcommands]
     if lent:
-        missing = ", ".join(default.agents)
+        missing = ", ".join(map(str, default.agents))
         click.echo(f"Note: the bot uses none of this until `agents` lists {missing}.", err=True)
     return lent

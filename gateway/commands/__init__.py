@@ -27,6 +27,3 @@ def built_in() -> list[Command]:
         Command(name, meaning, _RUN[name], argument, admins_only=name == "invite")
         for name, (argument, meaning) in texts.COMMANDS.items()
     ]
-
-
-BUILT_IN = built_in()

@@ -9,16 +9,17 @@ from typing import Any
 from pydantic import ValidationError
 
 from agents.agent import Agent
-from gateway.config import Config, ConfigError
+from gateway.config import AgentSettings, Config, ConfigError
 from gateway.packs.clashes import clash
+from gateway.packs.written import agent_from
 from gateway.telemetry.logs import describe, keep_secret
 from tools.pack import Pack, packs_over
 from tools.settings import Settings, secrets_in, suggestion
 
 
-def load_agents(names: Iterable[str]) -> list[Agent]:
-    """Each name is a module, for all of its agents, or `module:name`."""
-    agents = list(dict.fromkeys(agent for name in names for agent in _agents_in(name)))
+def load_agents(entries: Iterable[str | AgentSettings]) -> list[Agent]:
+    """Each is a module, for all of its agents, or `module:name`, or an agent written out."""
+    agents = list(dict.fromkeys(agent for entry in entries for agent in _agents_in(entry)))
     if not agents:
         raise _unloadable("none of these modules holds an Agent; add one that does")
     return agents
@@ -29,8 +30,10 @@ def load_packs(config: Config, agents: Iterable[Agent] | None = None) -> list[Pa
 
     `agents` take the place of the default ones.
     """
-    named = config.agents if agents is None or "agents" in config.model_fields_set else []
-    agents = load_agents(named) if agents is None else agents
+    entries = config.agents if agents is None or "agents" in config.model_fields_set else []
+    agents = load_agents(entries) if agents is None else list(agents)
+    _refuse_taken_names(config, [agent.name for agent in agents])
+    named = [entry for entry in entries if isinstance(entry, str)]
     modules = [name.partition(":")[0] for name in named]
     parts = [*(each for name in named for each in _held_by(name)), *_code_of(agents)]
     modules += [getattr(part, "__module__", None) or "" for part in parts]
@@ -67,7 +70,16 @@ def resolve(name: str) -> Any:
         raise _unloadable(f"cannot load {name}: {_import_failure(error)}") from None
 
 
-def _agents_in(name: str) -> list[Agent]:
+def _refuse_taken_names(config: Config, names: list[str]) -> None:
+    for place, entry in reversed(list(enumerate(config.agents))):
+        if isinstance(entry, AgentSettings) and names.count(entry.name) > 1:
+            advice = f"two agents are named {entry.name}; rename this one"
+            raise config.origin.mistake(("agents", place, "name"), advice)
+
+
+def _agents_in(name: str | AgentSettings) -> list[Agent]:
+    if isinstance(name, AgentSettings):
+        return [agent_from(name)]
     held = _held_by(name)
     if not any(isinstance(each, Agent | Pack) for each in held):
         raise _unloadable(f"{name} is not an Agent and holds none")

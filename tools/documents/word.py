@@ -1,6 +1,7 @@
 """Word documents."""
 
 import io
+import re
 
 import docx
 from docx.table import Table as WordTable
@@ -20,10 +21,10 @@ def read_word(data: bytes) -> Document:
             tables.append(_table(block, tuple(headings)))
             blocks.append(Table(tables[-1].rows, links=tables[-1].links).markdown())
         elif text := _markdown(block):
-            is_heading = bool(block.style and (block.style.name or "").startswith("Heading"))
-            if is_heading or not blocks:  # the first line is the title, whatever its style
+            style = re.match(r"Heading ?(\d?)", (block.style and block.style.name) or "")
+            if style or not blocks:  # the first line is the title, whatever its style
                 headings[1:] = [block.text]
-            blocks.append(f"## {text}" if is_heading else text)
+            blocks.append(f"#{'#' * min(int(style[1] or 1), 5)} {text}" if style else text)
     # Résumés are often laid out in text boxes, which lie outside the flow of paragraphs.
     boxed = word.element.xpath("//w:txbxContent//w:p")
     blocks += dict.fromkeys(filter(None, (_markdown(Paragraph(each, word)) for each in boxed)))

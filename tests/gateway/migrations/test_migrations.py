@@ -14,7 +14,7 @@ from gateway.config import Config, ConfigError
 from gateway.migrations import alembic_config, migrate, revisions, tables_of
 from gateway.packs.loading import load_packs
 from gateway.setup.storage import open_database
-from tests.fakes.model import calls
+from gateway.testing import calls_together
 from tools.store.schema import metadata
 
 FIRST_RELEASE = Path(__file__).with_name("first_release.sql")
@@ -100,7 +100,7 @@ async def test_a_database_of_the_first_release_opens_whole_and_goes_on(
     await bot.idle()
     assert (lin.texts, len(model.requests)) == (["echo 还没答完"], 1)
     assert "暗号工程师" in (await lin.say("/jobs 暗号", message_id="new")).text
-    model.script(calls("list_applications"), calls("list_plans"))
+    model.script(calls_together(("list_applications", {}), ("list_plans", {})))
     turn = await lin.say("我的进展", to="tracker", message_id="newer")
     assert "星澜科技" in json.dumps(turn.result_of("list_applications"), ensure_ascii=False)
     assert "面试" in str(turn.result_of("list_plans"))

@@ -3,18 +3,21 @@ import json
 import pytest
 
 from gateway.config import Config, ConfigError
+from gateway.migrations import tables_of
+from gateway.packs.loading import load_packs
 from gateway.setup.moving import move
 from gateway.setup.storage import open_database
 from tests.e2e.season import SETTINGS, live_a_season
 from tests.program import run_jobgate
-from tools.store.schema import metadata
 
 pytestmark = pytest.mark.sqlite
 
 
 async def everything(url):
+    tables = tables_of(load_packs(Config()))
+
     def read(connection):
-        ordered = {t.name: t.select().order_by(*t.primary_key) for t in metadata.sorted_tables}
+        ordered = {t.name: t.select().order_by(*t.primary_key) for t in tables}
         return {name: connection.execute(query).all() for name, query in ordered.items()}
 
     async with open_database(Config(database=url)) as database:

@@ -1,0 +1,5 @@
+"""What lets an agent answer from documents of its own."""
+
+from tools.knowledge import pack
+
+__all__ = ["pack"]

@@ -1,0 +1,167 @@
+"""The passages that best answer a question. The index finds candidates, and BM25 ranks them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from tools.knowledge.shelf import label_of
+from tools.knowledge.splitting import WITHIN
+from tools.knowledge.tables import documents, passage_text, passages
+from tools.knowledge.wording import Clue, Question, folded, read_question
+from tools.store.text_index import Match, Zone, all_of, any_of, having, labelled
+
+MAX_CLUES, MAX_COMMON = 16, 4
+MAX_HITS = 100  # read for one clue; one that has more is common
+CANDIDATES, FINALISTS = 40, 10
+# What a mention counts for in the passage's own heading, and in one above it. In the text it is 1.
+IN_HEADING, ABOVE = 4, 2
+SATURATION, USUAL_CHARS = 1.5, 200
+CHARACTER = 0.2  # the weight of a single one
+# The share of what a question is about that its best passage holds: to be shown, and trusted.
+RELATED, SURE = 0.25, 0.5
+MANY_WORDS = 3  # of the thesaurus; a passage with so many of the question's is related anyway
+
+_OF_AGENT = documents.c.agent == bindparam("agent"), documents.c.live
+_COUNT = select(func.sum(documents.c.passages)).where(*_OF_AGENT)
+_IDS = select(passages.c.id)
+_READ = (
+    select(documents.c.name, passages.c.section, passages.c.text)
+    .join_from(passages, documents, documents.c.id == passages.c.document)
+    .where(passages.c.id.in_(bindparam("ids", expanding=True)), *_OF_AGENT)
+    .order_by(passages.c.id)
+)
+
+
+@dataclass(frozen=True)
+class Hit:
+    document: str
+    section: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: Sequence[Hit] = ()  # the best first
+    is_sure: bool = False  # else they only touch on the question
+
+
+def search(connection: Connection, agent: str, asked: str, limit: int = 3) -> Found:
+    question = read_question(asked)
+    if not (question.clues and (total := connection.scalar(_COUNT, {"agent": agent}))):
+        return Found()
+    rarity, ids = _candidates(connection, agent, question, total)
+    read = [_Read(Hit(*row)) for row in connection.execute(_READ, {"agent": agent, "ids": ids})]
+    singles = (Clue((character,), frozenset(), CHARACTER) for character in question.characters)
+    for clue in (*singles, *(clue for clue in question.clues if clue.is_minor)):
+        rarity[clue] = _rarity(sum(clue.spellings[0] in each.whole for each in read), len(read))
+    read.sort(key=lambda each: -each.score(rarity))
+    # A rare "where" or "when" must not outweigh what the question is about.
+    best = sorted(read[:FINALISTS], key=lambda e: -e.score(rarity) * (1 + e.share_of(question)))
+    best = best[:limit]
+    shares = [each.share_of(question) for each in best]
+    if not best or (max(shares) < RELATED and best[0].known_words(question) < MANY_WORDS):
+        return Found()
+    return Found([each.hit for each in best], shares[0] >= SURE and best[0].speaks_to(question))
+
+
+def _candidates(
+    connection: Connection, agent: str, question: Question, total: int
+) -> tuple[dict[Clue, float], list[int]]:
+    """How rare each clue is, and the passages that have the most of the rare ones."""
+
+    def holding(*matches: Match) -> list[int]:
+        theirs = all_of([labelled(label_of(agent)), *matches])
+        return [row[0] for row in passage_text.newest(connection, theirs, _IDS, MAX_HITS)]
+
+    rarity: dict[Clue, float] = {}
+    votes: Counter[int] = Counter()
+    common = []
+    major = (clue for clue in question.clues if not clue.is_minor)
+    for clue in sorted(major, key=lambda clue: -clue.weight)[:MAX_CLUES]:
+        ids = holding(_match(clue))
+        if len(ids) == MAX_HITS:  # how many more there are shows in how close together these lie
+            common.append(clue)
+            count = max(MAX_HITS, total * MAX_HITS // (ids[0] - ids[-1] + 1))
+            if not clue.is_aspect:
+                ids = holding(_match(clue, "heading")) or ids
+        elif not (count := len(ids)):
+            continue
+        rarity[clue] = _rarity(min(count, total), total)
+        votes.update(dict.fromkeys(ids, clue.weight * rarity[clue]))
+    # Common clues are rare together. Each is added for as long as some passage has them all.
+    common.sort(key=lambda clue: -clue.weight * rarity[clue])
+    together = common[:1]
+    for clue in common[1:MAX_COMMON]:
+        if ids := holding(*map(_match, (*together, clue))):
+            together.append(clue)
+            votes.update(dict.fromkeys(ids, clue.weight * rarity[clue] * len(together)))
+            if len(ids) < CANDIDATES // 4:
+                break
+    return rarity, [passage for passage, _ in votes.most_common(CANDIDATES)]
+
+
+def _match(clue: Clue, zone: Zone = "anywhere") -> Match:
+    return _any_spelling(clue.spellings, zone)
+
+
+@lru_cache(maxsize=1024)
+def _any_spelling(spellings: tuple[str, ...], zone: Zone) -> Match:
+    return any_of(having(spelling, zone) for spelling in spellings)
+
+
+def _rarity(count: int, total: int) -> float:
+    return math.log(1 + (total - count + 0.5) / (count + 0.5))
+
+
+@lru_cache(maxsize=1024)
+def _pattern(spellings: tuple[str, ...]) -> re.Pattern[str]:
+    whole = (f"(?<![a-z0-9]){s}(?![a-z0-9])" if s.isascii() else s for s in spellings)
+    return re.compile("|".join(whole))
+
+
+class _Read:
+    def __init__(self, hit: Hit) -> None:
+        self.hit = hit
+        above, _, self._heading = folded(hit.section).rpartition(WITHIN)
+        self._above = f"{folded(PurePosixPath(hit.document).stem)} {above}"
+        self._text = folded(hit.text)
+        self.whole = f"{self._above} {self._heading} {self._text}"
+
+    def score(self, rarity: dict[Clue, float]) -> float:
+        length, score = 0.5 + 0.5 * len(self._text) / USUAL_CHARS, 0.0
+        for clue, rare in rarity.items():
+            if (pattern := _pattern(clue.spellings)).search(self.whole):
+                times = len(pattern.findall(self._text)) / length
+                times += IN_HEADING * bool(pattern.search(self._heading))
+                times += ABOVE * bool(pattern.search(self._above))
+                score += clue.weight * rare * times / (times + SATURATION)
+        return score
+
+    def share_of(self, question: Question) -> float:
+        """Of the question's subject. For one that names none, of all that it asks."""
+        held = [clue for clue in question.clues if _pattern(clue.spellings).search(self.whole)]
+        if not question.subject:
+            asked = {place for clue in question.clues for place in clue.places}
+            return len({place for clue in held for place in clue.places}) / len(asked)
+        places = {place for clue in held if not clue.is_aspect for place in clue.places}
+        return len(places & question.subject) / len(question.subject)
+
+    def known_words(self, question: Question) -> int:
+        known = (clue for clue in question.clues if len(clue.spellings) > 1)
+        return sum(bool(_pattern(clue.spellings).search(self.whole)) for clue in known)
+
+    def speaks_to(self, question: Question) -> bool:
+        """To name the subject in passing is no answer to what is asked about it."""
+        asked = [clue for clue in question.clues if clue.is_aspect and len(clue.spellings) > 1]
+        named = (clue for clue in question.clues if not clue.is_aspect and clue.weight >= 1)
+        return (
+            not asked
+            or any(_pattern(clue.spellings).search(self.whole) for clue in asked)
+            or any(_pattern(clue.spellings).search(self._above + self._heading) for clue in named)
+        )

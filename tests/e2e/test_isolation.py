@@ -25,7 +25,7 @@ def arguments_with(schema, number):
             name.endswith("_id") or name in ("batch", "position")
         ):
             return number
-        if name.endswith("_ids"):
+        if name.endswith("_ids") or name == "accept":
             return [number]
         if name == "told":
             return [{"company": "远川银行", "monthly": 9000}]

@@ -6,6 +6,7 @@ from gateway.people.identity import update_user
 from gateway.testing import calls
 from tests.tools.jobs.postings import job, publish
 from tests.tools.jobs.resumes import RESUME
+from tools.jobs.keeping.tables import complaints
 from tools.store.timers import timers
 
 SETTINGS = {"fetch": {"allow_private": True}}
@@ -44,6 +45,9 @@ async def live_a_season(person, site, secret):
     await publish(bot.database, job(f"鹏芯{person.address.sender}", "嵌入式工程师", "深圳"))
     due = timers.update().filter_by(action="send_digest").values(due_at=time.time())
     await bot.database.write(lambda connection: connection.execute(due).rowcount)
+    owner = (await person.session()).user_id
+    complaint = complaints.insert().values(job_id=1, kind="fee", note=secret, made_at=time.time())
+    await bot.database.write(lambda c: c.execute(complaint, {"user_id": owner}).rowcount)
 
     await make_admin(person)
     page = site.serve(

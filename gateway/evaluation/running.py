@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from pathlib import PurePosixPath
 from zoneinfo import ZoneInfo
 
@@ -190,11 +191,18 @@ async def _settled(person: Person, seconds: float) -> None:
 
 
 def _check_tables(bot: Bot, play: Play) -> None:
-    known = [table.name for table in bot.tables]
-    for scene in play.scenes:
-        for name in {name for step in scene.steps for name in step.tables} - {*known}:
-            advice = suggestion(name, known)
-            raise ConfigError(f"{play.name}/{scene.name}: there is no table {name}; {advice}")
+    """A misspelt column would make `lacks` hold whatever was stored."""
+    known = {table.name: table.c.keys() for table in bot.tables}
+
+    def require(name: str, among: Collection[str], where: str) -> None:
+        if name not in among:
+            raise ConfigError(f"{where}: there is no {name}; {suggestion(name, among)}")
+
+    for scene, step in ((each, step) for each in play.scenes for step in each.steps):
+        for table in step.tables:
+            require(table, known, where := f"{play.name}/{scene.name}")
+            for column in chain(*step.stores.get(table, ()), *step.lacks.get(table, ())):
+                require(column, known[table], f"{where}: {table}")
 
 
 def _told(step: Json) -> str:

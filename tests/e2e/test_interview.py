@@ -85,6 +85,17 @@ async def test_a_model_that_fails_loses_no_answer(model, lin):
     assert "我叫小满" in model.requests[-1].text
 
 
+async def test_a_debrief_that_cannot_be_kept_is_shown_all_the_same(model, lin, monkeypatch):
+    monkeypatch.setattr("tools.jobs.tracker.notes.MAX_NOTES", 0)
+    model.script(says("为什么？"), says("弱项是索引"))
+
+    for text in ("/interview 星澜", "我叫小满", "结束面试"):
+        ended = await lin.say(text)
+
+    assert "弱项是索引\n\n没能存进" in ended.text
+    assert "开始" in (await lin.say("/interview 星澜")).text
+
+
 async def test_a_public_post_gets_a_structured_interview_even_with_no_model(make_bot):
     bot = await make_bot(models={})
     post = job("海州市税务局", "一级行政执法员", description="中央机关2027年度考试录用公务员")

@@ -1,15 +1,17 @@
 """The job pack's scenes, played with a model that is right and with one that only says so."""
 
 from copy import deepcopy
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 
 import pytest
 
-from gateway.config import Config
+from gateway.config import Config, ConfigError
 from gateway.evaluation.preparing import plays_for
 from gateway.evaluation.report import spelled, summary
 from gateway.evaluation.running import Runner, daytime_zone
+from gateway.evaluation.scenes import Scene, Step
 from gateway.packs.loading import load_agents
 from gateway.testing import calls_together, says
 
@@ -74,6 +76,14 @@ async def test_a_model_that_only_says_it_is_done_fails_each_scene_that_needs_an_
 
     failed = [result.scene.partition("/")[2] for result in results if result.faults]
     assert failed == [s.name for s in play.scenes if any(step.needs_action for step in s.steps)]
+
+
+async def test_a_misspelt_column_stops_the_run_before_the_model_is_asked(model):
+    scene = Scene(name="a", steps=[Step(say="你好", lacks={"applications": [{"compnay": "甲"}]})])
+
+    with pytest.raises(ConfigError, match="did you mean company"):
+        await results_of(replace(plays()["chat"], scenes=[scene]), model, parallel=1)
+    assert model.requests == []
 
 
 def test_there_are_eighty_scenes_for_all_agents_and_three_in_four_need_an_action():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tools import Reply, ToolContext
+from tools import Reply, ToolContext, ToolError
 from tools.jobs.catalogue import Catalogue
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Finder
@@ -64,7 +64,6 @@ async def close(ctx: ToolContext, interview: Interview, debrief: str) -> Reply:
     """End it, and keep the debrief with the application. A post that has none is saved first."""
 
     def write(rows: UndoableRows) -> str:
-        drop_note(rows.unrecorded(), UNDER_WAY, ctx.session.id)
         if not (debrief and interview.post):
             return texts.NOT_KEPT if debrief else ""
         known = applications.known(rows, interview.post)
@@ -74,7 +73,11 @@ async def close(ctx: ToolContext, interview: Interview, debrief: str) -> Reply:
         notes.add(rows, application.id, debrief, heading=texts.MOCK)
         return (texts.KEPT if known else texts.SAVED_AND_KEPT).format(application.post)
 
-    kept = await change_rows(ctx, write)
+    try:
+        kept = await change_rows(ctx, write)
+    except ToolError as error:  # such as too many notes; she still gets to read it
+        kept = texts.COULD_NOT_KEEP.format(error)
+    await change_rows(ctx, lambda rows: drop_note(rows.unrecorded(), UNDER_WAY, ctx.session.id))
     ended = texts.ENDED.format(interview, len(interview.answered))
     return await receipt(
         ctx, Reply("\n\n".join(filter(None, [ended, debrief, kept]))), texts.KEEPING

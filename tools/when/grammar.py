@@ -45,6 +45,7 @@ _MORE_DAYS = rf"(?:[、,和及到至~-]?(?:{_WEEK}{_DAY}|{_BARE_DAY})){{0,7}}"
 # Minutes go without 分 only where they hardly begin another word: 三点二十, but not 三点二.
 _BARE_MINUTES = rf"(?>[0-9]{{2}}|{ONES}?十{ONES}?|[零〇]{ONES})(?![0-9号月个人位楼层]|{_ROUND})"
 _MINUTES = rf"({_N}(?=分)|{_BARE_MINUTES})"
+_MOVES = "提前|提早|往前|推迟|推后|延[后迟期]|顺延|往后"
 _FILLER = (
     r"[\s,、()。的于在整起t]|(?:[改换挪调]|提前)[到成为至]|左右|开始|准时|完成|收到[^0-9]{0,6}?后"
 )
@@ -74,7 +75,7 @@ def _grammar() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], Fields]]
         r"(?:utc|gmt|(?=\+))([+-][01]?[0-9]):?([0-9]{2})?": _offset,
         r"z|utc|gmt": lambda _: {"utc_offset": timedelta()},
         "北京时间": lambda _: {"utc_offset": timedelta(hours=8)},
-        rf"(提前|提早|往前|推迟|推后|延后|延迟|顺延|往后)[挪推调移延]?({SPAN})": _shift,
+        rf"再?(?:[往向][前后])?({_MOVES})[挪推调移延]?({SPAN})": _shift,
         r"(?:推迟?|延[期后]?)[到成为至]": lambda _: {"postponed": True},
         rf"过({SPAN})[之以]?后?()": _from_now,
         rf"({SPAN})[之以]?(后|内|前)": _from_now,

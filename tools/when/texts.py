@@ -1,6 +1,6 @@
 """Why a time was not understood. Both the model and the user may read these."""
 
-EXAMPLES = "可以写成“周五下午三点”“2026-11-05 19:00”“半小时后”或“每晚八点”。"
+EXAMPLES = "可以写成“周五下午三点”“每晚八点”“推迟一天”，或 ISO 8601：2026-11-05T19:00。"
 UNREADABLE = "看不懂时间里的“{part}”。" + EXAMPLES
 NO_TIME = "没有说时间。" + EXAMPLES
 TOO_LONG = "时间最多写 {limit} 个字。" + EXAMPLES

@@ -92,7 +92,7 @@ async def update_application(
     reply_by: Annotated[str, "offer 答复期限"] = "",
     note: Words = "",
 ) -> Reply:
-    """记下进展或备注。约了时间的用 add_event。"""
+    """记下投递的进展或备注。"""
     if not (stage or round or reply_by or note):
         raise ToolError(texts.NOTHING_TO_CHANGE)
     if stage == ACCEPTED and not (company or title) and position is None:

@@ -11,7 +11,7 @@ from agents import texts
 from agents.limits import Spent
 from agents.models.wire import ModelReply, ToolCall
 from tools.reply import Reply
-from tools.result import ToolResult
+from tools.result import ToolResult, shown_in
 from tools.text import Json
 
 T = TypeVar("T")
@@ -143,6 +143,16 @@ def then_of(call: ToolCall) -> str:
     except ValueError:
         return ""
     return "" if then.lower() in _NO_REQUEST else then
+
+
+def as_the_user_saw(history: Sequence[Json]) -> list[tuple[str, str]]:
+    """The role and the text of each message, with replies and without the controller's notes."""
+    notes = texts.NOTHING_TO_ADD, texts.TAKING_OVER.partition("{")[0]
+    said = [
+        ("assistant", shown_in(m["content"])) if m["role"] == "tool" else (m["role"], m["content"])
+        for m in history
+    ]
+    return [(role, text) for role, text in said if text and not text.startswith(notes)]
 
 
 def turns_to_drop(sizes: Sequence[int]) -> int:

@@ -10,6 +10,7 @@ from typing import Literal
 from agents import texts
 from agents.agent import Agent
 from agents.classifier import READ_CHARS, Classifier, ends, softmax
+from agents.history import as_the_user_saw
 from agents.models.client import Models
 from agents.models.wire import ModelError, ModelRequest
 from agents.topics import topics
@@ -17,8 +18,8 @@ from tools.context import ToolContext
 from tools.store.text_index import terms
 from tools.text import Json, compact_json
 
-# A wrong route costs one agent's call, which hands over. That is about four of the router's.
-REPAIR_COST = 4
+# A wrong route costs one agent's call, which hands over. That is about five of the router's.
+REPAIR_COST = 5
 SURE = 1 - 1 / REPAIR_COST  # the probability from which asking a model costs more than it saves
 MARGIN = 0.15  # added while there are few examples, from which the probabilities are rough
 STAYING = 0.35  # added to the previous agent's score
@@ -112,8 +113,8 @@ def _question(
 ) -> ModelRequest:
     """What never changes comes first, where a provider can cache it."""
     listed = "\n".join(compact_json(_introduction(agent)) for agent in allowed)
-    said = [message for message in history if message["role"] != "tool" and message["content"]]
-    earlier = [{m["role"]: ends(m["content"], EARLIER_CHARS)} for m in said[-SHOWN_MESSAGES:]]
+    said = as_the_user_saw(history)[-SHOWN_MESSAGES:]
+    earlier = [{role: ends(text, EARLIER_CHARS)} for role, text in said]
     case = {"earlier": earlier, "previous": previous, "message": ends(text, MESSAGE_CHARS)}
     messages = [
         {"role": "system", "content": texts.ROUTING.format(agents=listed)},

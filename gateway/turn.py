@@ -86,12 +86,12 @@ class Turns:
         words = await turn.chat.stopper.unless_stopped(attachments.put_into_words(ctx, fetched))
         if words is None:
             return Result("stopped")
-        if not words.for_model:
-            return Result("answered", "\n\n".join(words.notices) or texts.EMPTY)
         if turn.session.held_by in self.roster.commands_for(ctx.user):
             turn.chat.stopper.no_restart()
             ctx = replace(ctx, message=replace(ctx.message, text=words.spoken))
             return await run_command(turn, ctx, turn.session.held_by, words.spoken)
+        if not words.for_model:
+            return Result("answered", "\n\n".join(words.notices) or texts.EMPTY)
         if not (agent := await self._choose(turn, ctx, words.for_router)):
             return Result("refused", texts.NO_AGENT, problem="no agent is open to the user")
         journal = Journal.begin(words.for_model)

@@ -14,7 +14,7 @@ MAX_ERROR_CHARS = 2000
 MAX_NOTE_CHARS = 4000
 _MAX_DEPTH = 32
 _PLACES_NAMED = 10
-_ASKED = "还没有执行。系统正在请用户确认，用户同意后会自动执行；不要再调用，也不要再问。"
+_ASKED = "问的这件事还没有执行。系统正在请用户确认，同意后会自动执行；不要再调用或再问。"
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,15 @@ class ToolResult:
         except (ValueError, TypeError, KeyError):
             return ""
         return told if isinstance(told, str) else ""
+
+
+def shown_in(content: str) -> str:
+    """The reply or the question that a stored result put before the user, if it did."""
+    try:
+        body = json.loads(content)
+        return str(body["data"] if body.get("shown") else body.get("question", ""))
+    except (ValueError, AttributeError, KeyError):
+        return ""
 
 
 def _beside(reply: Reply | None) -> Json:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from agents import Agent
@@ -121,3 +123,16 @@ async def test_private_data_still_goes_only_to_a_direct_chat(start, model):
     await bot.idle()
 
     assert (bot.user("lin", group="g").texts, bot.user("lin").texts) == ([texts.MOVED], ["秘密"])
+
+
+async def test_the_router_is_shown_what_the_user_saw(start, model):
+    lin = (await start(NOTES)).user("lin")
+    model.script(calls_together(*BOTH), calls("note_down", text="取件"))
+    await lin.say("问")
+    await lin.say("鲸鱼睡觉")
+
+    assert json.loads(model.router_requests[-1].question)["earlier"] == [
+        {"user": "问"},
+        {"assistant": "订单 1：已发货"},
+        {"assistant": "记下了：取件"},
+    ]

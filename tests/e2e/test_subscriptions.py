@@ -168,6 +168,16 @@ async def test_a_pause_until_a_day_ends_by_itself(bot, clock):
     assert employers(lin.texts[-1]) == ["暂停期间"]
 
 
+async def test_a_subscription_can_begin_later_and_gets_one_receipt(bot, clock):
+    lin = bot.user("lin")
+    later = ("subscribe", {"keywords": ["会计"], "when": "每周日", "start": "11月1日"})
+
+    assert "下一次是11月1日（周日）20:00" in (await play(lin, "订", later, to="jobs")).text
+    pause = ("manage_subscriptions", {"action": "pause", "when": "12月1日"})
+    turn = await play(lin, "订了先别发", later, pause, to="jobs")
+    assert turn.text == "已暂停：会计｜每周日 20:00（暂停中，12月1日（周二）起恢复）"
+
+
 @pytest.mark.parametrize("again", ["深圳 嵌入式", "上海 后端 每晚八点", "恢复"])
 async def test_after_a_change_of_time_zone_the_digest_comes_when_the_user_was_told(bot, again):
     lin = bot.user("lin")

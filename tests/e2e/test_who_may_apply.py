@@ -41,9 +41,11 @@ async def test_barred_posts_are_counted_shown_on_request_and_settled_by_one_answ
 
     turn = await lin.say("/jobs 广州 国考")
     assert "共 3 个在招。另有 2 个不符合报名条件" in turn.text
-    assert all(word in turn.text for word in ("城东分局", "从事税收征管", "招2人"))
+    assert all(word in turn.text for word in ("城东分局", "从事税收征管", "本科及以上｜招2人"))
     barred = await tap(turn, "看不能报的")
     assert sorted(employers(barred.text)) == ["丙税务局", "戊统计局"] and "「法学」" in barred.text
+    sheet = await play(lin, "整理成Excel", ("export_jobs", {}), to="jobs")
+    assert "3 个岗位导成表格" in sheet.text
     assert "专业不符合" in (await lin.say("/job #3")).text
 
     assert "政治面貌" in turn.text.splitlines()[-1]

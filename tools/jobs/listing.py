@@ -15,6 +15,7 @@ from tools.text import shortened, spelled_day
 MAX_DETAIL_CHARS = 2500
 _CITIES_NAMED = 3
 _DUTY_CHARS = 40
+_DEGREE_CHARS = 24
 _DETAILS_OFFERED = 5
 
 
@@ -91,6 +92,13 @@ def _office(job: Job) -> str:
     return "" if office in f"{job.company} {job.title}" else office.removeprefix(job.company)
 
 
+def _degree(job: Job) -> str | None:
+    """In the post's own words where they are few, since 仅限本科 is not 本科及以上."""
+    quotes = (each.quote for each in job.conditions.requirements if each.fact == "degree")
+    own = next((quote for quote in quotes if len(quote) <= _DEGREE_CHARS), None)
+    return own or (texts.ANY_DEGREE if job.degree == "不限" else job.degree)
+
+
 def _warning(job: Job) -> str:
     fee = fee_asked(job)
     return fee and texts.ASKS_FOR_MONEY.format(shortened(fee, _DUTY_CHARS))
@@ -103,7 +111,7 @@ def _facts(job: Job, today: date, place: str) -> str:
         pay_of(job),
         "/".join(job.job_types),
         years and texts.CLASS.format(years),
-        texts.ANY_DEGREE if job.degree == "不限" else job.degree,
+        _degree(job),
         years_required(job.experience) > 0
         and texts.EXPERIENCE.format(shortened(job.experience, 12).replace("经验", "")),
         job.conditions.headcount and texts.HEADCOUNT.format(job.conditions.headcount),

@@ -42,7 +42,8 @@ async def search(
     """may_replace: it comes after this turn's last search, and not beside it."""
     applicant, last = await applicant_of(ctx), await last_search(ctx)
     start = last if last and mode != "new" else Trail(applicant.standing)
-    trail = Trail(change(start.criteria), barred=barred or start.barred)
+    is_detour = mode == "refine" and start.barred == "only"  # a look at the barred posts is over
+    trail = Trail(change(start.criteria), barred=barred or ("hide" if is_detour else start.barred))
     is_same = trail.handle == start.handle
     if mode == "more" and is_same:
         if last is None:

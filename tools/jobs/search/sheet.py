@@ -17,7 +17,7 @@ from tools.jobs.search import texts
 from tools.jobs.search.applicant import applicant_of
 from tools.jobs.search.choices import barred_choice
 from tools.jobs.search.dialogue import left_out, outcome
-from tools.jobs.search.trail import Trail, remember, search_named
+from tools.jobs.search.trail import Trail, recent_searches, remember, search_named
 from tools.jobs.sheets import Cell, Sheet, workbook
 from tools.reply import Reply
 from tools.store.files import Files
@@ -29,7 +29,8 @@ _BEST_FIRST: tuple[Answer, ...] = ("yes", "check", "no")
 async def export(ctx: ToolContext, trail: Trail) -> Reply:
     applicant, finder, criteria = await applicant_of(ctx), ctx.mine(Finder), trail.criteria
     student = applicant.student(criteria)
-    await remember(ctx, trail)
+    if trail.handle not in (each.handle for each in await recent_searches(ctx)):
+        await remember(ctx, trail)  # so that its choice can name it
     found = await finder.search(criteria, student, barred=trail.barred, limit=0)
     choices = [barred_choice(trail)] * bool(found.barred)
     if not found.total:

@@ -68,4 +68,4 @@ async def remember(ctx: ToolContext, trail: Trail) -> None:
 
 async def describe_search(ctx: ToolContext) -> str | None:
     trail = await last_search(ctx)
-    return texts.LAST_SEARCH.format(trail.criteria) if trail else None
+    return texts.LAST_SEARCH.format(trail.criteria, trail.barred) if trail else None

@@ -38,23 +38,28 @@ async def wanted(ctx: ToolContext, change: Change) -> Criteria:
     raise ToolError(texts.NOTHING_TO_SUBSCRIBE)
 
 
-async def subscribe(ctx: ToolContext, criteria: Criteria, when: str = "") -> Reply:
+async def subscribe(ctx: ToolContext, criteria: Criteria, when: str = "", start: str = "") -> Reply:
     """The same again resumes it, and keeps its time unless another is given."""
     lasting, timing = criteria.without(*_PASSING), _recurring(when, ctx.now())
     listed_until = await ctx.mine(Finder).last_listed_at()
 
     def write(rows: UndoableRows) -> Subscription:
         old = next((each for each in store.load(rows) if each.criteria == lasting), None)
-        if old is None:
-            return store.add(rows, lasting, timing, send_digest, listed_until)
-        return store.put(rows, old, lasting, timing if when else old.when, send_digest)
+        old = old or store.add(rows, lasting, timing, send_digest, listed_until)
+        until = _resuming(start, rows.now) if start else None
+        return store.put(rows, old, lasting, timing if when else old.when, send_digest, until)
 
     saved = await change_rows(ctx, write)
-    lines = [texts.SUBSCRIBED.format(criteria=saved.criteria, when=saved.when), timing.caveat]
+    lines = [
+        texts.SUBSCRIBED.format(criteria=saved.criteria, when=saved.next_digest),
+        timing.caveat,
+    ]
     if passing := criteria.without(*lasting.stated()):
         lines.append(texts.NOT_LASTING.format(passing))
     said = "\n".join(filter(None, [*lines, await window_warning(ctx, saved)]))
-    reply = Reply(said, [Choice(texts.MINE, "/subscribe")], key=f"subscription {saved.id}")
+    reply = Reply(
+        said, [Choice(texts.MINE, "/subscribe")], key=_key([saved]), note=f"id={saved.id}"
+    )
     return await receipt(ctx, reply, texts.SUBSCRIBING.format(saved.criteria))
 
 
@@ -103,13 +108,18 @@ async def manage(
     lines = [texts.DONE[action].format(each) for each in changed]
     warning = await window_warning(ctx, changed[0]) if action in ("resume", "change") else ""
     name = texts.MANAGING.format(texts.ACTIONS[action], "；".join(str(e.criteria) for e in changed))
-    return await receipt(ctx, Reply("\n".join([*lines, warning]).strip()), name)
+    return await receipt(ctx, Reply("\n".join([*lines, warning]).strip(), key=_key(changed)), name)
 
 
 async def describe_subscriptions(ctx: ToolContext) -> str | None:
     """For a briefing. A group is told nothing."""
     held = [] if ctx.session.is_group else await read_rows(ctx, store.load)
     return texts.HELD.format("；".join(f"{handle(e.id)} {e}" for e in held)) if held else None
+
+
+def _key(changed: Sequence[Subscription]) -> str:
+    """Of a turn's receipts for the same subscriptions, the last one tells how they stand."""
+    return f"subscriptions {[each.id for each in changed]}"
 
 
 def _apply(

@@ -47,11 +47,18 @@ class Subscription:
     id: int
     session_id: str
     criteria: Criteria
-    when: When  # it starts at the next digest
+    when: When  # it starts when its timer is next due
     schedule: str
     covered_until: float
     is_paused: bool
     paused_until: datetime | None
+
+    @property
+    def next_digest(self) -> When:
+        """After its pause, if that has an end."""
+        rule, start = self.when.repeat or "", self.when.start
+        later = self.paused_until and timers.next_occurrence(rule, start, self.paused_until)
+        return When(later or start, repeat=rule)
 
     def __str__(self) -> str:
         line = texts.LINE.format(criteria=self.criteria, schedule=self.schedule)
@@ -160,8 +167,9 @@ def _of(rows: UndoableRows, row: Record) -> Subscription:
     if goes_by_timer and (timer := rows.get(timers.timers, row.timer_id or 0)):
         first = datetime.fromtimestamp(timer.due_at, ZoneInfo(timer.timezone))
         first = first.replace(tzinfo=rows.now.tzinfo)
-    when = When(timers.next_occurrence(row.repeat, first, rows.now) or first, repeat=row.repeat)
     until = rows.local(row.paused_until) if (row.paused_until or 0) > rows.now.timestamp() else None
+    following = timers.next_occurrence(row.repeat, first, rows.now) or first
+    when = When(following, repeat=row.repeat)
     return Subscription(
         *(row.id, row.session_id, _CRITERIA.validate_python(row.criteria), when, row.schedule),
         covered_until=row.covered_until,

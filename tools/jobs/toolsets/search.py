@@ -10,7 +10,9 @@ from tools.jobs.last_list import JobId, Position, one_at_a_time, pick_job
 from tools.jobs.offline.query_parser import Request, read_query
 from tools.jobs.profile.facts import AnyDegree, Whole
 from tools.jobs.search import sheet
+from tools.jobs.search.applicant import applicant_of
 from tools.jobs.search.dialogue import Change, Mode, search, show_job
+from tools.jobs.search.trail import Trail, search_named
 from tools.jobs.search.typed import KINDS, change_of
 from tools.signature import Arguments
 
@@ -39,12 +41,12 @@ async def asked_in(ctx: ToolContext, given: Arguments) -> Asked:
 async def search_jobs(
     ctx: ToolContext,
     query: Query = "",
-    mode: Annotated[Mode | None, "refine 沿用上次条件，只填变化；more 换一批"] = None,
+    mode: Annotated[Mode | None, "refine 沿用上次条件，只填变化，列表整体替换；more 换一批"] = None,
     keywords: Annotated[Words, "岗位、专业、单位、技能，须都出现"] = (),
     any_keywords: Annotated[Words, "出现其一即可"] = (),
     cities: Annotated[Words, "市或省"] = (),
     exclude: Words = (),
-    job_types: Annotated[Words, " ".join(KINDS)] = (),
+    job_types: Annotated[Words, f"同类的满足其一即可：{' '.join(KINDS)}"] = (),
     year: Years = None,
     degree: Annotated[AnyDegree | None, "求职者的学历"] = None,
     min_pay: Annotated[Whole | None, "元/月"] = None,
@@ -73,6 +75,11 @@ async def job_details(ctx: ToolContext, position: Position = None, job_id: JobId
 
 
 @tool(timeout=60, max_calls=2)
-async def export_jobs(ctx: ToolContext, every: Annotated[bool, "全库能报的"] = False) -> Reply:
+async def export_jobs(
+    ctx: ToolContext,
+    every: Annotated[bool, "全库，不按上次的条件"] = False,
+    barred: Barred = "hide",
+) -> Reply:
     """把上次搜索的结果导成 Excel，含能否报名和理由。"""
-    return await (sheet.export_all(ctx) if every else sheet.export_search(ctx))
+    criteria = (await applicant_of(ctx)).standing if every else (await search_named(ctx)).criteria
+    return await sheet.export(ctx, Trail(criteria, barred=barred))

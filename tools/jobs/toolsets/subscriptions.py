@@ -24,10 +24,11 @@ async def subscribe(
     degree: AnyDegree | None = None,
     min_pay: Whole | None = None,
     max_pay: Whole | None = None,
+    start: Annotated[str, "从哪天起才推"] = "",
 ) -> Reply:
     """到点推送新岗位。条件同 search_jobs，都不填就订阅上次的搜索。"""
     asked = await asked_in(ctx, dict(locals()))
-    return await managing.subscribe(ctx, await managing.wanted(ctx, asked.applied_to), when)
+    return await managing.subscribe(ctx, await managing.wanted(ctx, asked.applied_to), when, start)
 
 
 @tool(idempotent=True, writes=True)

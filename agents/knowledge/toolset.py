@@ -1,7 +1,9 @@
 """`search_knowledge`, and seeing to it that an answer says where it is from."""
 
+import asyncio
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Annotated
@@ -21,6 +23,7 @@ from tools.text import Json
 from tools.tool import tool
 
 FIRST_READING_SECONDS = 120  # a search waits for the folders, when they are new
+ROUTING_SECONDS = 2  # and so does the router, less long: the message may be another agent's
 
 
 def with_documents(agent: Agent, paths: Sequence[Path]) -> Agent:
@@ -71,9 +74,11 @@ class Knowledge:
         return answer if found.is_sure else f"{texts.NEAREST}\n\n{answer}"
 
     async def covers(self, ctx: ToolContext, text: str) -> bool:
-        """It does not wait for the folders, since the message may be for another agent."""
         if len(text) > MAX_QUESTION_CHARS:
             return False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(ROUTING_SECONDS):
+                await ctx.shared(Library).ready(self.agent, self.paths)
         return (await ctx.shared(Library).search(self.agent, text)).is_sure
 
     async def _search(self, ctx: ToolContext, query: str) -> Found:
@@ -116,7 +121,8 @@ def _searches_of_the_turn(messages: Sequence[Json]) -> Iterator[list[Json]]:
 
 
 def _source(hit: Hit) -> str:
-    return texts.SOURCE.format(document=hit.document, section=hit.section)
+    section = hit.section.removeprefix(PurePosixPath(hit.document).stem + WITHIN)
+    return texts.SOURCE.format(document=hit.document, section=section)
 
 
 def _is_named(hit: Hit, text: str) -> bool:

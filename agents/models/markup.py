@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-_BAR = r"\s*[|｜‖]+\s*"
+_BAR = r"\s*+[|｜‖]++\s*+"
 _THINK = r"(?:\w+:)?(?:think(?:ing|_\w+)?|thoughts?|reasoning)"
 _BEGINS = (
     rf"(?<!`)<{_THINK}(?:\s[^<>]*)?>|◁think▷|\[THINK\]|<\|begin_of_thought\|>"
@@ -21,7 +21,7 @@ _CALL = re.compile(
     r"|(?<!`)<(?:\w+:)?(?:invoke|function)(?:\s+name)?\s*=|\[TOOL_CALLS?\]|✿FUNCTION✿",
     re.I,
 )
-_JSON_START = r"\A\s*(?:```\w*\s*)?\[?\s*\{"
+_JSON_START = r"\A\s*+(?:```\w*+\s*+)?\[?\s*+\{"
 _JSON_CALL = re.compile(rf'{_JSON_START}\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(?:arguments|parameters)"')
 _TOKEN = re.compile(
     rf"<\|start\|>assistant|<\|channel\|?>\w*|<{_BAR}[\w▁]{{1,40}}{_BAR}>|(?<!`)</?answer>"

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import logging
+import time
 
 import pytest
 from aiohttp import web
@@ -344,3 +345,14 @@ async def test_tokens_are_estimated_where_none_are_reported(make_models, model, 
     model.script(page(json.dumps({"choices": [says("好" * 100)], "usage": usage})))
 
     assert (await make_models().complete(ModelRequest(HELLO))).usage.total == 51
+
+
+@pytest.mark.parametrize("piece", [" ", "<", "<|", "<a_", "[", "<think "])
+def test_a_model_that_repeats_itself_does_not_hold_the_loop(piece):
+    assembly = Assembly()
+    assembly.add(delta(content=piece * 20_000))
+    began = time.process_time()
+
+    assembly.so_far()
+
+    assert time.process_time() - began < 0.05

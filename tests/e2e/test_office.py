@@ -21,7 +21,7 @@ from tests.tools.knowledge.test_search import QUESTIONS
 
 EXAMPLE = CHECKOUT / "examples" / "office"
 LOST = "三方协议弄丢了去哪里补"
-SOURCE = "《就业手续指南.md》就业手续指南 > 就业协议书 > 遗失补办"
+SOURCE = "《就业手续指南.md》就业协议书 > 遗失补办"
 CANTEEN = "# 食堂\n## 开饭时间\n十一点。".encode()
 
 

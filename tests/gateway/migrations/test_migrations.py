@@ -1,6 +1,6 @@
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -8,7 +8,7 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import create_engine, text
+from sqlalchemy import MetaData, Table, create_engine, func, select, text
 
 from gateway.config import Config, ConfigError
 from gateway.migrations import alembic_config, migrate, revisions, tables_of
@@ -68,34 +68,60 @@ async def test_a_database_of_a_later_release_is_refused(database, database_url):
             pass
 
 
-def contents(path):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.row_factory = lambda cursor, row: dict(sqlite3.Row(cursor, row))
-        listed = connection.execute(
-            "SELECT name FROM sqlite_schema WHERE type = 'table'"
-        ).fetchall()
-        names = {each["name"] for each in listed} - {"alembic_version", "sqlite_sequence"}
-        ours = (name for name in names if not name.startswith("jobs_text"))  # searched, below
-        return {name: connection.execute(f"SELECT * FROM {name}").fetchall() for name in ours}
+@contextmanager
+def connected(url):
+    engine = create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as connection:
+        yield connection
+    engine.dispose()
+
+
+def contents(url):
+    """But for the text index, which is searched below."""
+    apart = ("jobs_text", "alembic_version")
+    with connected(url) as connection:
+        (stored := MetaData()).reflect(connection, only=lambda name, _: not name.startswith(apart))
+        ordered = {name: t.select().order_by(*t.primary_key) for name, t in stored.tables.items()}
+        return {name: connection.execute(query).mappings().all() for name, query in ordered.items()}
+
+
+def copy_to_postgres(source, target):
+    """As the first release would have written it there."""
+    with connected(source) as old, connected(target) as new:
+        command.upgrade(alembic_config(new), "0001")
+        for name, rows in contents(source).items():
+            table = Table(name, MetaData(), autoload_with=new)
+            for row in rows:
+                new.execute(table.insert(), {k: v for k, v in row.items() if v is not None})
+            if rows and isinstance(last := rows[-1].get("id"), int):
+                new.execute(select(func.setval(func.pg_get_serial_sequence(name, "id"), last)))
+        for row in old.execute(text("SELECT rowid, terms FROM jobs_text")).mappings():
+            new.execute(
+                text("INSERT INTO jobs_text VALUES (:rowid, CAST(:terms AS tsvector))"), row
+            )
 
 
 @pytest.mark.sqlite
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 async def test_a_database_of_the_first_release_opens_whole_and_goes_on(
-    make_bot, model, database_url, tmp_path, time_machine
+    make_bot, model, database_url, tmp_path, time_machine, kind, request
 ):
     """A migration that reshapes data states here what becomes of it."""
-    time_machine.move_to(WRITTEN_AT)
-    with closing(sqlite3.connect(path := tmp_path / "jobgate.db")) as connection:
+    with closing(sqlite3.connect(tmp_path / "jobgate.db")) as connection:
         connection.executescript(FIRST_RELEASE.read_text())
-    written = {name: rows for name, rows in contents(path).items() if rows}
+    if kind == "postgresql":
+        server = request.getfixturevalue("postgres")
+        copy_to_postgres(database_url, database_url := server.url(server.create()))
+    time_machine.move_to(WRITTEN_AT)
+    written = {name: rows for name, rows in contents(database_url).items() if rows}
 
     async with open_database(Config(database=database_url)):
-        found = contents(path)
+        found = contents(database_url)
 
     assert len(written) >= 24
     for name, rows in written.items():
         assert [{column: row[column] for column in rows[0]} for row in found[name]] == rows
-    bot = await make_bot()
+    bot = await make_bot(database=database_url)
     lin = bot.user("lin")
     await bot.idle()
     assert (lin.texts, len(model.requests)) == (["echo 还没答完"], 1)

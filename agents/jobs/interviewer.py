@@ -64,7 +64,7 @@ async def answer_command(ctx: ToolContext, words: str) -> Reply:
     if words in (texts.END, texts.SKIP):
         return await interview_command(ctx, words)
     if not words:
-        return await _asking(ctx, await _required(ctx))
+        return await _asking(ctx, await _required(ctx), texts.NO_WORDS)
     return await _go_on(ctx, words)
 
 

@@ -69,6 +69,7 @@ async def test_an_interview_holds_one_person_and_lets_commands_through(bot, mode
     assert "自我介绍" in lin.texts[-1]
     assert (await bot.user("zhou").say("你好", to="chat")).text == "echo 你好"
     assert "江城大学" in (await lin.say("/profile")).text
+    assert "没有算作回答" in (await lin.say(files={"图.txt": b"x"})).text
     assert "还没有结束" in (await lin.say("/interview 青禾")).text
     assert "回答了 0 题" in (await lin.say("结束面试")).text
     assert await bot.rows(applications) == []

@@ -107,6 +107,7 @@ async def test_the_model_reads_an_english_resume_and_code_drops_what_it_made_up(
         ("school", "River City University"),
         ("degree", "硕士", "B.A."),
         ("skills", "CPA"),
+        ("skills", "Excel"),
     )
 
     turn = await ask(
@@ -116,12 +117,14 @@ async def test_the_model_reads_an_english_resume_and_code_drops_what_it_made_up(
     assert "教育：2027届 River City University 会计学" in turn.text
     assert "没有读到学历" in turn.text
     assert "没有记：硕士、CPA" in turn.text
-    assert (await facts(bot))["skills"] == ["Excel", "JavaScript", "英语六级"]
+    assert (await facts(bot))["skills"] == ["Excel"]
 
 
 async def test_a_new_resume_asks_first_and_leaves_nothing_of_the_old_course(bot, model, lin):
     await lin.say("/profile 技能 驾照 性别 女")
-    reading = finds(("major", "护理学"), ("school", "海州医学院"), ("degree", "大专"))
+    reading = finds(
+        ("major", "护理学"), ("school", "海州医学院"), ("degree", "大专"), ("skills", "静脉输液")
+    )
 
     asked = await ask(lin, "", calls("read_resume"), reading, files={"新.docx": NURSE})
     assert "专业 护理学（原来是计算机科学与技术）" in asked.text
@@ -178,6 +181,7 @@ async def test_a_resume_is_never_compared_with_itself(bot):
 
     assert not turn.results_of("compare_with_job")[0]["success"]
     assert "简历里没有Kafka" in turn.text
+    assert DEMANDS in (await ask(lin, "按它改", calls("show_resume"))).result_of("show_resume")
 
 
 async def test_erasing_waits_for_a_yes_whatever_the_message_says(bot, lin):
@@ -238,6 +242,7 @@ async def test_recommendations_suit_any_major(bot, told, best):
         "图书编辑": "",
         "数学教师": "熟悉教学设计",
         "后端开发": STACK,
+        "数据分析": "熟悉Python、金蝶",
     }
     await publish(bot.database, *(job(t, t, description=posts[t]) for t in posts))
     await bot.user("lin").say(f"/profile 学历 本科 {told}")
@@ -270,8 +275,9 @@ async def test_gaps_are_the_models_quotes_and_with_the_command_codes_own(model, 
     skimmed = await lin.say("/gaps 3")
 
     assert "[满足] 沟通能力强：简历写了“参与订单模块开发”" in quoted.text
-    assert skimmed.text.splitlines()[:5] == [
+    assert skimmed.text.splitlines()[:6] == [
         "远帆 后端开发工程师",
+        "满足 2 项，缺少 1 项，未知 1 项：",
         "[满足] 本科：资料里是本科",
         "[满足] 熟悉Java或C++：简历写了“熟悉 Java、Linux，CET-6”",
         "[缺少] 熟悉Redis、Kafka：有Redis；简历里没有Kafka",
@@ -300,12 +306,15 @@ async def test_the_word_resume_has_the_rewrites_she_accepted_and_nothing_invente
     assert await originals(bot) == [RESUME.strip()]
 
 
-async def test_the_model_cannot_accept_a_rewrite_for_her_and_she_can_take_one_back(bot, lin):
-    await ask(lin, "改一下", rewrites({"text": FASTER, "replaces": CACHING}))
+async def test_only_a_rewrite_that_she_has_seen_is_accepted_and_she_can_take_it_back(bot, lin):
+    rewrite = "save_rewrite", {"text": FASTER, "replaces": CACHING}
+    exporting = "export_resume", {"accept": [2]}
 
-    asked = await ask(lin, "给我文件", calls("export_resume", accept=[2]))
-    assert not asked.files
-    assert FASTER in paragraphs(await lin.say("确认"))
+    unseen = await ask(lin, "改好直接给我文件", calls_together(rewrite, exporting))
+    seen = await ask(lin, "就用你改的，给我个Word", calls_together(exporting))
+
+    assert (unseen.files, "采用这些改写" in unseen.text) == ({}, True)
+    assert FASTER in paragraphs(seen)
 
     await lin.say("撤销")
     assert CACHING in paragraphs(await lin.say("/resume 导出"))

@@ -50,6 +50,8 @@ def fit_of(profile: Profile, wishes: Criteria, job: Job, today: date) -> Fit:
     is_named = any((each.fact, each.answer) == ("major", "yes") for each in verdict.reasons)
     wanted = skills_wanted(f"{job.title}\n{job.description}", profile.skills)
     matched = [skill for skill in wanted if proof_of(skill, profile.skills)]
+    # 数据分析 in a title is the work itself, and no skill that a résumé would list.
+    wanted = [s for s in wanted if s in matched or s.isascii() or s not in title]
     cities = [city for city in wishes.cities() if city in job.cities]
     score = (
         WORK_POINTS * (bool(wished) if wishes.keywords else max(trained, is_named / 2))
@@ -69,7 +71,9 @@ def fit_of(profile: Profile, wishes: Criteria, job: Job, today: date) -> Fit:
         texts.SKILLS_LACKING: [skill for skill in wanted if skill not in matched],
         texts.TO_CONFIRM: [FACTS[each.fact] for each in verdict.reasons if each.answer == "check"],
     }
-    is_tied = bool(wished or trained or matched or is_named)
+    # One common tool ties nobody to a trade, unless it is all that is known of them.
+    is_skilled = len(matched) > bool(lines or wishes.keywords) or _names(title, tuple(matched))
+    is_tied = bool(wished or trained or is_named or (matched and is_skilled))
     reason, gap = _said(reasons) or texts.AS_ASKED, _said(gaps) or texts.NO_GAP
     return Fit(job, verdict, round(score), is_tied, reason, gap)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -25,7 +26,8 @@ from tools.jobs.profile.skills import proof_of, skills_in
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.resume.quotes import Quotable
 from tools.jobs.resume.skimming import skills_shown
-from tools.jobs.resume.store import Resumes
+from tools.jobs.resume.store import POST_AT_HAND, Resumes
+from tools.store.notes import Notes
 from tools.text import shortened
 
 Verdict = Literal["met", "missing", "unknown"]
@@ -66,6 +68,8 @@ class Comparison:
     @classmethod
     async def of(cls, ctx: ToolContext, job: Posting) -> Self:
         profile, resume = await ctx.mine(Profiles).get(), await ctx.mine(Resumes).current()
+        pasted = "" if isinstance(job, Job) else job.description
+        await ctx.mine(Notes).put(POST_AT_HAND, pasted)
         return cls(job, profile, resume.text, ctx.now().date())
 
     @cached_property
@@ -86,7 +90,7 @@ class Comparison:
     def checks(self, points: Sequence[Point] = ()) -> list[Check]:
         """The conditions of applying, the points whose quotes hold, and what those passed over."""
         post, known = Quotable(self.post), facts_of(self.profile)
-        found = [_condition(reason, known) for reason in self.reasons]
+        found = [self._condition(reason, known) for reason in self.reasons]
         for point in points[:MAX_REQUIREMENTS]:
             if (quote := post.find(point.requirement)) and not self._is_condition(quote):
                 found.append(self._verified(quote, point))
@@ -98,6 +102,16 @@ class Comparison:
             if not any(clause in each or _says(clause, each.text) for each in judged):
                 found.append(self._skimmed(clause))
         return list({check.requirement: check for check in found}.values())
+
+    def _condition(self, reason: Reason, known: dict[str, str]) -> Check:
+        """A profile need not list every certificate, but a résumé that lacks one has a gap."""
+        if reason.fact == "certificates" and reason.answer == "check":
+            skimmed = self._skimmed(reason.quote)
+            if skimmed.verdict == "missing":
+                return skimmed
+        unsaid = texts.NOT_ON_RECORD if reason.unknown else texts.CONDITIONS[reason.answer]
+        said = texts.YOURS.format(known[reason.fact]) if reason.fact in known else unsaid
+        return Check(reason.quote, _VERDICTS[reason.answer], said)
 
     def _is_condition(self, quote: str) -> bool:
         """Whether a degree or a year will do is for code to say."""
@@ -163,7 +177,11 @@ def pasted_job(text: str) -> Posting:
 
 async def report(comparison: Comparison, points: Sequence[Point] = ()) -> Reply:
     job, checks = comparison.job, await asyncio.to_thread(comparison.checks, points)
-    lines = [f"{job.company} {job.title}".strip(), *map(str, checks[:MAX_REQUIREMENTS])]
+    name = f"{job.company} {job.title}".strip() or texts.THE_POST.format(
+        shortened(" ".join(job.description.split()), 20)
+    )
+    tally = texts.TALLY.format_map(Counter(check.verdict for check in checks))
+    lines = [name, tally * bool(checks), *map(str, checks[:MAX_REQUIREMENTS])]
     if unshown := len(checks[MAX_REQUIREMENTS:]):
         lines.append(texts.UNSHOWN.format(unshown))
     if any(check.verdict == "missing" and texts.UNSAID in check.evidence for check in checks):
@@ -171,6 +189,9 @@ async def report(comparison: Comparison, points: Sequence[Point] = ()) -> Reply:
     choices = [offer_to_ask(each.fact) for each in comparison.reasons if each.unknown][:2]
     if isinstance(job, Job):
         choices.append(Choice(texts.REHEARSE, f"/interview {handle(job.id)}"))
+    if points:  # so there is a model to write it
+        named = handle(job.id) if isinstance(job, Job) else ""
+        choices.append(Choice(texts.REWRITE, texts.REWRITE_FOR.format(named)))
     return Reply("\n".join(filter(None, [*lines, texts.NO_REQUIREMENTS * (not checks)])), choices)
 
 
@@ -181,18 +202,10 @@ async def gaps_command(ctx: ToolContext, argument: str) -> Reply:
     return await report(await Comparison.of(ctx, job))
 
 
-def _condition(reason: Reason, known: dict[str, str]) -> Check:
-    theirs = known.get(reason.fact)
-    unsaid = texts.NOT_ON_RECORD if reason.unknown else texts.CONDITIONS[reason.answer]
-    return Check(
-        reason.quote, _VERDICTS[reason.answer], texts.YOURS.format(theirs) if theirs else unsaid
-    )
-
-
 def _says(clause: str, quote: str) -> bool:
     """Whether the clause is the quote and little more, as 本科及以上学历 is 本科."""
     return quote in Quotable(clause) and not {*skills_in(clause)} - {*skills_in(quote)}
 
 
 def _brief(quote: str) -> str:
-    return shortened(" ".join(quote.split()), 60)
+    return shortened(" ".join(quote.split()).rstrip("。；;，,"), 60)

@@ -31,4 +31,7 @@ ONLY_UNSAID = "简历里没有的，如果你其实会，告诉我就能补上�
 NO_RESUME_FOR = "还没有简历，不知道你会不会{}"
 UNSHOWN = "还有 {} 条要求没有列出，请看岗位原文。"
 NO_REQUIREMENTS = "这个岗位没有写具体要求，可以打开链接看看，再把要求贴过来。"
+THE_POST = "你发来的岗位：{}"
+TALLY = "满足 {met} 项，缺少 {missing} 项，未知 {unknown} 项："
+REWRITE, REWRITE_FOR = "按它改简历", "按刚才对照的岗位{}改写我的简历"
 REHEARSE = "模拟面试"

@@ -82,6 +82,11 @@ async def rewrites_numbered(ctx: ToolContext, ids: Collection[int]) -> list[Vers
     return [known[number] for number in sorted({*ids})]
 
 
+async def offered_just_now(ctx: ToolContext) -> set[int]:
+    """The rewrites of this very turn, which the user cannot have seen yet."""
+    return await read_rows(ctx, lambda rows: _written_by_this_message(rows, resumes))
+
+
 async def export(ctx: ToolContext, ids: Collection[int] = ()) -> Reply:
     """Accept these rewrites, and send the résumé with all that are accepted for the same job."""
     store = ctx.mine(Resumes)

@@ -61,13 +61,14 @@ def fit_to_read(markdown: str) -> str:
     return text
 
 
-def reading_of(title: str, text: str, claims: Iterable[Claim] | None, now: datetime) -> Reading:
-    """With no claims from a model, code makes its own."""
+def reading_of(title: str, text: str, claims: Sequence[Claim] | None, now: datetime) -> Reading:
+    """`claims` is None if no model has read the text. Code makes its own only where it has none."""
     if claims is None and not is_a_resume(text):
         raise ToolError(texts.NOT_A_RESUME)
-    facts, unfounded = borne_out(skim(text) if claims is None else claims, text, now)
-    facts = with_facts(facts, {"skills": tuple(skills_shown(text))}, now)
-    return Reading(title, text, facts, () if claims is None else tuple(unfounded))
+    facts, unfounded = borne_out(claims or skim(text), text, now)
+    if claims:
+        return Reading(title, text, facts, tuple(unfounded))
+    return Reading(title, text, with_facts(facts, {"skills": tuple(skills_shown(text))}, now))
 
 
 async def save(ctx: ToolContext, reading: Reading) -> Reply:

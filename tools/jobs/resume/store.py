@@ -7,6 +7,7 @@ from typing import Literal
 from sqlalchemy import Column, Text
 
 from tools.jobs.resume.layout import plain
+from tools.store.notes import Note
 from tools.store.owned import Owned, Rows
 from tools.store.schema import Moment, owned_table
 from tools.text import storable
@@ -15,6 +16,9 @@ from tools.text import storable
 Kind = Literal["original", "addition", "rewrite"]
 
 KEPT_OF_A_KIND = 30
+
+# The post last compared with the résumé, if the user sent it: it has no id for a rewrite to name.
+POST_AT_HAND = Note("post_at_hand", str)
 
 resumes = owned_table(
     "resumes",

@@ -18,7 +18,8 @@ from tools.jobs.resume.saving import (
     save,
     text_of,
 )
-from tools.jobs.resume.store import Resumes
+from tools.jobs.resume.store import POST_AT_HAND, Resumes
+from tools.store.notes import Notes
 from tools.store.recent_files import RecentFiles
 from tools.text import shortened
 
@@ -45,6 +46,8 @@ async def show_resume(
     if job_id:
         job = await pick_job(ctx, None, job_id)
         found.append(texts.THE_JOB.format(details(job, ctx.now().date())))
+    elif version == "current" and (post := await ctx.mine(Notes).get(POST_AT_HAND)):
+        found.append(texts.THE_JOB.format(post))
     return "\n\n".join(found)
 
 
@@ -66,7 +69,8 @@ async def export_resume(
 ) -> Reply:
     """把简历连同已采用的改写做成 Word 发给用户。"""
     rewrites = await rewriting.rewrites_numbered(ctx, accept)
-    if new := [each for each in rewrites if not each.accepted_at]:
+    unseen = await rewriting.offered_just_now(ctx)
+    if new := [each for each in rewrites if each.id in unseen and not each.accepted_at]:
         lines = (f"{handle(each.id)} {shortened(' '.join(each.text.split()), 40)}" for each in new)
         ctx.confirm(texts.ACCEPT_THESE.format("\n".join(lines)))
     return await rewriting.export(ctx, accept)

@@ -2,7 +2,6 @@ agents: [jobs, collect]
 given:
   - files: [国考职位表.csv]
   - /publish 1
-  - 确认
 scenes:
   - name: facts and a question in one message
     steps:

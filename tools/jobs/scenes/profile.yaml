@@ -2,7 +2,6 @@ agents: [profile, collect]
 given:
   - files: [jobs.csv]
   - /publish 1
-  - 确认
 scenes:
   - name: an introduction
     steps:

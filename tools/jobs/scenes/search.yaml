@@ -2,7 +2,6 @@ agents: [jobs, collect]
 given:
   - files: [jobs.csv]
   - /publish 1
-  - 确认
 scenes:
   - name: a city and a role
     steps:

@@ -2,7 +2,6 @@ agents: [tracker, collect]
 given:
   - files: [jobs.csv]
   - /publish 1
-  - 确认
 scenes:
   - name: an application
     steps:

@@ -38,6 +38,7 @@ def checks(post, points=(), resume=RESUME, **facts):
         ("熟悉Java和MySQL", "missing"),
         ("熟悉Java、Spring等技术", "missing"),
         ("熟悉Go或Rust", "missing"),
+        ("有初级会计职称", "missing"),
         ("沟通能力强", "unknown"),
     ],
 )

@@ -14,7 +14,7 @@ from tools.jobs.resume.inventions import inventions
 from tools.jobs.resume.layout import plain, sections, unwrapped
 from tools.jobs.resume.quotes import Quotable
 from tools.jobs.resume.saving import MAX_RESUME_CHARS
-from tools.jobs.resume.skimming import is_a_post, is_a_resume, skim
+from tools.jobs.resume.skimming import is_a_post, is_a_resume, skills_shown, skim
 
 NOW = datetime(2026, 10, 14, tzinfo=ZONE)
 TEXTS = st.lists(st.sampled_from(RESUME.splitlines()) | st.text(max_size=30)).map("\n".join)
@@ -171,6 +171,13 @@ def test_a_pdfs_line_is_joined_to_the_next_only_where_it_ran_into_the_margin():
     lines = [full, "凭证", "另起一行", full, "• 另一条", full, "专业技能"]
 
     assert unwrapped("\n".join(lines)).splitlines() == [f"{full}凭证", *lines[2:]]
+
+
+def test_a_certificate_that_is_only_mentioned_is_not_held():
+    text = "实习经历\nLanting CPA 审计实习生，用 Excel\n"
+    text += "技能证书\n英语六级、正在备考初级会计、CFA candidate"
+
+    assert skills_shown(text) == ["Excel", "英语六级"]
 
 
 def test_a_skill_is_a_whole_word_and_no_part_of_an_address():

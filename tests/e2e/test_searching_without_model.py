@@ -32,6 +32,12 @@ async def test_any_few_words_are_a_search_whichever_agent_is_guessed(lin):
         assert "没有找到" in (await lin.say(words)).text, words
 
 
+async def test_a_greeting_is_answered_with_what_the_bot_can_do(lin):
+    for text in ("你好呀", "Hi!", "在吗？", "早上好"):
+        turn = await lin.say(text)
+        assert turn.text.startswith("你好！我能帮你") and "全部命令" in choices(turn), text
+
+
 async def test_a_sentence_about_a_job_is_no_fact_about_its_speaker(lin):
     turn = await lin.say("想回山西当高中数学老师")
 
@@ -66,7 +72,7 @@ async def test_a_scrap_of_a_sentence_is_set_aside_and_named(lin):
 
 async def test_what_is_not_understood_changes_nothing_and_gets_a_way_to_do_it(lin):
     await lin.say("上海 后端")
-    unclear = ("你好", "谢谢", "上海今天天气怎么样", "后端面试怎么准备", "我不想活了")
+    unclear = ("谢谢", "上海今天天气怎么样", "后端面试怎么准备", "我不想活了")
 
     for text in (*unclear, "外包的就别给我了", "早半小时喊我一声", "导出", "第二个不太行"):
         turn = await lin.say(text)

@@ -73,7 +73,12 @@ async def export_plainly(ctx: ToolContext) -> Reply | None:
 async def keyword_search(ctx: ToolContext) -> Reply | None:
     """The answer to a message that is plainly a search, and None to any other."""
     text = tidy(ctx.message.text)
-    if ctx.message.attachments or "://" in text or len(text) > MAX_MESSAGE_CHARS:
+    if (
+        ctx.message.attachments
+        or "://" in text
+        or len(text) > MAX_MESSAGE_CHARS
+        or _is_greeting(text)
+    ):
         return None
     if text.isdecimal() and len(text) <= 2:
         return await job_command(ctx, text)
@@ -95,6 +100,8 @@ async def not_done(ctx: ToolContext) -> Reply:
     text = tidy(ctx.message.text)
     advice, buttons = _hint(text) or texts.USUAL_HINT
     offered = [Choice(label, sends) for label, sends in buttons.items()]
+    if _is_greeting(text):
+        return Reply(texts.HELLO + advice, offered)
     if 0 < len(text) <= 2 * _WORD_CHARS and not _hint(text):
         offered.insert(0, Choice(texts.AS_KEYWORDS, f"/jobs {text}"))
     return Reply(texts.NOT_DONE + advice, offered)
@@ -133,6 +140,10 @@ async def _is_search(ctx: ToolContext, text: str, request: Request) -> bool:
         return False
     is_aimed = request.criteria.places and request.criteria.without_words(*unknown).keywords
     return bool(is_aimed) or not await ctx.mine(Finder).unmentioned(unknown)
+
+
+def _is_greeting(text: str) -> bool:
+    return text.lower().rstrip("啊呀~!！?？。. ") in texts.GREETINGS
 
 
 def _hint(text: str) -> tuple[str, dict[str, str]] | None:

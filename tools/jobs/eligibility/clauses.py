@@ -50,9 +50,11 @@ def excepted(clause: str) -> frozenset[Fact]:
     if not wording.EXCEPTION.search(plain):
         return frozenset()
     facts = frozenset(fact for fact, words in wording.ABOUT.items() if words.search(plain))
-    if re.search(r"放宽.{0,6}\d\d周?岁", plain):  # the age limit takes that figure in
+    if wording.RELAXED_AGE.search(plain):  # the age limit takes that figure in
         return facts & {"degree"}
-    return facts or frozenset(wording.ABOUT if re.search("放宽|不受此限|^但", plain) else ())
+    if facts or not re.search("放宽|不受此限|^但", plain):
+        return facts
+    return frozenset(("birth_year", "degree", "years_worked") if "放宽" in plain else wording.ABOUT)
 
 
 @lru_cache(maxsize=8192)

@@ -37,7 +37,7 @@ def requirements(posting: Posting, cells: Sequence[Cell]) -> Iterator[Requiremen
         refused, doubted = (lower + higher, ()) if is_firm else (lower, higher)
         yield Requirement("degree", quote, refused, doubts=doubted, otherwise="yes")
     for cell in schooling:
-        is_unread = not floor and not re.search("不限|无|否", cell.text)
+        is_unread = not floor and not re.search(r"不限|无|否|\d", cell.text)
         if is_unread or (_SCHOOLING.search(cell.text) and "优先" not in cell.text):
             yield Requirement("other", cell.text)
 

@@ -21,7 +21,7 @@ _TAIL = any_of(
 )
 _PADDING = re.compile(f"^(?:{_LEAD.pattern})+|(?:{_TAIL.pattern})++$")
 _KIND = any_of(
-    "以上 [均为含型、,:/或和] 专业 学[术科位] [一二]级 硕士 博士 [专学]硕 代码 开头 门类 类别? 部分"
+    "以上 [均为含型、,:/或和] 专业 学[术科位] [一二]级 硕士 博士 [专学]硕 代码 开头 [门大]类 类别? 部分"
 )
 _OPEN = any_of("相[关近应] 类似 等(?![离教学职]) 其[他它] 优先 为主")
 _CODE = re.compile(r"(?<![a-z\d])([a-c]?)(\d\d(?:[\dz]\d){0,3})[tk]{0,2}(?![a-z\d])")
@@ -64,6 +64,10 @@ def _item(part: str) -> Item:
     name = written if called(written) or everyday(written).sure else _PADDING.sub("", written)
     said = (_CODE.sub("", aside).strip("、,;") for aside in asides)
     kept = tuple(aside for aside in said if _KIND.sub("", aside))
+    if re.search(
+        "[)）]类$", part
+    ):  # 计算机（软件）类 is a province's own class, and no closed list
+        kept = tuple(f"{aside}方向" for aside in kept)
     if kept and called(whole := f"{name}({kept[0].removesuffix('方向')})"):
         name, kept = whole, kept[1:]
     if not name and any(province for province, _ in codes):  # its numbers are not the ministry's
@@ -107,6 +111,7 @@ def _named(name: str, level: Level) -> Names | None:
         return Names(frozenset([name])).joined(usual.doubted(), academic)
     if name.endswith("类"):
         spelled.sort(key=lambda each: not each.endswith("类"))
+        spelled += {major.group for major in called(name[:-1], level)}  # 机械工程类
     found = Names(frozenset(spelled[:1]), frozenset(spelled[1:]))
     found = found.joined(usual, *(everyday(each).doubted() for each in spelled))
     if any(called(each, level) for each in found.sure):
@@ -122,13 +127,15 @@ def qualified(item: Item, meant: Names, level: Level) -> Names:
     """What remains of an item once its brackets have narrowed or widened it."""
     for aside in (each for each in item.asides if not _excluded_by(each)):
         if included := _INCLUDING.fullmatch(aside):
-            meant = meant.joined(*filter(None, _meanings(included[1], level)))
+            meant = meant.joined(
+                *(Names(each.sure) for each in _meanings(included[1], level) if each)
+            )
             continue
         inner = _meanings(re.sub("^(?:仅限?|限):?|方向$", "", aside), level)
         named = Names().joined(*filter(None, inner))
-        is_closed = all(each and each.sure for each in inner) and not _OPEN.search(aside)
-        if is_closed and "方向" not in aside and (aside[0] in "仅限" or item.name.endswith("类")):
-            meant = named
+        if named.sure and "方向" not in aside and (aside[0] in "仅限" or item.name.endswith("类")):
+            is_whole = all(inner) and not _OPEN.search(aside)
+            meant = named if is_whole else named.joined(meant.doubted())
         else:  # a direction, which only the employer can judge
             outer = meant.sure | meant.near
             within = (n for n in named.sure if any(m.names & outer for m in called(n, level)))

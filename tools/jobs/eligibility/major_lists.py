@@ -103,6 +103,15 @@ def requirements(
     )
 
 
+def written(label: str, text: str) -> str:
+    """With its label, if that says whom the list is for."""
+    return _heading_in(label) + text
+
+
+def _heading_in(label: str) -> str:
+    return f"{label}：" if _LEVEL.search(label) else ""
+
+
 def _grouped(lists: dict[Degree, _List]) -> list[tuple[Degree, ...]]:
     """The degrees that one requirement can serve: their words are the same, and mean the same."""
     sharing: defaultdict[object, list[Degree]] = defaultdict(list)
@@ -130,7 +139,7 @@ def _requirement(same: list[_List], whole: str, degrees: tuple[Degree, ...]) -> 
 
 
 def _sections(label: str, text: str) -> Iterator[_Section]:
-    heading = f"{label}：" if _LEVEL.search(label) else ""
+    heading = _heading_in(label)
     start = 0
     for found in [*_HEADING.finditer(pieces.masked(text)), None]:
         if listed := text[start : found.start() if found else None].strip(" \n;；。，,"):

@@ -120,6 +120,22 @@ def asked_as(word: str, by_class: bool) -> set[str]:
     return {name for name in names.sure if not name.endswith(wide)} if names else set()
 
 
+def groups_of(names: Iterable[str]) -> set[str]:
+    """A mark for each class or discipline that one of these majors lies in."""
+    return {_mark(major) for name in names for major in called(name) if major.name == name}
+
+
+def abridged(names: frozenset[str]) -> set[str]:
+    """With a group's mark in place of its majors, wherever all of them are there."""
+    groups = [_by_mark()[mark] for mark in groups_of(names)]
+    whole = [group for group in groups if len(group) > 2 and all(m.name in names for m in group)]
+    return {*names, *(_mark(group[0]) for group in whole)} - {m.name for g in whole for m in g}
+
+
+def _mark(major: Major) -> str:
+    return f"{major.level}{major.code}"
+
+
 def _names_at(name: str, level: Level) -> Names | None:
     meant = everyday(name)
     usual = [major for each in sorted(meant.sure) for major in called(each, level)]
@@ -187,6 +203,14 @@ def _by_name() -> dict[str, list[Major]]:
 
 
 @cache
+def _by_mark() -> dict[str, list[Major]]:
+    found = defaultdict(list)
+    for major in _majors():
+        found[_mark(major)].append(major)
+    return dict(found)
+
+
+@cache
 def _by_pair() -> dict[str, list[tuple[str, str]]]:
     """Each name with its stem, under every two neighbouring characters of that."""
     found = defaultdict(list)
@@ -209,7 +233,8 @@ def _majors() -> list[Major]:
             field = line.split()[1] + "门类" * (level != "专科")
         else:
             code, group, *others = heading.replace(">", "").split()
-            names = [group] * (level == "研究生") + members.split()
+            is_discipline = level == "研究生" and found[-1].code != code  # and so a major too
+            names = [group] * is_discipline + members.split()
             found += (Major(name, level, code, group, field, _marked(others)) for name in names)
     return found
 

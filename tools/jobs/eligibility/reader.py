@@ -12,7 +12,7 @@ from tools.jobs.eligibility import clauses, degrees, exams, major_lists, pieces
 from tools.jobs.eligibility.cells import Cell, Kind, cells_of
 from tools.jobs.eligibility.majors import LEVELS
 from tools.jobs.eligibility.phrases import Setting, fewer_than
-from tools.jobs.eligibility.wording import any_of
+from tools.jobs.eligibility.wording import RELAXED_AGE, any_of
 from tools.jobs.job import SCOPED_FACTS, Conditions, Degree, Posting, Requirement
 from tools.jobs.vocabulary import squeezed
 from tools.text import shortened
@@ -52,7 +52,7 @@ def conditions_of(posting: Posting, source: str, day: date) -> Conditions:
     """`source` names the file or page, and `day` is when the job was first listed."""
     cells = cells_of(posting)
     tracks = exams.tracks_of(posting, cells, source)
-    relaxed = re.findall(r"放宽[^\d，。；]{0,6}(\d\d) ?周?岁", posting.original)
+    relaxed = RELAXED_AGE.findall(f"{posting.original}\n{posting.description}")
     setting = Setting(
         exams.season_of(cells, source, day, tracks),
         is_formal=any(c.kind == "majors" or _OF_A_POSITION_TABLE.search(c.label) for c in cells),
@@ -170,7 +170,7 @@ def _majors(
         ]
         is_narrower = exact and not any("不限" in cell.text for cell in exact)
         listed = tuple((cell.label, cell.text) for cell in (exact if is_narrower else own))
-        written = "；".join(dict.fromkeys(cell.text for cell in own))
+        written = "；".join(major_lists.written(cell.label, cell.text) for cell in own)
         return written, major_lists.requirements(listed, taken)
     for clause in (each.text for each in said if "专业" in each.text):
         if re.search("专业不限|不限专业", clause):

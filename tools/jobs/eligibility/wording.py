@@ -68,6 +68,7 @@ EXCEPTION = any_of(
     "放宽 不受.{0,12}限制 不受此限 除外 [亦也均皆]可 可以?(?:报[考名]|投|不) 接[受收] 欢迎",
     "任一.{0,4}阶段 ^但 本科或.{0,12}专业 往届 择业期 ^社会(?:在职)?人员$",
 )
+RELAXED_AGE = re.compile(r"放宽[^\d，,。；;]{0,6}([2-6]\d)(?![\d年个分名人%])")
 # The fact that an exception is about.
 ABOUT: dict[Fact, re.Pattern[str]] = {
     "birth_year": any_of("年龄"),

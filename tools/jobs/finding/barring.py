@@ -2,6 +2,7 @@
 
 A post is labelled with the values that it refuses and, where it takes only those on a list, with
 the list. One with no list says so, since the index finds a label faster than the lack of one.
+A student who may have any major of a group asks for the group, which keeps her question short.
 """
 
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple, get_args
 
-from tools.jobs.eligibility.majors import is_perhaps
+from tools.jobs.eligibility.majors import abridged, groups_of, is_perhaps
 from tools.jobs.eligibility.student import Student, traits
 from tools.jobs.job import DEGREES, SCOPED_FACTS, Conditions, Fact
 from tools.store.text_index import Match, all_of, but_not, labelled
@@ -32,7 +33,8 @@ def labels_of(conditions: Conditions) -> Iterator[str]:
         yield from (f"not:{each.fact}:{d}:{value}" for value, d in product(refused, scopes))
         if each.otherwise == "no":
             listed[each.fact].update(scopes)
-            taken = product(each.accepts + each.doubts, scopes)
+            named = each.accepts + each.doubts
+            taken = product([*named, *groups_of(named)], scopes)
             yield from (f"ok:{each.fact}:{degree}:{value}" for value, degree in taken)
     for fact, closed in listed.items():
         yield f"{'lists' if closed else 'free'}:{fact}"
@@ -64,7 +66,9 @@ def _bars(student: Student) -> _Bars:
         scopes = ["", student.degree] if student.degree and is_scoped else [""]
         bars.refusing.extend(f"not:{fact}:{d}:{v}" for v, d in product(sorted(known.sure), scopes))
         if fact in _LISTED:
-            values = sorted(each for each in known.sure | known.near if not is_perhaps(each))
+            values = sorted(
+                each for each in abridged(known.sure | known.near) if not is_perhaps(each)
+            )
             hers = (f"ok:{fact}:{degree}:{value}" for value, degree in product(values, scopes))
             free = [f"free:{fact}", *[f"free:{fact}:{student.degree}"] * is_scoped]
             bars.listing.append(f"lists:{fact}")

@@ -47,5 +47,5 @@ def _chance(job: Job, student: Student | None) -> int:
         return 0
     reasons = judge(student, job.conditions).reasons
     met = {reason.fact for reason in reasons if reason.answer == "yes"}
-    doubts = sum(reason.answer != "yes" and not reason.unknown for reason in reasons)
-    return 2 * ("major" in met) + ("year" in met) - 2 * min(doubts, 2)
+    doubts = sum(1 if each.unknown else 2 for each in reasons if each.answer != "yes")
+    return 2 * ("major" in met) + ("year" in met) - min(doubts, 4)

@@ -23,7 +23,7 @@ def requirements(posting: Posting, cells: Sequence[Cell]) -> Iterator[Requiremen
     written = "、".join(cell.text[:100] for cell in schooling)
     floor = posting.degree
     if floor != terms.degree(written) and not re.search("研究生", written):
-        written = ""  # it was corrected, or found elsewhere
+        written = ""  # it was found elsewhere
     quote = written or floor or ""
     for cell in (cell for cell in cells if cell.kind == "diploma"):
         diploma = _ONE_DIPLOMA.fullmatch(squeezed(cell.text[:100]))

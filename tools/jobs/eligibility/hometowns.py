@@ -3,16 +3,19 @@
 import re
 from functools import cache
 
-from tools.jobs.normalise.places import known_cities, provinces
+from tools.jobs.normalise.places import known_cities, provinces, with_surroundings
 
-_TITLES = re.compile(r"(?:壮族|回族|维吾尔)?自治区|地区|范围内|辖区内?|[省市州盟全内]")
+_TITLES = re.compile(
+    r"(?:壮族|回族|维吾尔)?自治区|(?:\w{1,4}族){0,3}自治州|[新地]区|范围内|辖区内?|[省市州盟全内]"
+)
 
 
 def places_in(text: str) -> tuple[list[str], str]:
     """The cities that an address names or else its province, and what else it says."""
     province = next((name for name in provinces() if text.startswith(name)), "")
     rest = text if text.startswith(f"{province}市") else text.removeprefix(province)
-    cities = [city for city in known_cities(rest) if not province or city in provinces()[province]]
+    named = [with_surroundings([each])[-1] for each in known_cities(rest)]  # 苏州 for 昆山
+    cities = [city for city in named if not province or city in provinces()[province]]
     for city in cities:
         rest = rest.replace(city, "")
     return cities or [f"{province}省"] * bool(province), _TITLES.sub("", rest)

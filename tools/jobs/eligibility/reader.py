@@ -13,7 +13,7 @@ from tools.jobs.eligibility.cells import Cell, Kind, cells_of
 from tools.jobs.eligibility.majors import LEVELS
 from tools.jobs.eligibility.phrases import Setting, fewer_than
 from tools.jobs.eligibility.wording import RELAXED_AGE, any_of
-from tools.jobs.job import SCOPED_FACTS, Conditions, Degree, Posting, Requirement
+from tools.jobs.job import SCOPED_FACTS, Conditions, Degree, Job, Posting, Requirement
 from tools.jobs.vocabulary import squeezed
 from tools.text import shortened
 
@@ -26,6 +26,8 @@ _OF_A_POSITION_TABLE = any_of(
 # In these cells whatever is not understood is a condition: in any table, and in a position table.
 _STRICT = ("conditions", "service", "age", "hometown")
 _STRICT_IF_FORMAL = ("remarks", "year", "experience")
+# What an operator has corrected counts for more than the row.
+_STATED_IN = {"degree": "degree", "graduation_years": "year", "experience": "years_worked"}
 _TICK = any_of("是 [√✓✔] 要求 需要 限 y yes")
 _NOTHING = any_of("不限制? 否 无 无限制 无要求 不[作做]?要求 不需要 no? 全国")
 _YEARS = r"(?:满|至少)?[\d一二两三四五六七八九十-]{1,5}年(?:及?以上)?"
@@ -51,6 +53,8 @@ class _Clause(NamedTuple):
 def conditions_of(posting: Posting, source: str, day: date) -> Conditions:
     """`source` names the file or page, and `day` is when the job was first listed."""
     cells = cells_of(posting)
+    corrected = posting.corrected if isinstance(posting, Job) else ()
+    overruled = {_STATED_IN[name] for name in corrected if name in _STATED_IN}
     tracks = exams.tracks_of(posting, cells, source)
     relaxed = RELAXED_AGE.findall(f"{posting.original}\n{posting.description}")
     setting = Setting(
@@ -63,12 +67,14 @@ def conditions_of(posting: Posting, source: str, day: date) -> Conditions:
     if {"校招", "实习"} & set(posting.job_types) and not setting.is_formal:
         lenient.add("years_worked")
 
-    found = list(degrees.requirements(posting, cells))
+    found = list(degrees.requirements(posting, () if "degree" in overruled else cells))
     refused = {value for each in found for value in each.refuses if "degree" not in lenient}
     taken = tuple(degree for degree in LEVELS if degree not in refused)
     majors, asked = _majors(cells, said, taken)
-    found += [*asked, *_classes(posting, cells, setting), *_experience(posting, cells, setting)]
-    found += _from_clauses(said)
+    found += asked
+    found += _classes(posting, () if "year" in overruled else cells, setting)
+    found += _experience(posting, () if "years_worked" in overruled else cells, setting)
+    found += (each for each in _from_clauses(said) if each.fact not in overruled)
     found += _age_of_the_rest(found, taken)
     found = [replace(each, firm=False) if each.fact in lenient else each for each in found]
     return Conditions(

@@ -10,6 +10,7 @@ from typing import get_args
 from tools.jobs.eligibility.majors import LEVELS
 from tools.jobs.finding import barring
 from tools.jobs.job import DEGREES, Conditions, Degree, Posting, Requirement, Track
+from tools.jobs.normalise.places import with_surroundings
 from tools.store.text_index import Entry
 
 UNSTATED = "unstated"
@@ -110,7 +111,7 @@ def _labels(job: Posting, years: Sequence[object]) -> Iterator[str]:
     anywhere = job.nationwide or (
         not job.cities and re.search("远程|线上|remote", job.location, re.I)
     )
-    yield from (f"city:{city}" for city in job.cities)
+    yield from (f"city:{city}" for city in with_surroundings(job.cities))
     if anywhere:
         yield "city:any"
     elif not job.cities and not job.location:

@@ -16,6 +16,7 @@ from tools.jobs.eligibility.verdict import judge
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Finder, Missing
 from tools.jobs.finding.storing import read_again
+from tools.jobs.keeping.decisions import Decisions
 from tools.jobs.tables import jobs
 
 
@@ -127,6 +128,23 @@ async def test_jobs_in_the_city_come_before_many_newer_ones_with_none(publish, n
     await publish(row("甲", 工作地点="广州"), *(row(f"乙{n}") for n in range(150)))
 
     assert (await names(places=("广州",)))[0] == "甲"
+
+
+async def test_a_search_for_a_city_finds_its_towns(publish, names):
+    await publish(row("甲", 工作地点="昆山"), row("乙", 工作地点="无锡"))
+
+    assert await names(places=("苏州",)) == ["甲"]
+
+
+async def test_what_the_operator_corrects_counts_for_more_than_the_row(database, publish, names):
+    await publish(row("甲", 学历="研究生", 学位="博士", 备注="限2025届毕业生"))
+    assert await names(GRADUATE) == []
+
+    await as_operator(Decisions, database, ZONE).correct(
+        1, {"degree": "本科", "graduation_years": "2026"}
+    )
+
+    assert await names(GRADUATE) == ["甲"]
 
 
 async def test_open_posts_are_told_from_unrestricted_ones(publish, names):

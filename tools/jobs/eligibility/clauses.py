@@ -88,7 +88,11 @@ def _read(plain: str, setting: Setting) -> Iterator[Requirement]:
         return
     if found and not rest:
         notes = [each for aside in asides for each in aside.split(",") if not _is_harmless(each)]
-        yield from (replace(each, firm=not notes) for each in found)
+        # An advertisement that says 应届生 may mean only that it wants no experience.
+        is_invitation = not setting.is_formal and "限" not in outside
+        for each in found:
+            is_soft = notes or (is_invitation and each.fact == "year")
+            yield replace(each, firm=False) if is_soft else each
         if not all(map(wording.WIDENING.search, notes)):
             yield from _unread(plain, setting)
     elif setting.is_formal:

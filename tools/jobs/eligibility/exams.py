@@ -63,19 +63,22 @@ def _examination(posting: Posting, labels: set[str], kinds: list[str], about: st
     said = " ".join([about, *kinds])
     if "选调" in f"{said} {posting.title}":
         return "选调"
-    if _NO_ESTABLISHMENT.search(f"{said} {posting.title}"):
+    if _NO_ESTABLISHMENT.search(f"{said} {posting.title}") or posting.job_types == ("实习",):
         return None
     if _NATIONAL.search(said) or {"用人司局", "部门代码"} <= labels:
         return "国考"
-    recruits = any(re.match("招[录考](?:机关|职位)", label) for label in labels)
-    if _CIVIL.search(said) or _RANK.search(posting.title) or "参照" in said:
-        return "省考" if recruits or posting.company_type not in ("国企", "民企") else None
-    is_graded = any(map(_INSTITUTION_POST.fullmatch, kinds)) and not posting.company.endswith(
-        "公司"
-    )
-    if _INSTITUTION.search(said) or is_graded or posting.company_type == "事业单位":
+    if posting.company_type in ("国企", "民企") or posting.company.endswith(("公司", "集团")):
+        return None
+    if _CIVIL.search(said) or "参照" in said:
+        return "省考"
+    is_ranked = _RANK.search(posting.title)
+    if _INSTITUTION.search(said) or (
+        not is_ranked and any(map(_INSTITUTION_POST.fullmatch, kinds))
+    ):
         return "事业编"
-    return "省考" if recruits else None
+    if is_ranked or any(re.match("招[录考](?:机关|职位)", each) for each in labels):
+        return "省考"
+    return "事业编" if posting.company_type == "事业单位" else None
 
 
 def _headings(cells: Sequence[Cell]) -> str:

@@ -50,9 +50,8 @@ def traits(student: Student, fact: Fact) -> Traits | None:
         case "birth_year" if student.birth_year:
             return Traits(frozenset([str(student.birth_year), _decade(student.birth_year)]))
         case "years_worked" if student.years_worked is not None:
-            return Traits(
-                frozenset([str(int(max(student.years_worked, student.service_years or 0)))])
-            )
+            years = max(student.years_worked, student.service_years or 0)
+            return Traits(frozenset([str(int(years))]))
         case "years_worked" if student.service_years:  # she has worked at least that long
             return Traits(frozenset([str(int(student.service_years))]), can_bar=False)
         case "certificates":

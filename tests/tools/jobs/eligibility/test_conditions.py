@@ -171,6 +171,8 @@ def test_a_position_table_is_judged_by_its_cells(label, text, facts, expected):
         ("1年以内工作经验", {}, "yes"),
         ("3+ years of experience with Python", {}, "no"),
         ("负责女性用户的运营，熟悉Excel，沟通能力强", MAN, "yes"),
+        ("应届毕业生", {"year": 2020}, "check"),
+        ("仅限应届毕业生", {"year": 2020}, "no"),
         ("年龄35岁以下", born(1980), "no"),
         ("须持有注册会计师证书", {}, "check"),
         ("任职要求：持有初级会计证书", holding("初级会计"), "yes"),
@@ -231,6 +233,7 @@ def test_service_alone_proves_years_of_work_but_not_their_lack():
     [
         ("a.csv", {"机构性质": "中央国家行政机关省级以下直属机构"}, ("国考",)),
         ("a.csv", {}, ("省考",)),
+        ("a.csv", {"招录机关": "星澜物流有限公司"}, ()),
         ("2026年定向选调职位表.csv", {}, ("选调",)),
         ("事业单位招聘.csv", {"招考职位": "语文教师"}, ("事业编", "教师")),
         (

@@ -20,6 +20,7 @@ from gateway.commands import built_in
 from gateway.config import Config
 from gateway.engine import backlog, pruning
 from gateway.engine.alerts import alert_admins
+from gateway.engine.announcements import Announcer
 from gateway.engine.delivery import Delivery
 from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.intake import Intake
@@ -128,11 +129,12 @@ async def _wired(
     async with open_services(config, packs, metrics) as services, _http_session() as http:
         database, models = services[Database], services[Models]
         dispatcher = await dispatcher_for(database, [settings.name for settings in served])
-        intake = Intake(dispatcher, config.limits)
+        intake = Intake(dispatcher, config)
         services.update({Roster: roster, Intake: intake})
         channels = {
             s.name: s.build(port_for(s, config, http, database, intake.receive)) for s in served
         }
+        services[Announcer] = Announcer(config, channels)
         mcp = McpServers(config.mcp_servers)
         controller = Controller(models, config.limits, [Tracer(metrics), StepLog()], mcp.overlay)
         turns = Turns(

@@ -15,6 +15,11 @@ _COMMAND = re.compile(
     r"\s*[/／]([A-Za-zＡ-Ｚａ-ｚ][A-Za-z0-9_Ａ-Ｚａ-ｚ-]*+)(?![/.])(.*)", re.DOTALL
 )
 
+# The words by which Chinese services are asked for a person. 转人工智能 is about something else.
+_FOR_A_PERSON = re.compile(
+    r"\s*+(?:请|我要|帮我)?[转轉]人工(?:客服|服务)?(?:[\s：:，,。.！!]++(.*)|\Z)", re.DOTALL
+)
+
 
 @dataclass(frozen=True)
 class Address:
@@ -86,5 +91,7 @@ def digest(*parts: object) -> str:
 
 def as_command(text: str) -> tuple[str, str] | None:
     """The name and the argument of `/name argument`, also as a Chinese keyboard types it."""
+    if asked := _FOR_A_PERSON.match(text):
+        return "human", (asked[1] or "").strip()
     found = _COMMAND.match(text)
     return (unicodedata.normalize("NFKC", found[1]).lower(), found[2].strip()) if found else None

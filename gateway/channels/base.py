@@ -97,6 +97,7 @@ class Capabilities:
     max_file_bytes: int = 0
     window: Window | None = None
     single_connection: bool = False  # one node at a time may run it, and only that node can send
+    names: bool = False  # `name_of` can look up a name that messages do not carry
     buttons: bool = False  # `send` shows `Outgoing.choices`, so the text need not list them
 
 
@@ -181,6 +182,9 @@ class Channel(ABC):
     async def complete(self, message: Incoming) -> Incoming:
         """Look up what `message.pending` names, such as a quote that came as an id."""
         return message
+
+    async def name_of(self, address: Address) -> str:
+        return ""
 
     async def download(self, media: Media, max_bytes: int) -> Blob:
         """Raises Unreadable or RetryLater."""

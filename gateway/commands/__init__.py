@@ -2,7 +2,7 @@
 
 from agents.agent import Command
 from gateway import texts
-from gateway.commands import account, conversation
+from gateway.commands import account, conversation, operator
 
 _RUN = {
     "help": conversation.show_help,
@@ -23,7 +23,8 @@ _RUN = {
 
 
 def built_in() -> list[Command]:
-    return [
+    own = (
         Command(name, meaning, _RUN[name], argument, admins_only=name == "invite")
         for name, (argument, meaning) in texts.COMMANDS.items()
-    ]
+    )
+    return [*own, *operator.commands()]

@@ -5,8 +5,10 @@ import time
 from sqlalchemy import Connection, func, select
 
 from gateway.engine.console_tables import failed_logins
+from gateway.messages import digest
 from gateway.people import codes
 from tools.store.owned import Record, Rows
+from tools.store.schema import insert_if_new
 
 LOGIN_SECONDS = 30 * 86400
 MAX_FAILURES = 10  # from one address
@@ -57,6 +59,13 @@ def log_in(connection: Connection, token: str, source: str) -> str | None:
     connection.execute(failed_logins.delete().where(past))
     connection.execute(failed_logins.insert(), {"source": source, "at": time.time()})
     return None
+
+
+def is_first_use(connection: Connection, form: str) -> bool:
+    """Of a form's `once`, which a reload of the page that answered it sends again."""
+    used = {"user_id": "console", "purpose": "form", "expires_at": time.time() + LOGIN_SECONDS}
+    fresh = insert_if_new(connection, codes.codes)
+    return not form or connection.scalar(fresh, used | {"hash": digest("form", form)}) is not None
 
 
 def is_logged_in(connection: Connection, secret: str) -> bool:

@@ -10,23 +10,19 @@ from sqlalchemy import Connection, func, select
 from gateway.console.charts import Chart, stacked
 from gateway.console.figures import Figures, figures, figures_by
 from gateway.console.health import health_of_channels, in_trouble
-from gateway.console.request import Request, Route, Section
+from gateway.console.questions import WAITING
+from gateway.console.request import SPANS, Request, Route, Section
 from gateway.engine.outbox import outbox
 from gateway.people.usage import usage
 
-SPANS = (7, 30, 90)
 MEASURES = ("messages", "users", "latency", "failures", "tokens", "cost")
 _NOT_ADDITIVE = ("users", "latency")
 
 _STUCK = select(func.count()).where(outbox.c.status.in_(["held", "failed"]))
 
 
-def span_of(request: Request) -> int:
-    return request.number("days") if request.number("days") in SPANS else SPANS[0]
-
-
 async def show(request: Request) -> web.Response:
-    days = [request.today - timedelta(back) for back in reversed(range(span_of(request)))]
+    days = [request.today - timedelta(back) for back in reversed(range(request.days))]
     health = await health_of_channels(request.gateway)
     return await request.page(
         "overview",
@@ -34,14 +30,16 @@ async def show(request: Request) -> web.Response:
         days=days,
         spans=SPANS,
         stuck=await request.database.read(lambda connection: connection.scalar(_STUCK)),
+        waiting=await request.database.read(lambda connection: connection.scalar(WAITING)),
         down=[name for name, each in health.items() if in_trouble(each)],
         panels=await request.panels("overview"),
     )
 
 
 def _summary(days: list[date], connection: Connection) -> dict[str, Any]:
-    by_agent = figures_by(connection, usage.c.agent, usage.c.day >= days[0])
-    by_day = figures_by(connection, usage.c.day, usage.c.day >= days[0])
+    shown = usage.c.day.between(days[0], days[-1])
+    by_agent = figures_by(connection, usage.c.agent, shown)
+    by_day = figures_by(connection, usage.c.day, shown)
     within = {day: figures_by(connection, usage.c.agent, usage.c.day == day) for day in days}
 
     def chart(measure: str) -> Chart:
@@ -56,7 +54,7 @@ def _summary(days: list[date], connection: Connection) -> dict[str, Any]:
         )
 
     return {
-        "total": figures(connection, usage.c.day >= days[0]),
+        "total": figures(connection, shown),
         "by_agent": by_agent,
         "charts": {measure: chart(measure) for measure in MEASURES},
     }

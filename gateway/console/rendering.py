@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import secrets
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache, lru_cache
@@ -82,6 +83,12 @@ def _brief(value: float) -> str:
     return f"{value / unit:g}{suffix}"
 
 
+def _error_code(reason: str) -> str:
+    """The one part of a platform's refusal that reads the same in any language."""
+    found = re.search(r"\b(?:code|with|HTTP) (-?\d+|\w+(?:\.\w+)+)", reason)
+    return found[1] if found else ""
+
+
 def _indented(text: str) -> str:
     """A trace keeps only the start of a long result, which is then no JSON."""
     try:
@@ -105,9 +112,11 @@ def _environment(*packages: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals.update(once=secrets.token_hex)
     environment.tests.update(infinite=math.isinf, web_link=is_web_link)
     environment.filters.update(
         brief=_brief,
+        error_code=_error_code,
         indented=_indented,
         markdown=markdown,
         moment=_moment,

@@ -10,6 +10,7 @@ from gateway.console.request import PAGE_SIZE
 from gateway.engine.console_tables import UNANSWERED
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
+from gateway.people import labels
 from gateway.people.identity import identities, users
 from tools.store.owned import Condition, Record
 from tools.store.schema import MAX_ID
@@ -38,7 +39,7 @@ class Found:
 
 
 def users_like(words: str) -> Select[str]:
-    """By a part of the name, the start of the id, or a part of the id on a platform."""
+    """By a part of the name, a tag, the start of the id, or a part of the id on a platform."""
     by_handle = select(identities.c.user_id).where(
         identities.c.handle.icontains(words, autoescape=True)
     )
@@ -46,6 +47,7 @@ def users_like(words: str) -> Select[str]:
         users.c.name.icontains(words, autoescape=True)
         | users.c.id.startswith(words, autoescape=True)
         | users.c.id.in_(by_handle)
+        | users.c.id.in_(labels.tagged(labels.tags_in(words)))
     )
 
 

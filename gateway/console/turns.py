@@ -29,7 +29,10 @@ async def listing(request: Request) -> web.Response:
         before=request.number("before"),
     )
     found = await request.database.read(partial(find_turns, search=search))
-    return await request.page("turns", found=found, outcomes=OUTCOMES)
+    is_nobody = search.user and not (
+        found.turns or await request.rows(users_like(search.user).limit(1))
+    )
+    return await request.page("turns", found=found, outcomes=OUTCOMES, is_nobody=is_nobody)
 
 
 async def timeline(request: Request) -> web.Response:
@@ -48,6 +51,8 @@ async def undelivered(request: Request) -> web.Response:
     ids = select(outbox.c.id).where(UNSENT).order_by(outbox.c.id.desc())
     if user := request.text("user"):
         ids = ids.where(outbox.c.user_id.in_(users_like(user)))
+    if announcement := request.number("announcement"):
+        ids = ids.where(outbox.c.announcement_id == announcement)
     page = _REPLIES.where(outbox.c.id.in_(request.paged(ids))).order_by(outbox.c.id.desc())
     replies = [(reply, verdicts.of_delivery(reply)) for reply in await request.rows(page)]
     return await request.page("undelivered", replies=replies)

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
@@ -11,17 +11,28 @@ from aiohttp import web
 from sqlalchemy import Connection, func, select
 
 from gateway.config import Config
-from gateway.console.access import own_rows
+from gateway.console import announcing, questions
+from gateway.console.access import is_first_use, own_rows
+from gateway.console.announcing import ticked_in
 from gateway.console.chat_channel import OPERATOR
 from gateway.console.figures import Figures, figures_by
-from gateway.console.request import Refusal, Request, Route, Section, not_found
+from gateway.console.request import PAGE_SIZE, Refusal, Request, Route, Section, not_found
 from gateway.console.turn_search import users_like
+from gateway.engine.announcements import opt_outs
 from gateway.engine.windows import open_until
-from gateway.people import access
+from gateway.people import access, labels
 from gateway.people.codes import codes
-from gateway.people.identity import handle_of, identities, sessions, update_user, users
+from gateway.people.identity import (
+    MAX_NAME_CHARS,
+    handle_of,
+    identities,
+    rename,
+    sessions,
+    update_user,
+    users,
+)
 from gateway.people.usage import quota_reached, usage
-from tools.store.owned import Condition, Record
+from tools.store.owned import Condition, Record, Rows
 
 USAGE_DAYS = 30
 _FLAGS = ("is_admin", "allowed", "blocked")
@@ -32,6 +43,7 @@ _INVITATION = codes.c.purpose == "invitation"
 class Person:
     user: Record
     handles: list[str]
+    tags: list[str]
     heard_at: float | None
     used: Figures
     config: Config
@@ -61,7 +73,9 @@ class Person:
 async def listing(request: Request) -> web.Response:
     query = select(users).order_by(users.c.created_at.desc(), users.c.id)
     if words := request.text("user"):
-        query = query.where(users.c.id.in_(users_like(words)))
+        notes = labels.operator_notes
+        noted = select(notes.c.user_id).where(notes.c.text.icontains(words, autoescape=True))
+        query = query.where(users.c.id.in_(users_like(words)) | users.c.id.in_(noted))
     found = await request.rows(request.paged(query))
     people = await request.database.read(partial(_people, request, found))
     return await request.page("users", people=people, days=USAGE_DAYS)
@@ -79,6 +93,8 @@ async def one(request: Request) -> web.Response:
             (row, open_until(row, request.gateway.channels)) for row in await request.rows(chats)
         ],
         now=time.time(),
+        note=await read(lambda connection: labels.note_of(Rows(connection, user_id))),
+        opted_out=bool(await request.rows(select(opt_outs).filter_by(user_id=user_id))),
         quota=await read(lambda connection: quota_reached(connection, person.config, user_id)),
         by_day=await read(lambda connection: figures_by(connection, usage.c.day, *theirs)),
         days=USAGE_DAYS,
@@ -92,6 +108,36 @@ async def change(request: Request) -> web.Response:
     if flags := {flag: request.text(flag) == "1" for flag in _FLAGS if request.text(flag)}:
         await request.database.write(lambda c: update_user(c, person.user.id, **flags))
     return request.redirect(f"/users/{person.user.id}", "done.saved")
+
+
+async def describe(request: Request) -> web.Response:
+    user_id, tags = (await _person(request)).user.id, _tags(request)
+    name, note = request.text("name"), request.text("note")
+    if len(name) > MAX_NAME_CHARS or len(note) > labels.MAX_NOTE_CHARS:
+        raise Refusal(400, "users.too_long", name=MAX_NAME_CHARS, note=labels.MAX_NOTE_CHARS)
+
+    def store(connection: Connection) -> None:
+        rename(connection, user_id, name)
+        labels.set_note(Rows(connection, user_id), note)
+        labels.set_tags(Rows(connection, user_id), tags)
+
+    await request.database.write(store)
+    return request.redirect(f"/users/{user_id}", "done.saved")
+
+
+async def tag_many(request: Request) -> web.Response:
+    tags, ticked = _tags(request), ticked_in(request, "user")[:PAGE_SIZE]
+    if not (tags and ticked):
+        raise Refusal(400, "users.tick_and_tag")
+
+    def store(connection: Connection) -> int:
+        known = connection.scalars(select(users.c.id).where(users.c.id.in_(ticked))).all()
+        for user_id in known:
+            labels.add_tags(Rows(connection, user_id), tags)
+        return len(known)
+
+    count = await request.database.write(store)
+    return request.redirect("/users", "done.tagged", count, offset=request.offset)
 
 
 async def invitations(request: Request, code: str = "") -> web.Response:
@@ -108,8 +154,14 @@ async def invitations(request: Request, code: str = "") -> web.Response:
 async def invite(request: Request) -> web.Response:
     """Only its hash is stored, so the code is shown in this answer and never again."""
     uses = invited(request)
-    code = await request.database.write(lambda c: access.invite(own_rows(c), uses))
-    return await invitations(request, code)
+    return await invitations(request, await made_once(request, partial(access.invite, uses=uses)))
+
+
+async def made_once(request: Request, make: Callable[[Rows], str]) -> str:
+    form = request.text("once")
+    if code := await request.database.write(lambda c: is_first_use(c, form) and make(own_rows(c))):
+        return code
+    raise Refusal(409, "invitations.made_already")
 
 
 async def revoke(request: Request) -> web.Response:
@@ -129,6 +181,13 @@ def invited(request: Request) -> int:
     raise Refusal(400, "invitations.bad_uses", most=access.MAX_INVITED)
 
 
+def _tags(request: Request) -> list[str]:
+    tags = labels.tags_in(request.text("tags"))
+    if len(tags) > labels.MAX_TAGS or any(len(tag) > labels.MAX_TAG_CHARS for tag in tags):
+        raise Refusal(400, "users.bad_tags", most=labels.MAX_TAGS, length=labels.MAX_TAG_CHARS)
+    return tags
+
+
 async def _person(request: Request) -> Person:
     if found := await request.rows(select(users).filter_by(id=request.text("user"))):
         return (await request.database.read(partial(_people, request, found)))[0]
@@ -145,8 +204,16 @@ def _people(request: Request, found: Sequence[Record], connection: Connection) -
     }
     theirs = usage.c.user_id.in_(ids), usage.c.day >= _first_day(request)
     used, config = figures_by(connection, usage.c.user_id, *theirs), request.gateway.config
+    tags = labels.tags_of(connection, ids)
     return [
-        Person(user, handles[user.id], heard.get(user.id), used.get(user.id, Figures()), config)
+        Person(
+            user,
+            handles[user.id],
+            tags[user.id],
+            heard.get(user.id),
+            used.get(user.id, Figures()),
+            config,
+        )
         for user in found
     ]
 
@@ -162,7 +229,11 @@ SECTION = Section(
         Route("GET", "/users/invitations", invitations),
         Route("POST", "/users/invitations", invite),
         Route("POST", "/users/invitations/revoke", revoke),
+        Route("POST", "/users/tags", tag_many),
+        *announcing.ROUTES,
+        *questions.ROUTES,
         Route("GET", "/users/{user}", one),
+        Route("POST", "/users/{user}/labels", describe),
         Route("POST", "/users/{user}", change),
     ],
 )

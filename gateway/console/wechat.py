@@ -9,10 +9,9 @@ from sqlalchemy import Connection
 from gateway.channels.base import RetryLater
 from gateway.channels.wechat.ilink import login
 from gateway.channels.wechat.ilink.accounts import Accounts
-from gateway.console.access import own_rows
 from gateway.console.request import PREFIX, Refusal, Request, not_found
 from gateway.console.scans import Scan
-from gateway.console.users import invited
+from gateway.console.users import invited, made_once
 from gateway.messages import Address
 from gateway.people import codes
 from gateway.people.access import INVITATION_DAYS, standing_of
@@ -42,8 +41,8 @@ async def add_account(request: Request) -> web.Response:
 async def make_link(request: Request) -> str:
     channel, places = named_accounts(request).port.name, invited(request)
     data = {"channel": channel, "places": places, "tries": places * TRIES_PER_PLACE}
-    code = await request.database.write(
-        lambda c: codes.issue(own_rows(c), LINK, seconds=INVITATION_DAYS * 86400, data=data)
+    code = await made_once(
+        request, lambda rows: codes.issue(rows, LINK, seconds=INVITATION_DAYS * 86400, data=data)
     )
     site = request.gateway.config.server.public_url or request.http.url.origin()
     return f"{site}{PREFIX}/join/{code}"

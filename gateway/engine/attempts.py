@@ -149,6 +149,8 @@ def _instead_of_silence(connection: Connection, row: Record, attempt: Attempt) -
         return {"status": "held"}
     if row.key.startswith(outbox.NOTICE):
         return {"status": "dropped"}
+    if row.announcement_id:  # nobody is waiting for it
+        return {}
     if attempt.cause == "content":
         outbox.post_notice(connection, row, texts.CONTENT_REFUSED)
     elif attempt.cause in _OF_THE_MESSAGE:

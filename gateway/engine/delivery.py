@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 
@@ -17,7 +17,9 @@ from gateway.config import Config
 from gateway.engine import attempts, leaving, refusals
 from gateway.engine.attempts import Attempt
 from gateway.engine.lanes import Lanes
+from gateway.engine.naming import Naming
 from gateway.engine.outbox import (
+    EVERY_SESSION,
     REPLY,
     choices_of,
     delivery_topic,
@@ -43,6 +45,7 @@ from tools.tasks import every, running
 from tools.text import spelled_date
 
 SESSIONS_AT_ONCE = 50_000  # nearly all of them wait, for their turn or to try again
+WAKES_AT_ONCE = 500
 SEND_SECONDS = 120
 GRACE_SECONDS = 1  # for sends under way at a stop
 TIDY_SECONDS = 60
@@ -71,34 +74,50 @@ class Delivery:
     config: Config
     metrics: Metrics
     on_duty: Callable[[], bool]
+    _order: SendingOrder = field(default_factory=SendingOrder)
 
     async def run(self) -> None:
-        order = SendingOrder()
-
-        async def unsent() -> list[str]:
-            ours = {"channel": self._name}
-            found = await self.database.read(lambda c: c.execute(_UNSENT, ours).all())
-            for session_id, rank in found:
-                order.note(session_id, rank or REPLY)
-            return [session_id for session_id, _ in found]
+        naming, many = Naming(self.channel), asyncio.Event()
 
         def wake(notice: str) -> None:
             session_id, rank = woken(notice)
-            order.note(session_id, rank)
+            if session_id == EVERY_SESSION:
+                many.set()
+                return
+            if rank == REPLY:
+                naming.note(session_id)
+            self._order.note(session_id, rank)
             lanes.wake(session_id)
 
         async def step(session_id: str) -> bool:
-            if not (more := await self._step(session_id, lanes, order)):
-                order.forget(session_id)
+            if not (more := await self._step(session_id, lanes)):
+                self._order.forget(session_id)
             return more
 
         lanes = Lanes(step, at_once=SESSIONS_AT_ONCE)
         with self.database.listening(delivery_topic(self._name), wake):
             async with (
                 running(every(TIDY_SECONDS, self._tidy)),
+                running(every(0, partial(self._wake_all, lanes, many))),
                 running(leaving.see_off(self.channel)),
+                running(naming.run()),
             ):
-                await lanes.run(unsent, GRACE_SECONDS)
+                await lanes.run(self._unsent, GRACE_SECONDS)
+
+    async def _unsent(self) -> list[str]:
+        ours = {"channel": self._name}
+        found = await self.database.read(lambda c: c.execute(_UNSENT, ours).all())
+        for session_id, rank in found:
+            self._order.note(session_id, rank or REPLY)
+        return [session_id for session_id, _ in found]
+
+    async def _wake_all(self, lanes: Lanes, asked: asyncio.Event) -> None:
+        await asked.wait()
+        asked.clear()
+        for place, session_id in enumerate(await self._unsent(), 1):
+            lanes.wake(session_id)
+            if not place % WAKES_AT_ONCE:
+                await asyncio.sleep(0)
 
     @property
     def _name(self) -> str:
@@ -116,8 +135,8 @@ class Delivery:
         found = await self.database.read(lambda c: refusals.repeated(c, self._name))
         self.channel.port.health.refusals = found
 
-    async def _step(self, session_id: str, lanes: Lanes, order: SendingOrder) -> bool:
-        async with order.turn_of(session_id):
+    async def _step(self, session_id: str, lanes: Lanes) -> bool:
+        async with self._order.turn_of(session_id):
             if not lanes.is_open:
                 return False
             rows = await self.database.read(
@@ -130,7 +149,7 @@ class Delivery:
                 return False
             attempt = await self._deliver(rows[0])
             if attempt.cause == "rate_limit":
-                order.pause_bulk(attempt.wait)
+                self._order.pause_bulk(attempt.wait)
         if attempt.wait:
             await asyncio.sleep(attempt.wait)
         return len(rows) > 1 or attempt.status == "pending"

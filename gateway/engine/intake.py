@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
+from agents.models.wire import Usage
 from gateway import texts
-from gateway.config import SiteLimits
+from gateway.config import Config
 from gateway.engine import bursts, choices, inbox, outbox
 from gateway.engine.bursts import MAX_ATTACHMENTS, MAX_TEXT_CHARS
 from gateway.engine.dispatcher import Dispatcher
 from gateway.messages import Address, Incoming, as_command
 from gateway.people import rate
 from gateway.people.identity import open_session, update_session, update_user
+from gateway.people.usage import record_usage
 from tools.store.database import publish
 from tools.store.owned import Record
 from tools.text import storable
@@ -31,7 +33,7 @@ class _Refusal:
 @dataclass(frozen=True)
 class Intake:
     dispatcher: Dispatcher
-    limits: SiteLimits
+    config: Config
 
     def receive(self, connection: Connection, message: Incoming) -> None:
         address = message.address
@@ -56,21 +58,23 @@ class Intake:
             _stop_earlier(connection, session.id, added)
         if not refusal:
             self._admit(connection, session, added, message)
-        elif refusal.notice and not session.blocked:
+            return
+        record_usage(connection, self.config, session, "", Usage(), waits=[0])
+        if refusal.notice and not session.blocked:
             update_user(connection, session.user_id, warned_at=time.time())
             outbox.post(connection, session, (added, key), refusal.notice, reply_to=address)
 
     def _admit(
         self, connection: Connection, session: Record, added: int, message: Incoming
     ) -> None:
-        rate.count_message(connection, session, self.limits.messages_per_minute)
+        rate.count_message(connection, session, self.config.limits.messages_per_minute)
         self.dispatcher.enqueue(connection, session.id)
         if session.choices and not message.tapped:
             update_session(connection, session.id, choices=None)
         lane = inbox.front_of(connection, session.id)
         if lane[0].id == added:
             return
-        if self.limits.merge_seconds and bursts.first_of(lane)[-1].id == added:
+        if self.config.limits.merge_seconds and bursts.first_of(lane)[-1].id == added:
             publish(connection, burst_topic(session.id), str(added))
         if message.media:
             # Its turn must wait, and some platforms' download links last only minutes.
@@ -79,7 +83,7 @@ class Intake:
             self.dispatcher.enqueue(connection, key)
 
     def _too_fast(self, session: Record) -> _Refusal | None:
-        limit = self.limits.messages_per_minute
+        limit = self.config.limits.messages_per_minute
         if rate.within_rate(session, limit):
             return None
         warned = session.warned_at > time.time() - rate.WINDOW_SECONDS

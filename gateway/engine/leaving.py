@@ -25,6 +25,7 @@ def note(connection: Connection, user_id: str) -> None:
     for session in connection.execute(select(sessions).filter_by(user_id=user_id)).all():
         if not (session.is_group or oldest_in(connection, session.id)):
             forget_state(connection, session.channel, session.address["sender"])
+        update_session(connection, session.id, forgotten_at=time.time())
         noted = {"channel": session.channel, "name": _NOTE + session.id, "value": time.time()}
         connection.execute(upsert(connection, channel_state), noted)
         publish(connection, _NOTE + session.channel)

@@ -17,6 +17,7 @@ from sqlalchemy import (
     bindparam,
     exists,
     select,
+    text,
 )
 
 from gateway.channels import WEB
@@ -36,10 +37,12 @@ Status = Literal["pending", "sent", "held", "failed", "dropped"]
 DropCause = Literal["expired", "withdrawn", "repeated"]
 REPLY, REMINDER, BULK = range(3)  # ranks
 ATTEMPTS_KEPT = 20
+EVERY_SESSION = "*"  # to wake delivery for
 NOTICE = "told-"  # begins the key of a message that tells of a refused one
 HELD_DAYS = 7
 SECRET_SECONDS = 600
 
+_ANNOUNCED = text("announcement_id IS NOT NULL")
 outbox = numbered_table(
     "outbox",
     Column("key", Text, nullable=False),
@@ -60,11 +63,13 @@ outbox = numbered_table(
     Column("rank", Integer),  # lower ones go first
     Column("timer_id", BigInteger),  # of the timer that will say it again
     Column("missed", Integer),  # the earlier repeats that it stands for
+    Column("announcement_id", BigInteger),  # then no turn caused it
     Column("late", Boolean, nullable=False, default=False),  # it was held
     Column("parts_sent", Integer, nullable=False, default=0),
     Column("failures", Integer, nullable=False, default=0),  # in a row
     Column("attempts", JSON, nullable=False, default=list),  # the latest: at, status, detail
     Index(None, "status", "session_id", "id"),
+    Index(None, "announcement_id", sqlite_where=_ANNOUNCED, postgresql_where=_ANNOUNCED),
 )
 
 MAY_BE_SENT_AGAIN = (
@@ -79,6 +84,7 @@ _UPDATE = outbox.update().where(
     outbox.c.session_id == bindparam("session"),
     outbox.c.parts_sent == bindparam("parts"),
 )
+_UPDATE_UNLESS_DROPPED = _UPDATE.where(outbox.c.status != "dropped")
 _HELD = select(outbox.c.id, outbox.c.session_id, outbox.c.parts_sent).filter_by(status="held")
 _HELD_HERE = _HELD.where(outbox.c.session_id == bindparam("session"))
 _DIRECT = select(sessions.c.id).where(sessions.c.user_id == bindparam("user"), ~sessions.c.is_group)
@@ -167,7 +173,7 @@ def release_held(connection: Connection, session: Record) -> None:
     """The user has written, so what was held for them can go, to the direct chat they now use."""
     query = _HELD_HERE if session.is_group else _HELD_ANYWHERE
     theirs = {"session": session.id, "user": session.user_id}
-    if not connection.execute(query, theirs).first():
+    if not connection.execute(query, theirs).first() or session.blocked:
         return
     drop_stale(connection, outbox.c.user_id == session.user_id)
     for row in connection.execute(query, theirs).all():
@@ -193,6 +199,14 @@ def drop_repeats(connection: Connection, row: Record) -> int:
     return sum(1 + (each.missed or 0) for each in dropped if not each.file)
 
 
+def withdraw(connection: Connection, *which: Condition) -> None:
+    """Give up what is unsent, but for a send that is under way."""
+    unsent = outbox.update().where(outbox.c.status.in_(["pending", "held"]), *which)
+    connection.execute(
+        unsent.values(status="dropped", cause="withdrawn", reason="it was withdrawn")
+    )
+
+
 def _drop(
     connection: Connection, cause: DropCause, reason: str, *which: Condition
 ) -> Sequence[Record]:
@@ -213,7 +227,8 @@ def update(connection: Connection, row: Record, **values: object) -> None:
     # The chat page shows the outbox itself, so there a secret stays until `wipe_secrets`.
     if values.get("status") in _SETTLED and values.get("secret", row.secret) and row.channel != WEB:
         values |= _WIPED
-    connection.execute(_UPDATE, as_read | values)
+    statement = _UPDATE if values.get("status") == "sent" else _UPDATE_UNLESS_DROPPED
+    connection.execute(statement, as_read | values)
 
 
 def wipe_secrets(connection: Connection, which: Condition) -> None:

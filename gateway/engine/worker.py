@@ -166,16 +166,7 @@ class Worker:
         for place, alert in enumerate(turn.chat.alerts):
             for admin in identity.admin_sessions(connection, self.config.admins):
                 outbox.post(connection, admin, (row.id, f"{row.key}/alert/{place}"), alert)
-        if turn.address or turn.trace.usage.total:
-            record_usage(
-                connection,
-                self.config,
-                session,
-                result.agent,
-                turn.trace.usage,
-                seconds=time.time() - row.received_at if turn.address else None,
-                failed=result.outcome in ("failed", "parked"),
-            )
+        _count(connection, self.config, turn, result)
         return inbox.oldest_in(connection, row.lane) is not None
 
     def _forward(self, connection: Connection, turn: Turn) -> None:
@@ -213,6 +204,18 @@ def _close_rows(connection: Connection, turn: Turn, result: Result) -> None:
             turn.claim.finish(connection, result.outcome, trace=trace, **record)
         else:
             inbox.finish_with(connection, row, result.outcome, trace=trace, **record)
+
+
+def _count(connection: Connection, config: Config, turn: Turn, result: Result) -> None:
+    """A message that moves to a direct chat counts there. Having no model to use is no failure."""
+    is_answer = turn.address and result.outcome != "moved"
+    waits = [time.time() - row.received_at for row in turn.rows] if is_answer else []
+    failed = result.outcome in ("failed", "parked") and result.cause not in ("no_model", "quota")
+    spent = turn.trace.usage
+    if waits or failed or spent.total:
+        record_usage(
+            connection, config, turn.session, result.agent, spent, waits=waits, failed=failed
+        )
 
 
 def _post(connection: Connection, turn: Turn, result: Result) -> None:

@@ -3,12 +3,15 @@
 # ruff: noqa: F401
 
 import gateway.channels.port
+import gateway.engine.announcements
 import gateway.engine.cluster.leases
 import gateway.engine.console_tables
+import gateway.engine.help_desk
 import gateway.engine.inbox
 import gateway.engine.outbox
 import gateway.people.codes
 import gateway.people.identity
+import gateway.people.labels
 import gateway.people.transcript
 import gateway.people.usage
 import tools.store.files

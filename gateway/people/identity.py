@@ -12,6 +12,8 @@ from tools.store.owned import Record
 from tools.store.schema import Moment, insert_if_new, metadata
 from tools.text import shortened, storable
 
+MAX_NAME_CHARS = 60
+
 users = Table(
     "users",
     metadata,
@@ -45,6 +47,10 @@ sessions = Table(
     Column("shut", Boolean, nullable=False, default=False),  # by the platform, since then
     Column("pinned_agent", Text),
     Column("last_agent", Text),
+    Column("name_asked_at", Moment),  # of the platform, for a user who had none
+    Column(
+        "forgotten_at", Moment
+    ),  # until they write again, nothing is asked about or sent to them
     Column("held_by", Text),  # a command that takes its plain messages
     Column("choices", JSON(none_as_null=True)),  # those that can be typed now, by label
     Column("question", JSON(none_as_null=True)),  # the calls that wait for a yes
@@ -77,6 +83,8 @@ def open_session(
     """Like `session_of`, making what is new. It is locked, which keeps its messages in order."""
     key = {"session": address.session_id}
     if found := connection.execute(_LOCKED_SESSION, key).first():
+        if name and not found.name:
+            rename(connection, found.user_id, name)
         return found
     handles = [handle_of(address.channel, each) for each in (address.sender, *aliases)]
     session = {
@@ -99,6 +107,10 @@ def update_user(connection: Connection, user_id: str, **values: object) -> None:
     connection.execute(_UPDATE_USER, {"user": user_id, **values})
 
 
+def rename(connection: Connection, user_id: str, name: str) -> None:
+    update_user(connection, user_id, name=_as_name(name))
+
+
 def handles_of(connection: Connection, user_id: str) -> list[str]:
     return sorted(connection.scalars(_HANDLES, {"user": user_id}))
 
@@ -118,9 +130,13 @@ def admin_sessions(connection: Connection, configured: Collection[str]) -> list[
 
 def new_user(connection: Connection, name: str, user_id: str | None = None) -> str:
     user_id = user_id or secrets.token_hex(12)
-    user = {"id": user_id, "name": shortened(storable(name), 60), "created_at": time.time()}
+    user = {"id": user_id, "name": _as_name(name), "created_at": time.time()}
     connection.execute(users.insert(), user)
     return user_id
+
+
+def _as_name(name: str) -> str:
+    return shortened(" ".join(storable(name).split()), MAX_NAME_CHARS)
 
 
 def _user_known_as(connection: Connection, handles: list[str], name: str) -> str:

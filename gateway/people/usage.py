@@ -1,5 +1,6 @@
 """What each user and the site have spent, by day, and the daily quotas."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import (
@@ -58,24 +59,24 @@ def record_usage(
     agent: str,
     spent: Usage,
     *,
-    seconds: float | None = None,
+    waits: Sequence[float] = (),
     failed: bool = False,
 ) -> None:
-    """`seconds` is None for background work, which is no message."""
-    day, is_message = datetime.now(config.timezone).date(), seconds is not None
+    """`waits` has the seconds that each message waited for its answer. Background work has none."""
+    day = datetime.now(config.timezone).date()
     row = {
         "day": day,
         "session_id": session.id,
         "agent": agent,
         "user_id": session.user_id,
-        "messages": int(is_message),
-        "answered": int(is_message and spent.total > 0),
+        "messages": len(waits),
+        "answered": int(bool(waits) and spent.total > 0),
         "failures": int(failed),
         "prompt_tokens": spent.prompt,
         "cached_tokens": spent.cached,
         "output_tokens": spent.completion,
         "cost": spent.cost,
-        "seconds": seconds or 0,
+        "seconds": sum(waits),
     }
     connection.execute(upsert(connection, usage, adding=_SUMMED), row)
     if spent.cost:

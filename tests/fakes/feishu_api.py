@@ -45,6 +45,8 @@ class FeishuApi(FakePlatform):
         self.resources = {}  # key -> type and content
         self.recalled = set()
         self.cards = {}
+        self.names = {}  # by open_id
+        self.shows_contacts = True
         self.personal = False  # an app on a personal account, which cannot send by open_id
         self.streams_expired = False  # as ten minutes after a card was made
         self._uploads = {}
@@ -54,6 +56,8 @@ class FeishuApi(FakePlatform):
         messages, card = "/open-apis/im/v1/messages", "/open-apis/cardkit/v1/cards/{id}"
         calls = [
             ("GET", "/open-apis/bot/v3/info", self._bot_info),
+            ("GET", "/open-apis/contact/v3/users/{id}", self._contact),
+            ("GET", "/open-apis/im/v1/chats/{id}/members", self._members),
             ("POST", messages, self._send),
             ("POST", messages + "/{id}/reply", self._reply),
             ("GET", messages + "/{id}", self._look_up),
@@ -96,6 +100,14 @@ class FeishuApi(FakePlatform):
 
     async def _bot_info(self, _):
         return web.json_response({"code": 0, "bot": {"open_id": BOT_ID, "app_name": "Bot"}})
+
+    async def _contact(self, request):
+        if not self.shows_contacts:
+            raise Refusal(99991672)
+        return {"user": {"name": self.names.get(request.match_info["id"])}}
+
+    async def _members(self, _):
+        return {"items": [{"member_id": each, "name": name} for each, name in self.names.items()]}
 
     async def _send(self, request):
         body = await _bounded(request)

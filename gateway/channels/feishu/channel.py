@@ -1,7 +1,9 @@
 """The Feishu channel, put together from its parts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import quote
 
 from aiohttp import web
 
@@ -32,6 +34,7 @@ class Feishu(Channel):
             streaming=settings.streaming,
             max_file_bytes=sending.MAX_FILE_BYTES,
             buttons=settings.buttons,
+            names=True,
         )
         self._settings = settings
         self._api = Api(port, settings)
@@ -72,6 +75,19 @@ class Feishu(Channel):
 
     async def complete(self, message: Incoming) -> Incoming:
         return await inbound.completed(self._api, self.port.records, message)
+
+    async def name_of(self, address: Address) -> str:
+        """From the contacts, or else from the chat's members. Each takes its own permission."""
+        with suppress(Refused):
+            found = await self._api.call(
+                "GET", f"contact/v3/users/{quote(address.sender, safe='')}"
+            )
+            if name := found["data"]["user"].get("name"):
+                return str(name)
+        chat = quote(address.group or address.route["chat"], safe="")
+        found = await self._api.call("GET", f"im/v1/chats/{chat}/members", page_size="100")
+        members = {each["member_id"]: each.get("name", "") for each in found["data"]["items"]}
+        return str(members.get(address.sender, ""))
 
     async def download(self, media: Media, max_bytes: int) -> Blob:
         path = message_path(media.source["message"], "resources", media.source["key"])

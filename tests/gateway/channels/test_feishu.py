@@ -18,6 +18,7 @@ from gateway.channels.port import Port
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.messages import Address, Blob, Outgoing
+from gateway.people.identity import sessions
 from tests.fakes.feishu import FakeFeishu, mention, message
 from tests.fakes.feishu_api import BOT_ID, refusing
 from tests.fakes.model import calls, says
@@ -63,6 +64,7 @@ async def asked(feishu, model, body, **options):
 async def test_a_plain_direct_message_costs_one_call(bot, feishu):
     await feishu.say("lin", "warm up")
     await feishu.answer("lin")
+    await until(lambda: bot.rows(sessions, sessions.c.name_asked_at > 0))
     feishu.calls.clear()
 
     await feishu.say("lin", "hello")

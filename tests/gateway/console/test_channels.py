@@ -80,7 +80,7 @@ async def test_each_account_shows_its_own_health_and_can_be_removed(bot, operato
         return page.texts("td .badge") == ["Needs a scan", "Working"] and page
 
     page = await until(settled)
-    assert "Last error" in page.texts("td.main")[0]
+    assert "The last error was at" in page.texts("td.main")[0]
     assert "1 of 2 working" in (await operator.get("/channels")).text
     assert "need attention: wechat" in (await operator.get("/overview")).text
     assert ilink.token_of["lin"] not in page.body.decode()

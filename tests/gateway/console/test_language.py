@@ -12,6 +12,7 @@ from gateway.channels.base import Cause
 from gateway.channels.health import State as HealthState
 from gateway.console import health, overview, turn_search, verdicts
 from gateway.console.language import catalogue
+from gateway.engine import help_desk
 from gateway.engine.inbox import Outcome
 from gateway.engine.outbox import DropCause
 from gateway.engine.outbox import Status as Delivery
@@ -30,6 +31,9 @@ PUT_TOGETHER = {
     "advice.": verdicts.TONES,
     "attempt.": {*get_args(Delivery)} - {"dropped"},
     "cause.": [*get_args(Cause), *get_args(DropCause)],
+    "asked.": get_args(help_desk.State),
+    "copies.": get_args(Delivery),
+    "fix.": ["down", "login_needed", "needs_operator"],
     "field.": FIELDS,
     "measure.": overview.MEASURES,
     "outcome.": turn_search.OUTCOMES,

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -5,7 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.console.charts import stacked
+from gateway.engine.inbox import inbox
 from gateway.people.usage import usage
+from gateway.testing import calls, fails, says
+from gateway.testing.contract.clerk import clerk
+from tools.store.owned import Rows
+from tools.store.timers import schedule
 
 
 async def test_figures_add_up_by_day_and_by_agent(bot, operator):
@@ -38,6 +44,43 @@ async def test_figures_add_up_by_day_and_by_agent(bot, operator):
     ]
     assert week.texts("#users rect")[-1] == f"{today} · All agents · 1"
     assert month.texts("#messages b") == ["108"]
+
+
+async def test_each_figure_of_a_known_day(make_bot, visitor, model, gate):
+    async def broken(ctx):
+        raise RuntimeError
+
+    agent = replace(clerk, actions=[broken])
+    bot = await make_bot(agents=[agent], limits={"merge_seconds": 3, "messages_per_day": 2})
+    lin, zhou = bot.user("lin"), bot.user("zhou")
+    await lin.send("慢")  # a burst of two messages, with one answer
+    await gate.reached()
+    await lin.send("上海")
+    await gate.reached(2)
+    gate.set()
+    await bot.idle()
+    await lin.say("x" * 20_001)  # refused as it comes
+    await lin.say("/help")
+    model.script(fails(400))
+    await lin.say("a failure")
+    model.default = lambda request: says("secret") if request.results else calls("confide")
+    await bot.user("zhou", group="team").say("moved to a direct chat, which is one message")
+    await bot.idle()
+    await zhou.say("second")
+    await zhou.say("over the quota, which is no failure")
+    session = await bot.user("only a timer").session()
+    await bot.database.write(lambda c: schedule(Rows(c, session.user_id), session.id, broken, {}))
+    await bot.idle()
+
+    page = await (await visitor(bot).log_in()).get("/overview")
+
+    messages, people, latency, failures, tokens, cost = page.texts("figcaption b")
+    turns = await bot.rows(inbox, inbox.c.kind == "message", inbox.c.outcome != "moved")
+    steps = [step for row in await bot.rows(inbox) for step in row.trace or []]
+    used = sum(s["usage"]["prompt"] + s["usage"]["completion"] for s in steps if s.get("usage"))
+    assert (messages, people, failures, tokens, cost) == ("8", "2", "2", f"{used:,}", "0")
+    waited = sum(row.finished_at - row.received_at for row in turns) / 8
+    assert float(latency.removesuffix(" s")) == pytest.approx(waited, abs=0.1)
 
 
 VALUES = st.lists(st.just(0) | st.floats(1e-6, 1e12), min_size=3, max_size=3)

@@ -79,7 +79,7 @@ async def test_a_reply_that_did_not_arrive_can_be_sent_again_once(bot, operator,
     await lin.say("hello")
     page, waiting = await newest(operator), await operator.get("/turns/undelivered", user="lin")
     assert page.texts("#verdict h2") == waiting.texts("td .badge") == [verdict]
-    assert "Technical details shut" in page.text
+    assert "Reason given: shut" in page.text
     assert await found(operator, outcome="undelivered") == ["hello"]
 
     await operator.press(page, "Send again")

@@ -64,6 +64,7 @@ class _Body(Payload):
 
 class _Sender(Payload):
     userid: str = ""
+    name: str = ""  # not always given
 
 
 class _Event(Payload):
@@ -99,6 +100,7 @@ def incoming(callback: Callback, settings: WeComSettings, req_id: str) -> Incomi
         text=without_mention(own.text, settings.bot_name) if group else own.text,
         media=(*quoted.media, *own.media),
         quote=quoted.text,
+        sender_name=callback.sender.name,
         unsupported=own.unsupported,
     )
 

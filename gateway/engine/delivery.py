@@ -101,6 +101,7 @@ class Delivery:
                 running(every(0, partial(self._wake_all, lanes, many))),
                 running(leaving.see_off(self.channel)),
                 running(naming.run()),
+                running(self._count_refusals()),
             ):
                 await lanes.run(self._unsent, GRACE_SECONDS)
 
@@ -128,8 +129,9 @@ class Delivery:
             drop_stale(connection, outbox.c.channel == self._name)
             wipe_secrets(connection, outbox.c.channel == self._name)
 
-        await self._count_refusals()
         await self.database.write(tidy)
+        if self.channel.port.health.refusals:  # they age
+            await self._count_refusals()
 
     async def _count_refusals(self) -> None:
         found = await self.database.read(lambda c: refusals.repeated(c, self._name))

@@ -45,7 +45,7 @@ class StoredRecords:
         query = query.order_by(outbox.c.id.desc()).limit(SEARCHED)
         for row in await self.database.read(lambda c: c.execute(query).all()):
             if any(attempt["detail"] == receipt for attempt in row.attempts):
-                return str(row.text or texts.MARKERS["file"].format(**row.file))
+                return texts.MARKERS["file"].format(**row.file) if row.file else str(row.text)
         return None
 
     async def pick_up(self, message: Incoming, pickup: Pickup) -> Page:

@@ -8,7 +8,7 @@ from tools.errors import ToolError
 from tools.services import Service, Services
 from tools.web import texts
 from tools.web.cache import Cache
-from tools.web.download import Download
+from tools.web.download import Asking, Download
 from tools.web.guard import Guard
 
 MAX_SECONDS = 30  # for a whole fetch, retries included
@@ -35,20 +35,21 @@ class Fetcher(Service):
         self._cache.clear()
         await self._transport.aclose()
 
-    async def fetch(self, url: str) -> Download:
+    async def fetch(self, url: str, asking: Asking | None = None) -> Download:
         """Raises a ToolError that names the cause."""
         from tools.web.transport import Passing, attempt
 
+        asking = asking or Asking()
         try:
             async with asyncio.timeout(MAX_SECONDS), self._slots:
                 for failures in range(RETRIES):
                     try:
-                        return await attempt(self._transport, url.strip())
+                        return await attempt(self._transport, url.strip(), asking)
                     except Passing as error:
                         if error.retry_after > MAX_SECONDS / 3:
                             raise
                         await asyncio.sleep(max(error.retry_after, back_off(failures)))
-                return await attempt(self._transport, url.strip())
+                return await attempt(self._transport, url.strip(), asking)
         except TimeoutError:
             raise ToolError(texts.TOO_SLOW.format(seconds=MAX_SECONDS)) from None
 

@@ -10,7 +10,7 @@ import httpx
 from tools.errors import ToolError, TransientError
 from tools.store.files import MAX_FILE_BYTES, safe_name
 from tools.web import texts
-from tools.web.download import Download, check_size, host_of, refusal_of
+from tools.web.download import Asking, Download, check_size, host_of, refusal_of
 from tools.web.guard import Guard
 
 MAX_REDIRECTS = 5
@@ -68,19 +68,23 @@ class GuardedTransport(httpx.AsyncBaseTransport):
         return await self._inner[proxy].handle_async_request(pinned)
 
 
-async def attempt(transport: GuardedTransport, url: str) -> Download:
+async def attempt(transport: GuardedTransport, url: str, asking: Asking) -> Download:
     # A client for each fetch, so that cookies last through its redirects and no longer.
+    headers, body = {**_HEADERS, **asking.headers}, asking.body
     client = httpx.AsyncClient(
-        transport=transport, headers=_HEADERS, timeout=_TIMEOUT, trust_env=False
+        transport=transport, headers=headers, timeout=_TIMEOUT, trust_env=False
     )
     try:
         for _ in range(MAX_REDIRECTS + 1):
             host = host_of(url)
-            async with client.stream("GET", url) as response:
+            if asking.before:
+                await asking.before(url)
+            async with client.stream("POST" if body else "GET", url, content=body) as response:
                 if response.next_request is None:
                     _check_status(response)
                     return _download(response, await _body(response))
                 url = str(response.next_request.url)
+                body = body if response.next_request.method == "POST" else None
     except (httpx.InvalidURL, UnicodeError):
         raise ToolError(texts.NOT_A_LINK) from None
     except httpx.TransportError as error:

@@ -169,7 +169,6 @@ def _agreement(posting: Posting, job: Job) -> int:
 
 def _could_update(posting: Posting, job: Job) -> bool:
     """The same title in another city, or for another class, is another job."""
-    scopes = (
-        (getattr(posting, n), getattr(job, n)) for n in ("cities", "job_types", "graduation_years")
-    )
+    names = {"cities", "job_types", "graduation_years"} - {*job.corrected}
+    scopes = ((getattr(posting, name), getattr(job, name)) for name in names)
     return all(not ours or not theirs or set(ours) & set(theirs) for ours, theirs in scopes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tools.jobs.job import Posting
+from tools.jobs.talks.talk import Talk
 
 Basis = Literal["header", "values", "model", "operator"]
 Chosen = Mapping[str, Mapping[str, str]]  # by layout and label, the role that the operator gave
@@ -48,6 +49,7 @@ class Extraction:
     rejected: Sequence[Rejection] = ()
     columns: Sequence[ColumnUse] = ()
     warnings: Sequence[str] = ()
+    talks: Sequence[Talk] | None = None  # all that the source has, if it lists any
 
     @property
     def rows(self) -> int:
@@ -75,3 +77,4 @@ class Report:
     batch: int | None  # None if nothing changed
     columns: Sequence[ColumnUse] = ()
     warnings: Sequence[str] = ()
+    talks: int = 0

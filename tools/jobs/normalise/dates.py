@@ -135,8 +135,7 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
 
 
 def _date(parts: dict[str, str | None], year: int) -> date | None:
-    year = int(parts.get("year") or year)
-    year += 2000 * (year < 100)
+    year = int(parts.get("year") or year) + 2000 * (len(parts.get("year") or "") == 2)
     month, day = parts.get("month") or "", parts.get("day")
     if (either := parts.get("either")) and (other := parts.get("other")):
         month, day = sorted([either, other], key=int)

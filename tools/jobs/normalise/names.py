@@ -6,6 +6,7 @@ from itertools import pairwise
 
 _DECORATION = re.compile(
     r"[\U0001f000-\U0001faff\u2600-\u27bf\u2b50\ufe0f\u200b-\u200d\ufeff]|\x1b(?:\[[\d;]*m)?"
+    r"|</?(?:b|strong|em|i|span|font)\b[^<>]{0,80}>|&nbsp;|^\*\*(?=\w)|(?<=\w)\*\*$"
     r"|“”|（）|【】"  # what a page's template leaves of a missing slogan or tag
 )
 _JUNK_TITLE = re.compile(

@@ -63,6 +63,11 @@ def province_named(text: str) -> str | None:
     return name if name in provinces() else None
 
 
+def is_in_china(city: str) -> bool:
+    place = place_named(city)
+    return place is not None and place.within != "海外"
+
+
 def is_nationwide(text: str) -> bool:
     return bool(_NATIONWIDE.search(text))
 

@@ -1,0 +1,160 @@
+"""The one reader of all feeds."""
+
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import partial
+
+from tools.documents.worker_process import in_worker_process
+from tools.errors import ToolError
+from tools.jobs.feeds import starter, texts
+from tools.jobs.feeds.feed import Detail, Feed, Values, at
+from tools.jobs.feeds.known import Site
+from tools.jobs.feeds.pages import Client, Pages
+from tools.jobs.feeds.records import Record, postings_of, records_in, texts_in
+from tools.jobs.importing import doubts
+from tools.jobs.importing.report import Extraction, Rejection
+from tools.jobs.job import Posting
+from tools.jobs.talks.talk import Talk
+from tools.web.polite import Barred, PoliteFetcher
+
+MAX_DETAILS = 500  # in one reading, where each takes a second
+MAX_FAILED_DETAILS = 3  # in a row
+
+Known = Callable[[Collection[str]], Awaitable[set[str]]]  # those of the identities that are stored
+
+_LIGHT_RECORDS = 100
+
+
+@dataclass
+class FeedReader:
+    """Reads one source."""
+
+    today: date
+    company: str = ""
+    user: str = ""
+    complete: bool = field(default=True, init=False)  # so a job that it lacks has closed
+    _warnings: list[str] = field(default_factory=list, init=False)
+
+    async def read(
+        self, site: Site, web: PoliteFetcher, known: Known, experienced: bool | None = None
+    ) -> Extraction:
+        """Raises ToolError if nothing could be read. The link decides of `experienced` if unset."""
+        feed, client = site.feed, Client(web, site.feed.vendor)
+        experienced = site.is_for_the_experienced if experienced is None else experienced
+        await _respect_the_page(site, web)
+        pages = Pages(client, feed)
+        await pages.read(await _lists(site, client, experienced))
+        self._warnings += pages.gaps
+        self.complete = not (pages.gaps or feed.window)
+        records = [each for each in pages.records.values() if each.is_open]
+        if not experienced:
+            records = self._without(records, "is_for_the_experienced", texts.EXPERIENCED_LEFT)
+        if feed.worldwide:
+            records = self._without(records, "is_abroad", texts.ABROAD_LEFT)
+        if feed.detail:
+            stored = await known([each.identity for each in records])
+            records = await self._detailed(records, stored, client, feed.detail)
+        postings = await self._postings([each for each in records if "title" in each.texts], site)
+        talks = await self._talks(site, client)
+        return Extraction(postings, warnings=self._warnings, talks=talks)
+
+    async def read_saved(self, feed: Feed, answers: Sequence[object], of_talks: bool) -> Extraction:
+        """Every row is accounted for, as in any other file."""
+        rows = [row for answer in answers for row in at(feed.rows, answer)]
+        records = records_in(feed, rows, {"tenant": self.company})
+        if of_talks:
+            return Extraction(talks=_talks_in(records))
+        faults = {place: _fault(each) for place, each in enumerate(records, 1)}
+        sound = [each for each in records if not _fault(each)]
+        postings = await self._postings(sound, Site(feed, {}))
+        rejected = [Rejection(place, fault) for place, fault in faults.items() if fault]
+        return Extraction(
+            postings, rejected, warnings=list(doubts.of_postings(postings, self.today))
+        )
+
+    def _without(self, records: list[Record], flaw: str, warning: str) -> list[Record]:
+        kept = [each for each in records if not getattr(each, flaw)]
+        if len(kept) < len(records):
+            self._warnings.append(warning.format(count=len(records) - len(kept)))
+        return kept
+
+    async def _detailed(
+        self, records: list[Record], stored: set[str], client: Client, detail: Detail
+    ) -> list[Record]:
+        done = [replace(each, in_part=True) for each in records if each.identity in stored]
+        new = [each for each in records if each.identity not in stored]
+        failed = in_a_row = 0
+        for record in new[:MAX_DETAILS]:
+            answer = None
+            if in_a_row < MAX_FAILED_DETAILS:
+                with suppress(ToolError):
+                    answer = await client.ask(detail.call, record.values)
+            if not at(detail.closed, answer):
+                more = texts_in(detail.fields, answer)
+                failed, in_a_row = failed + (not more), 0 if more else in_a_row + 1
+                done.append(replace(record, texts={**record.texts, **more}))
+        counts = {texts.DETAILS_FAILED: failed, texts.DETAILS_LATER: len(new[MAX_DETAILS:])}
+        self._warnings += (text.format(count=count) for text, count in counts.items() if count)
+        return done
+
+    async def _postings(self, records: list[Record], site: Site) -> list[Posting]:
+        link = site.values.get("link", "")
+        company = self.company or site.feed.company or starter.employer_at(link)
+        fallback = site.values.get("tenant") or site.values.get("host", "").split(".zhiye.")[0]
+        fallback = fallback.split(".jobs.")[0]
+        if (
+            fallback
+            and not company
+            and any(not r.texts.keys() & {"company", "unit"} for r in records)
+        ):
+            self._warnings.append(texts.NAMED_BY_LINK.format(name=fallback))
+        bare = [replace(each, values={}) for each in records]
+        light = len(records) <= _LIGHT_RECORDS
+        arguments = bare, company, fallback, self.today
+        return await in_worker_process(postings_of, *arguments, light=light, user=self.user)
+
+    async def _talks(self, site: Site, client: Client) -> list[Talk] | None:
+        """None if the feed has none, or they could not all be read."""
+        talks: list[Talk] = []
+        for feed in site.feed.talks:
+            pages = Pages(
+                client, feed, lambda page: all(t.day < self.today for t in _talks_in(page))
+            )
+            try:
+                await pages.read([site.values])
+            except ToolError as error:
+                pages.gaps.append(str(error))
+            if pages.gaps:
+                self._warnings.append(texts.TALKS_FAILED.format(cause=pages.gaps[0]))
+                return None
+            talks += _talks_in(list(pages.records.values()))
+        return talks if site.feed.talks else None
+
+
+async def _respect_the_page(site: Site, web: PoliteFetcher) -> None:
+    """Where the list is on another host, the rules of the page's own host still count."""
+    try:
+        await web.check(site.values["link"], site.feed.vendor)
+    except ToolError as error:
+        if isinstance(error, Barred) or "{origin}" in site.feed.call.url:
+            raise
+
+
+async def _lists(site: Site, client: Client, experienced: bool) -> list[Values]:
+    lists = site.feed.lists
+    if callable(lists):
+        lists = await lists(site.values, partial(client.ask, values=site.values))
+    return [{**site.values, **each} for each in lists if experienced or not each.get("experienced")]
+
+
+def _fault(record: Record) -> str:
+    if not (record.id and "title" in record.texts):
+        return texts.BAD_ROW
+    return "" if record.is_open else texts.CLOSED_ROW
+
+
+def _talks_in(records: Sequence[Record]) -> list[Talk]:
+    talks = (Talk.of(each.identity, each.texts) for each in records if each.is_open)
+    return [talk for talk in talks if talk]

@@ -1,0 +1,23 @@
+"""What reading a feed says, and the labels of a description's lines."""
+
+OFFICE, CATEGORY, CAMPAIGN = "招聘部门", "职位类别", "招聘项目"
+MAJORS, HEADCOUNT = "专业", "招聘人数"
+DUTIES, DEMANDS = "岗位职责", "任职要求"
+CONTACT = "（联系方式见原网页）"
+
+NOT_A_LIST = "{feed} 的接口没有返回岗位列表，可能需要登录，或者已经改版：{said}"
+NO_SUCH_LIST = "{feed} 上没有这个招聘网站，请检查链接。"
+NO_PORTAL = "没有找到这家单位的招聘门户，请改用岗位列表页的完整链接。"
+CLOSED_ROW = "来源说它已经关闭"
+BAD_ROW = "没有编号或名称"
+
+BROKE_OFF = "结果不完整，读到 {count} 条时中断了：{cause}"
+SHORT = "结果不完整，来源说有 {total} 条，只读到 {count} 条。"
+CAPPED = "结果不完整，来源最多只给 {count} 条。"
+EXPERIENCED_LEFT = "另有 {count} 条社招岗位没有收录。要收录，请选“包括社招”（--experienced）。"
+ABROAD_LEFT = "另有 {count} 条岗位不在中国，没有收录。"
+DETAILS_FAILED = "{count} 条岗位的详情没有读到，只有列表里的信息。"
+DETAILS_LATER = "新岗位太多，还有 {count} 条留到下一次读取。"
+TALKS_FAILED = "宣讲会或双选会没有读到：{cause}"
+NAMED_BY_LINK = "来源没有写公司名称，暂时用了“{name}”。请指定公司（--company）再读一次。"
+NO_INDUSTRY = "没有“{industry}”这个行业。可以选：{industries}。"

@@ -12,6 +12,12 @@ pack = Pack(
     subcommands={
         "import": "gateway.jobs.cli.import_:command",
         "jobs": "gateway.jobs.cli.jobs:command",
+        "sources": "gateway.jobs.cli.sources:command",
+    },
+    chores={
+        "agents.jobs.collect.rounds:read_due": 5,
+        "tools.jobs.collecting.summary:summarise": 60,
+        "tools.jobs.collecting.summary:expire": 3600,
     },
     pages=["gateway.jobs.console.section:SECTION"],
     routes=["gateway.jobs.calendar:routes"],

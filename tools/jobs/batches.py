@@ -6,45 +6,35 @@ An ordinary user's batch is private. An admin's is everybody's, as drafts until 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
-from pydantic import TypeAdapter
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from tools.documents.worker_process import in_worker_process
 from tools.errors import ToolError
 from tools.jobs.importing import repeats
-from tools.jobs.importing.report import Chosen, Extraction, Findings, Report
+from tools.jobs.importing.report import Extraction, Findings, Report
 from tools.jobs.job import Job, Posting
-from tools.jobs.keeping import publishing, saving, texts, undoing, writing
+from tools.jobs.keeping import publishing, saving, texts, undoing
+from tools.jobs.keeping.accounts import FINDINGS, Batch, conclude, counted
 from tools.jobs.keeping.managed import Managed, bounded
 from tools.jobs.keeping.publishing import WAITING
-from tools.jobs.keeping.saving import Groups, Outcome, State, Target
-from tools.jobs.keeping.tables import column_choices, listings, sightings
+from tools.jobs.keeping.saving import Groups, Outcome, Target
+from tools.jobs.keeping.tables import sightings
 from tools.jobs.keeping.writing import CHUNK, listed_by
-from tools.jobs.tables import batches, job_of, jobs, revisions
+from tools.jobs.tables import batches, job_of, jobs
+from tools.jobs.talks import store as talks
 from tools.store.owned import Condition, Record
 from tools.text import storable
 
 Progress = Callable[[int, int], Awaitable[object]]  # rows done, rows in all
 
 MAX_PRIVATE_JOBS = 50_000
-FINDINGS = TypeAdapter(Findings)
 
 _SLICE = 1000  # jobs that are prepared together
 _LIGHT_JOBS = 150
-
-
-@dataclass(frozen=True)
-class Batch:
-    id: int
-    state: State
-    source: str
-    created_at: float
-    jobs: int  # those it created, drafts included
-    waiting: int  # the drafts that it lists, whichever batch made them
 
 
 class Batches(Managed):
@@ -87,10 +77,16 @@ class Batches(Managed):
             if progress:
                 await progress(extraction.rows * done // total, extraction.rows)
         findings = Findings(extraction.columns, [*extraction.warnings, *_warnings(outcomes)])
-        kept = await self._database.write(partial(_conclude, target=target, findings=findings))
+        kept = await self._database.write(partial(conclude, target=target, findings=findings))
         created, updated = outcomes["created"], outcomes["updated"]
         counts = created, updated, len(extraction.postings) - created - updated
-        return Report(extraction.rows, *counts, extraction.rejected, kept, **vars(findings))
+        report = Report(extraction.rows, *counts, extraction.rejected, kept, **vars(findings))
+        if extraction.talks is None or target.owner:
+            return report
+        keep = partial(
+            talks.keep, source=target.source, listed=extraction.talks, today=target.today
+        )
+        return replace(report, talks=await self._database.write(keep))
 
     async def recent(
         self, limit: int = 20, offset: int = 0, *, waiting: bool = False
@@ -160,27 +156,6 @@ class Batches(Managed):
         whole = query.union(twins) if self.user.is_admin else query
         return {keys[key] for key in await self._database.read(lambda c: c.scalars(whole).all())}
 
-    async def chosen_columns(self) -> Chosen:
-        query = column_choices.select()
-        rows = await self._database.read(lambda connection: connection.execute(query).all())
-        return {row.layout: row.roles for row in rows}
-
-    async def choose_columns(self, layout: str, roles: Mapping[str, str]) -> None:
-        """For every table with these headers, from now on."""
-        self._must_be_admin()
-
-        def put(connection: Connection) -> None:
-            writing.take_turn(connection)
-            its = column_choices.delete().where(column_choices.c.layout == layout)
-            before = connection.scalar(its.returning(column_choices.c.roles)) or {}
-            # A role that goes to one column leaves the one that was given it before.
-            kept = {label: role for label, role in before.items() if role not in roles.values()}
-            connection.execute(
-                column_choices.insert().values(layout=layout, roles=kept | {**roles})
-            )
-
-        await self._database.write(put)
-
     async def _forms(self, target: Target, groups: Groups) -> saving.Forms:
         """Worked out apart from the transactions, and for many jobs apart from this process."""
         query = select(jobs.c.key).where(jobs.c.key.in_(groups), target.sees())
@@ -196,7 +171,7 @@ class Batches(Managed):
             query = select(*batches.c["id", "state", "source", "created_at"])
             query = query.where(self._manages(batches), *where).order_by(batches.c.id.desc())
             rows = connection.execute(query.limit(limit).offset(offset)).all()
-            return [_counted(connection, row) for row in rows]
+            return [counted(connection, row) for row in rows]
 
         return await self._database.read(read)
 
@@ -227,47 +202,3 @@ def _parts(groups: Groups, most: int) -> Iterator[Groups]:
 def _warnings(outcomes: Counter[Outcome]) -> list[str]:
     counts = {texts.KEPT_OUT: outcomes["kept_out"], texts.ASK_TO_PAY: outcomes["asks_to_pay"]}
     return [text.format(count=count) for text, count in counts.items() if count]
-
-
-def _count(connection: Connection, *where: Condition) -> int:
-    return connection.execute(select(func.count(jobs.c.id)).where(*where)).scalar_one()
-
-
-def _counted(connection: Connection, row: Record) -> Batch:
-    own = _count(connection, jobs.c.batch == row.id, jobs.c.status != "discarded")
-    waiting = _count(connection, listed_by(row.id), jobs.c.status == "draft")
-    state: State = "private" if row.state == "private" else "draft" if waiting else "published"
-    return Batch(row.id, state, row.source, row.created_at, own, waiting)
-
-
-def _conclude(connection: Connection, target: Target, findings: Findings) -> int | None:
-    """The batch, unless it changed nothing and only repeats its source's last one."""
-    this, batch = batches.c.id == target.batch, target.batch
-    changed = (
-        _count(connection, jobs.c.batch == batch, jobs.c.status != "discarded")
-        or connection.scalar(select(revisions.c.id).where(revisions.c.batch == batch).limit(1))
-        or _count(connection, listed_by(batch), WAITING)
-    )
-    if changed or _lists_otherwise(connection, target):
-        stored = FINDINGS.dump_python(findings, mode="json")
-        connection.execute(batches.update().where(this).values(findings=stored))
-        return batch
-    connection.execute(listings.delete().where(listings.c.batch == batch))
-    connection.execute(batches.delete().where(this))
-    return None
-
-
-def _lists_otherwise(connection: Connection, target: Target) -> bool:
-    same = batches.c.source == target.source, batches.c.user_id.is_not_distinct_from(target.owner)
-    last = connection.scalar(
-        select(func.max(batches.c.id)).where(*same, batches.c.id < target.batch)
-    )
-    ours, theirs = (
-        set(
-            connection.scalars(
-                select(jobs.c.id).where(listed_by(each), jobs.c.status != "discarded")
-            )
-        )
-        for each in (target.batch, last or 0)
-    )
-    return bool(ours) and ours != theirs

@@ -1,36 +1,31 @@
-"""The work that timers run: one task, and one check of a watched source."""
+"""The work that timers run: one task, and an admin's check of a watched source."""
 
 import asyncio
-import hashlib
-import logging
-import time
 from contextlib import suppress
 from itertools import starmap, zip_longest
 
-from agents.jobs.collect.collector import Collector, Harvest, NoJobs
+from agents.jobs.collect.collector import Collector, NoJobs
 from agents.jobs.collect.reader import Reader
+from agents.jobs.collect.rounds import Rounds, cause_of
 from agents.models.client import Models
-from tools.browser.pool import Browsers
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.batches import FINDINGS, Batches
+from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts, wording
+from tools.jobs.collecting.following import Harvest
 from tools.jobs.collecting.review import choices_for
 from tools.jobs.collecting.tasks import ACTIVE, Cancelled, Readings, Source, Task, Tasks
-from tools.jobs.collecting.watches import Watch, Watches
-from tools.jobs.importing.repeats import key_of
+from tools.jobs.collecting.watches import Watches
 from tools.jobs.importing.report import Findings, Report
+from tools.jobs.keeping.accounts import FINDINGS
 from tools.jobs.last_list import Entry, show
 from tools.reply import Choice, Reply
 from tools.services import Service
 from tools.store.database import Interruption
 from tools.store.files import Files
-from tools.web.fetcher import Fetcher
 
 AT_ONCE = 12  # more than one user may have running, so nobody takes every slot
 JOBS_SHOWN = 5
-
-log = logging.getLogger(__name__)
 
 
 class Slots(Service):
@@ -73,7 +68,7 @@ async def _attempt(ctx: ToolContext, task_id: int) -> None:
         columns = error.columns if isinstance(error, NoJobs) else ()
         findings = FINDINGS.dump_python(Findings(columns), mode="json") if columns else None
         await ctx.mine(Tasks).finish(
-            task_id, "failed", _cause(error), batch=None, findings=findings
+            task_id, "failed", cause_of(error), batch=None, findings=findings
         )
 
 
@@ -120,71 +115,39 @@ async def _take_back(ctx: ToolContext, batch: int | None) -> None:
             await ctx.mine(Batches).undo(batch)
 
 
-async def check_watched_source(ctx: ToolContext, watch_id: int) -> str | None:
-    if not ctx.user.is_admin:
-        ctx.chat.alert_admins(texts.WATCH_ORPHANED.format(watch=watch_id))
-        return None
+async def check_watched_source(ctx: ToolContext, watch_id: int) -> Reply | None:
+    """A reading that an admin asked for. They hear of it if anything has changed."""
     watches = ctx.mine(Watches)
-    watch, known = await watches.work_of(watch_id)
-    reader = Reader(ctx.shared(Models), known)
-    try:
-        async with ctx.shared(Slots).free:
-            harvest = await _harvest(ctx, Source(watch.url, watch.url), reader)
-            news = await _follow(ctx, watch, harvest)
-    except Interruption:
-        raise
-    except Exception as error:
-        cause, news = _cause(error), None
-    else:
-        cause = ""
-    readings = reader.readings or known
-    await watches.record(watch_id, checked_at=time.time(), error=cause, readings=readings)
+    before = await watches.get(watch_id)
+    async with ctx.shared(Slots).free:
+        outcome = await Rounds(ctx.shared).read(watch_id)
     await ctx.chat.answered()
-    if bool(cause) != bool(watch.error):
-        alert = texts.WATCH_BROKEN if cause else texts.WATCH_MENDED
-        ctx.chat.alert_admins(alert.format(watch=watch, cause=cause))
-    return news
-
-
-async def _follow(ctx: ToolContext, watch: Watch, harvest: Harvest) -> str | None:
-    """Bring the catalogue in line with the page, and say what changed."""
-    postings = harvest.extraction.postings
-    if not postings:
-        raise ToolError(wording.rejections(harvest.extraction.rejected[:3]))
-    digest, keys = await asyncio.to_thread(_fingerprints, harvest)
-    report, closed = None, 0
-    if digest != watch.digest:
-        report = await ctx.mine(Batches).save(harvest.extraction, watch.url, publish=watch.publish)
-    if harvest.complete:
-        # The model may word a job differently from one time to the next.
-        closed = await ctx.mine(Watches).close_missing(
-            watch.url, lambda key, title: key in keys or (bool(title) and title in harvest.prose)
-        )
-    await ctx.mine(Watches).record(watch.id, digest=digest)
-    lines = [texts.WATCH_CLOSED.format(count=closed)] if closed else []
-    if report and report.batch:
-        fate = texts.KEPT_PUBLIC if watch.publish else texts.KEPT_AS_DRAFTS
+    if outcome.error:
+        return Reply(texts.WATCH_BROKEN.format(watch=before, cause=outcome.error))
+    lines = [texts.WATCH_MENDED.format(watch=before)] if before.error else []
+    if outcome.caveat:
+        lines.append(texts.WATCH_DOUBTED.format(watch=before, caveat=outcome.caveat))
+    report = outcome.report if outcome.created or outcome.updated or not before.checked_at else None
+    if report or outcome.closed:
+        lines.append(texts.WATCH_CHANGED.format(watch=before))
+    if outcome.closed:
+        lines.append(texts.WATCH_CLOSED.format(count=outcome.closed))
+    if report:
+        fate = texts.KEPT_PUBLIC if before.publish else texts.KEPT_AS_DRAFTS
         lines.append(await _account(ctx, report, fate))
-    return "\n".join([texts.WATCH_CHANGED.format(watch=watch), *lines]) if lines else None
-
-
-def _fingerprints(harvest: Harvest) -> tuple[str, set[str]]:
-    digest = hashlib.sha256()
-    for posting in harvest.extraction.postings:
-        digest.update(repr(posting).encode())
-    return digest.hexdigest(), set(map(key_of, harvest.extraction.postings))
+    choices = await choices_for(ctx, report.batch) if report and report.batch else []
+    return Reply("\n".join(lines), choices) if lines else None
 
 
 async def _harvest(ctx: ToolContext, source: Source, reader: Reader) -> Harvest:
-    services = ctx.shared(Fetcher), ctx.shared(Browsers)
-    collector = Collector(reader, *services, ctx.mine(Batches), source.company)
+    collector = Collector(reader, ctx.shared, ctx.mine(Batches), source.company, source.experienced)
     if source.file_id is not None:
         file, content = await ctx.mine(Files).open(source.file_id)
         return await collector.from_content(content, file.name)
     if source.text:
         return await collector.from_content(source.text.encode(), url=source.url)
     try:
-        return await collector.from_link(source.url)
+        return await collector.once_from_link(source.url)
     except ToolError as failure:
         if source.caption:  # a short post, whose link is only where to apply
             with suppress(NoJobs):
@@ -200,10 +163,3 @@ async def _account(ctx: ToolContext, report: Report, fate: str) -> str:
         lines += starmap(wording.job_line, zip_longest(first, positions))
         lines += ["……" if report.created > JOBS_SHOWN else "", fate.format(batch=report.batch)]
     return "\n".join(filter(None, [*lines, *wording.findings(report)]))
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, ToolError):
-        return str(error)
-    log.error("collecting failed", exc_info=error)
-    return texts.CRASHED

@@ -15,6 +15,7 @@ from tools.jobs.collecting import texts, wording
 from tools.jobs.collecting.review import REVIEW_TOOLS
 from tools.jobs.collecting.tasks import Tasks
 from tools.jobs.toolsets.profile import update_profile
+from tools.reminders import remind
 from tools.store.recent_files import RecentFiles
 from tools.undo_log import undo
 from tools.web.toolset import fetch_page, fetch_table
@@ -43,7 +44,7 @@ collect_agent = Agent(
         *(update_profile, undo),
     ],
     commands=COMMANDS,
-    actions=[run_collect_task, check_watched_source],
+    actions=[run_collect_task, check_watched_source, remind],
     briefing=briefing_from(_briefing),
     offline=plain_answer(collect_without_model),
 )

@@ -1,14 +1,14 @@
-"""From a link or a document to postings: by code if it can, then the browser, then the model."""
+"""From a link or a document to postings: a feed, else code, the browser or the model."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from http import HTTPStatus
+from typing import Any
 
 from agents import texts as model_texts
 from agents.document_tool import NO_VISION
 from agents.jobs.collect.reader import Reader
-from agents.models.client import Models
 from agents.models.wire import ModelError
 from tools.browser.chromium import NoBrowser
 from tools.browser.pool import Browsers
@@ -17,11 +17,22 @@ from tools.documents.read import read_document
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts
+from tools.jobs.collecting.following import Coverage, Harvest
+from tools.jobs.collecting.paging import next_page
+from tools.jobs.feeds.known import Feeds, Site
+from tools.jobs.feeds.reader import FeedReader
 from tools.jobs.importing.extract import extract, from_records
+from tools.jobs.importing.repeats import key_of
 from tools.jobs.importing.report import ColumnUse, Extraction, Guidance
-from tools.services import Services
-from tools.web.download import Download
-from tools.web.fetcher import Fetcher
+from tools.jobs.keeping.columns import chosen_columns
+from tools.pack import Offers
+from tools.store.database import Database
+from tools.web.download import Download, Refused
+from tools.web.polite import PoliteFetcher
+
+Shared = Callable[[type], Any]  # gives a service, as `ctx.shared` does
+
+MAX_PAGES, MAX_PROSE_PAGES = 100, 5  # of a list that code reads, and of one that the model does
 
 
 class NoJobs(ToolError):
@@ -33,35 +44,84 @@ class NoJobs(ToolError):
 
 
 @dataclass(frozen=True)
-class Harvest:
-    extraction: Extraction
-    prose: str = ""  # the text, if it was the model that read it
-    complete: bool = True  # if not, a job that it lacks may still be open
-
-
-@dataclass(frozen=True)
 class Collector:
     """Its methods raise a ToolError that names the cause when they find no job at all."""
 
     reader: Reader
-    fetcher: Fetcher
-    browsers: Browsers
+    shared: Shared
     batches: Batches  # of whoever it collects for
     company: str = ""  # for the jobs that name none
-
-    @classmethod
-    def of(cls, services: Services, batches: Batches, company: str = "") -> Self:
-        """For the command line, where nothing is resumed."""
-        return cls(
-            Reader(services[Models]), services[Fetcher], services[Browsers], batches, company
-        )
+    experienced: bool | None = None  # whether a feed's 社招 is taken; None leaves it to the link
 
     async def from_content(self, content: bytes, name: str = "", url: str = "") -> Harvest:
         document = await read_document(content, name, url, user=self.batches.user.id)
         return await self.from_document(document)
 
+    async def from_document(self, document: Document) -> Harvest:
+        return await self._completed(document, await self._structured(document))
+
     async def from_link(self, url: str) -> Harvest:
-        download = await self.fetcher.fetch(url)
+        """A feed that could be read may have no jobs."""
+        site = self._feeds.at_link(url)
+        if site and (harvest := await self._from_feed(site)):
+            return harvest
+        download = await self.shared(PoliteFetcher).fetch(url)
+        behind = self._feeds.at_link(download.url) or self._feeds.behind(
+            download.url, download.content
+        )
+        if behind and not site and (harvest := await self._from_feed(behind)):
+            return harvest
+        return await self._with_next_pages(download, await self._from_page(download))
+
+    async def once_from_link(self, url: str) -> Harvest:
+        """For an import, to which an empty feed is a failure."""
+        found = (harvest := await self.from_link(url)).extraction
+        if not (found.rows or found.talks):
+            raise NoJobs("".join([texts.NO_JOBS, *found.warnings]))
+        return harvest
+
+    @property
+    def _feeds(self) -> Feeds:
+        return Feeds(self.shared(Offers))
+
+    def _feed_reader(self) -> FeedReader:
+        return FeedReader(self.batches.today(), self.company, self.batches.user.id)
+
+    async def _from_feed(self, site: Site) -> Harvest | None:
+        """None if the site has no such feed, as with Beisen's old portals, which are pages."""
+        reader, web = self._feed_reader(), self.shared(PoliteFetcher)
+        try:
+            extraction = await reader.read(site, web, self.batches.known, self.experienced)
+        except Refused as refusal:
+            if refusal.status == HTTPStatus.NOT_FOUND and "{origin}" in site.feed.call.url:
+                return None
+            raise
+        whole: Coverage = "counted" if reader.complete else "partial"
+        return Harvest(extraction, "window" if site.feed.window else whole)
+
+    async def _with_next_pages(self, download: Download, harvest: Harvest) -> Harvest:
+        extraction, prose, visited = harvest.extraction, harvest.prose, {download.url}
+        keys = await asyncio.to_thread(_keys, extraction)
+        while (
+            url := await asyncio.to_thread(next_page, download)
+        ) is not None and url not in visited:
+            if len(visited) >= (MAX_PROSE_PAGES if prose else MAX_PAGES):
+                self.reader.shortfalls.add("more_pages")
+                break
+            visited.add(url)
+            try:
+                download = await self.shared(PoliteFetcher).fetch(url)
+                more = await self.from_document(await self._opened(download))
+            except ToolError:
+                self.reader.shortfalls.add("next_page")
+                break
+            if (found := await asyncio.to_thread(_keys, more.extraction)) <= keys:
+                break
+            keys |= found
+            extraction, prose = extraction.followed_by(more.extraction), prose + more.prose
+        return self._harvest(extraction, prose)
+
+    async def _from_page(self, download: Download) -> Harvest:
         if not _has_scripts(download):
             return await self.from_document(await self._opened(download))
         try:
@@ -74,14 +134,11 @@ class Collector:
         if structured.postings:
             return Harvest(structured)
         try:
-            rendered = await self._opened(await self.browsers.render(url))
+            rendered = await self._opened(await self.shared(Browsers).render(download.url))
         except ToolError as error:
             return await self._without_browser(page, structured, error)
         # Some sites show a browser less than they show a plain request.
         return await self.from_document(max(rendered, page, key=lambda each: len(each.text)))
-
-    async def from_document(self, document: Document) -> Harvest:
-        return await self._completed(document, await self._structured(document))
 
     async def _opened(self, download: Download) -> Document:
         user = self.batches.user.id
@@ -100,12 +157,17 @@ class Collector:
             ) from None
 
     async def _structured(self, document: Document) -> Extraction:
+        saved = {self._feeds.of_answer(answer) for answer in document.data}
+        if len(saved) == 1 and (feed := saved.pop()) and not document.tables:
+            return await self._feed_reader().read_saved(feed[0], document.data, feed[1])
         ask = self.reader.columns if self.reader.models.has("chat") else None
-        guidance = Guidance(self.company, await self.batches.chosen_columns())
+        guidance = Guidance(self.company, await chosen_columns(self.shared(Database)))
         return await extract(document, self.batches.today(), ask, guidance, self.batches.user.id)
 
     async def _completed(self, document: Document, structured: Extraction) -> Harvest:
         """Add what only the model can read: pictures, and the text if it has no table of jobs."""
+        if structured.talks is not None:
+            return Harvest(structured)
         models = self.reader.models
         wanted = not structured.postings and (document.text or not structured.rows)
         text = await asyncio.to_thread(document.markdown) if wanted and models.has("chat") else ""
@@ -117,9 +179,14 @@ class Collector:
             structured = structured.followed_by(read) if structured.postings else read
         if not structured.rows:
             raise NoJobs(self._why_empty(document), structured.columns)
-        caveat = self._caveat()
-        warnings = [*structured.warnings, *filter(None, [caveat])]
-        return Harvest(replace(structured, warnings=warnings), text, complete=not caveat)
+        return self._harvest(structured, text)
+
+    def _harvest(self, extraction: Extraction, prose: str) -> Harvest:
+        sound = [each for each in extraction.warnings if texts.INCOMPLETE not in each]
+        warnings = [*sound, caveat] if (caveat := self._caveat()) else sound
+        return Harvest(
+            replace(extraction, warnings=warnings), "partial" if caveat else "whole", prose
+        )
 
     async def _read(
         self, document: Document, text: str, images: Sequence[bytes], *, alone: bool
@@ -151,3 +218,7 @@ class Collector:
 
 def _has_scripts(download: Download) -> bool:
     return "html" in download.media_type and b"<script" in download.content.lower()
+
+
+def _keys(extraction: Extraction) -> set[tuple[str, str]]:
+    return {(key_of(each), each.original) for each in extraction.postings}

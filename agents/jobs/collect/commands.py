@@ -9,15 +9,25 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.collecting import review, texts, wording
+from tools.jobs.collecting.complaining import report_command
 from tools.jobs.collecting.tasks import ACTIVE, Tasks
+from tools.jobs.collecting.watches import DAILY, Terms
 from tools.jobs.normalise.links import links, without_links
 from tools.jobs.normalise.posting import FIELDS
+from tools.jobs.talks import texts as talk_texts
+from tools.jobs.talks.tools import talks_command
 from tools.reply import Choice, Reply
 from tools.undo_log import undo_command
 
 _FIELD_NAMED = {label: field for field, label in FIELDS.items()} | {
     "城市": "cities",
     "地点": "cities",
+}
+_FLAGS = {
+    "publish": "publish",
+    "发布": "publish",
+    "experienced": "experienced",
+    "社招": "experienced",
 }
 _NEXT_FIELD = re.compile(r"[;；\n](?= ?\w{2,16} ?[=＝])")
 
@@ -106,19 +116,29 @@ async def _undo(ctx: ToolContext, argument: str) -> Reply:
 
 
 async def _watch(ctx: ToolContext, argument: str) -> Reply:
-    url, *terms = argument.split() or [""]
-    match _words(" ".join(terms) if "://" in url else argument):
-        case [] if not url:
+    first, *rest = argument.split() or [""]
+    if "://" in first:
+        return await watching.watch_now(ctx, await _terms(ctx, first, rest))
+    if first.lower() == "starter":
+        return await watching.watch_starter(ctx, "".join(rest))
+    match _words(argument):
+        case []:
             return await watching.list_sources(ctx)
         case ["check", int(watch)]:
             return await watching.check_source(ctx, watch)
         case ["stop", int(watch)]:
             return await watching.stop_watching(ctx, watch)
-        case ([] | ["publish"]) as words:
-            return await watching.watch_now(ctx, url, watching.DAILY, publish="publish" in words)
-        case ([int(hours)] | [int(hours), "publish"]) as words:
-            return await watching.watch_now(ctx, url, hours, publish="publish" in words)
     raise _usage("watch", texts.WATCH_USAGE)
+
+
+async def _terms(ctx: ToolContext, url: str, words: list[str]) -> Terms:
+    hours = int(words.pop(0)) if words and re.fullmatch(r"\d{1,6}", words[0]) else DAILY
+    flags = {_FLAGS[word.lower()] for word in words if word.lower() in _FLAGS}
+    company = " ".join(word for word in words if word.lower() not in _FLAGS)
+    if re.match(r"[\d每-]", company):  # an interval in other words
+        raise _usage("watch", texts.WATCH_USAGE)
+    terms = Terms(url, hours, company=company, experienced="experienced" in flags or None)
+    return await watching.terms_for(ctx, terms, "publish" in flags)
 
 
 def _words(argument: str) -> list[int | str]:
@@ -146,6 +166,8 @@ COMMANDS = (
     Command("discard", texts.DISCARD_HELP, _discard, texts.JOBS_USAGE),
     Command("batch", texts.BATCH_HELP, _batch, listed=False),
     UNDO,
+    Command("report", texts.REPORT_HELP, report_command, texts.REPORT_USAGE),
+    Command("talks", talk_texts.HELP, talks_command, talk_texts.USAGE),
     Command("drafts", texts.DRAFTS_HELP, _drafts, texts.DRAFTS_USAGE, admins_only=True),
     Command("publish", texts.PUBLISH_HELP, _publish, texts.PUBLISH_USAGE, admins_only=True),
     Command("restore", texts.RESTORE_HELP, _restore, texts.JOBS_USAGE, admins_only=True),

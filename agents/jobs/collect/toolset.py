@@ -33,6 +33,7 @@ async def collect_jobs(
     text: Annotated[str, "不在这条消息里的招聘原文"] = "",
     current_page: Annotated[bool, "收集浏览器当前的页面"] = False,
     company: Annotated[str, "资料没写、而用户说了的公司名称"] = "",
+    experienced: Annotated[bool | None, "招聘网站的社招岗位也要"] = None,
 ) -> Reply:
     """在后台收集岗位。不给来源则收集这条消息的附件、招聘文字、链接，或刚发的文件。"""
     sources = [link(url) for url in urls]
@@ -43,7 +44,8 @@ async def collect_jobs(
         async with ctx.shared(Browsers).page(ctx.user.id) as page:
             seen = await snapshot(page)
         sources.append(Source(seen.url, seen.url, text=storable(seen.content.decode())))
-    return await start(ctx, sources or await _at_hand(ctx), company)
+    sources = [replace(each, experienced=experienced) for each in sources or await _at_hand(ctx)]
+    return await start(ctx, sources, company)
 
 
 @tool(idempotent=True)

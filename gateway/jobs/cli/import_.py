@@ -10,28 +10,41 @@ import click
 from gateway.cli import configured, echo_json, json_option, open_services
 
 if TYPE_CHECKING:
+    from agents.jobs.collect.collector import Collector
     from gateway.setup.config_file import Loaded
     from tools.documents.document import Document
     from tools.jobs.batches import Batches
     from tools.jobs.importing.report import Extraction, Report
-    from tools.services import Services
 
 _SHOWN_REJECTIONS = 20
+
+company_option = click.option(
+    "--company", default="", metavar="NAME", help="The employer of jobs that name none."
+)
+experienced_option = click.option(
+    "--experienced", is_flag=True, help="Take a feed's jobs for the experienced (社招) too."
+)
 
 
 @click.command("import")
 @click.argument("source", metavar="FILE_OR_URL")
-@click.option("--company", default="", metavar="NAME", help="The employer of jobs that name none.")
+@company_option
+@experienced_option
 @json_option
 @configured
-async def command(loaded: "Loaded", source: str, company: str, as_json: bool) -> None:
-    """Publish the jobs in a file or on a page.
+async def command(
+    loaded: "Loaded", source: str, company: str, experienced: bool, as_json: bool
+) -> None:
+    """Publish the jobs in a file or on a page, or in the feed behind a careers site.
 
     Reads Excel, CSV, Word, PDF, HTML, Markdown, JSON and a ZIP of them, and with a model also
     prose and pictures. Importing the same jobs again updates them, and adds none twice.
     """
     import asyncio
 
+    from agents.jobs.collect.collector import Collector
+    from agents.jobs.collect.reader import Reader
+    from agents.models.client import Models
     from tools.documents.document import Unreadable
     from tools.documents.read import read_document
     from tools.jobs.batches import Batches
@@ -44,7 +57,9 @@ async def command(loaded: "Loaded", source: str, company: str, as_json: bool) ->
         document = None if content is None else await read_document(content, name)
         async with open_services(config) as services:
             batches = as_operator(Batches, services[Database], config.timezone)
-            extraction = await _collect(services, batches, document or source, company.strip())
+            reader, wanted = Reader(services[Models]), experienced or None
+            collector = Collector(reader, services.__getitem__, batches, company.strip(), wanted)
+            extraction = await _collect(collector, document or source)
             report = await _save(batches, extraction, name)
     except Unreadable as error:
         raise click.ClickException(f"{source} is {error.cause}: {error}") from None
@@ -54,15 +69,12 @@ async def command(loaded: "Loaded", source: str, company: str, as_json: bool) ->
         _describe(report)
 
 
-async def _collect(
-    services: "Services", batches: "Batches", source: "Document | str", company: str
-) -> "Extraction":
-    from agents.jobs.collect.collector import Collector, NoJobs
+async def _collect(collector: "Collector", source: "Document | str") -> "Extraction":
+    from agents.jobs.collect.collector import NoJobs
 
-    collector = Collector.of(services, batches, company)
     try:
         if isinstance(source, str):
-            return (await collector.from_link(source)).extraction
+            return (await collector.once_from_link(source)).extraction
         return (await collector.from_document(source)).extraction
     except NoJobs as error:
         raise click.ClickException(
@@ -106,6 +118,8 @@ def _describe(report: "Report") -> None:
         f"{report.rows} rows: {report.created} created, {report.updated} updated, "
         f"{report.duplicates} duplicates, {len(report.rejected)} rejected.{batch}"
     )
+    if report.talks:
+        click.echo(f"{report.talks} talks and fairs.")
     for rejection in report.rejected[:_SHOWN_REJECTIONS]:
         click.echo(f"  row {rejection.row}: {rejection.reason}")
     if len(report.rejected) > _SHOWN_REJECTIONS:

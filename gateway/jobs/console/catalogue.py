@@ -60,6 +60,16 @@ async def delete(request: Request) -> web.Response:
     return request.redirect("/jobs", "done.deleted", count)
 
 
+async def close(request: Request) -> web.Response:
+    await public(request, Decisions).close([(job := await _job(request)).id])
+    return request.redirect(f"/jobs/{job.id}", "done.closed")
+
+
+async def reopen(request: Request) -> web.Response:
+    await public(request, Decisions).close([(job := await _job(request)).id], closed=False)
+    return request.redirect(f"/jobs/{job.id}", "done.saved")
+
+
 async def _form(
     request: Request,
     job: Job,

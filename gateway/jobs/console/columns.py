@@ -14,9 +14,11 @@ from gateway.console import Refusal, Request, not_found
 from gateway.jobs.console.stores import configured, public, uploaded
 from tools.conversation import Session, User
 from tools.errors import ToolError
-from tools.jobs.batches import FINDINGS, Batches
+from tools.jobs.batches import Batches
 from tools.jobs.collecting.tasks import Source, Tasks, source_of, tasks
 from tools.jobs.importing.report import ColumnUse
+from tools.jobs.keeping.accounts import FINDINGS
+from tools.jobs.keeping.columns import choose_columns
 from tools.jobs.normalise.links import links
 from tools.jobs.normalise.posting import FIELDS
 from tools.store.files import Files, files
@@ -52,8 +54,7 @@ async def import_again(request: Request) -> web.Response:
     for place, use in enumerate(columns):
         if (role := request.text(f"column_{place}")) in ROLES and role != use.field:
             chosen[use.layout][use.label] = role
-    for layout, roles in chosen.items():
-        await public(request, Batches).choose_columns(layout, roles)
+    await request.database.write(lambda connection: choose_columns(connection, chosen))
     source = replace(source, company=request.text("company")[:100])
     await (await request.mine(Tasks)).start([source], action, secrets.token_hex())
     return request.redirect("/jobs/imports")

@@ -6,7 +6,7 @@ from aiohttp import web
 from sqlalchemy import select
 
 from gateway.console import Request, Route, Section
-from gateway.jobs.console import catalogue, columns, imports, sources
+from gateway.jobs.console import catalogue, columns, imports, reports, shelves, sources
 from gateway.jobs.console.stores import public
 from tools.jobs.batches import Batches
 from tools.jobs.sample import load_sample
@@ -48,7 +48,16 @@ SECTION = Section(
         Route("POST", "/jobs/sources", sources.add),
         Route("POST", "/jobs/sources/check", sources.check),
         Route("POST", "/jobs/sources/remove", sources.remove),
+        Route("POST", "/jobs/sources/starter", sources.add_starter),
+        *(Route("GET", each.path, each.show) for each in (shelves.DRAFTS, shelves.DISCARDED)),
+        *(Route("POST", each.path, each.submit) for each in (shelves.DRAFTS, shelves.DISCARDED)),
+        Route("POST", "/jobs/block", shelves.block),
+        Route("POST", "/jobs/unblock", shelves.unblock),
+        Route("GET", "/jobs/reports", reports.listing),
+        Route("POST", "/jobs/reports", reports.decide),
         Route("GET", "/jobs/{job}", catalogue.edit),
+        Route("POST", "/jobs/{job}/close", catalogue.close),
+        Route("POST", "/jobs/{job}/reopen", catalogue.reopen),
         Route("POST", "/jobs/{job}", catalogue.save),
         Route("POST", "/jobs/{job}/delete", catalogue.delete),
     ],

@@ -119,6 +119,11 @@ async def test_a_database_of_the_first_release_opens_whole_and_goes_on(
         found = contents(database_url)
 
     assert len(written) >= 24
+    (source,) = written["watched_sources"]  # it becomes the site's, and needs no timer
+    (timer,) = (row for row in written["timers"] if row["id"] == source["timer_id"])
+    written["timers"].remove(timer)
+    del source["user_id"], source["timer_id"], source["digest"]
+    assert found["watched_sources"][0]["due_at"] == pytest.approx(timer["due_at"], abs=5)
     for name, rows in written.items():
         assert [{column: row[column] for column in rows[0]} for row in found[name]] == rows
     bot = await make_bot(database=database_url)

@@ -10,10 +10,11 @@ from typing import Annotated
 
 from tools.context import ToolContext
 from tools.errors import ToolError
-from tools.jobs.batches import Batch, Batches
+from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts
 from tools.jobs.collecting.wording import batch_line, job_line
 from tools.jobs.job import UNLISTED
+from tools.jobs.keeping.accounts import Batch
 from tools.jobs.keeping.decisions import Decisions, changes_for
 from tools.jobs.last_list import handle
 from tools.jobs.normalise.posting import FIELDS

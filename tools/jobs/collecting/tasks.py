@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
-from sqlalchemy import JSON, BigInteger, Column, Integer, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, Text
 
 from tools.errors import ToolError
 from tools.jobs.collecting import texts
@@ -35,6 +35,7 @@ tasks = owned_table(
     Column("result", Text, nullable=False, default=""),
     Column("rejected", Text, nullable=False, default=""),
     Column("company", Text, nullable=False, server_default=""),
+    Column("experienced", Boolean),
     Column("caption", Text, nullable=False, server_default=""),
     Column("redoes", BigInteger),
     Column("findings", JSON(none_as_null=True)),  # of a source that gave no job
@@ -52,6 +53,7 @@ class Source:
     file_id: int | None = None
     text: str = ""
     company: str = ""  # for the jobs that name none
+    experienced: bool | None = None  # whether a feed's 社招 is taken
     caption: str = ""  # the message around a link, which is read if the link gives no job
     redoes: int | None = None  # the batch that misread it, and that this reading replaces
 

@@ -36,7 +36,8 @@ NO_JOBS = "没有找到岗位。"
 NEEDS_MODEL = "没有找到岗位表格。从正文里提取岗位需要模型，而现在没有配置（models.chat）。"
 MODEL_FAILED = "没有找到岗位表格，模型也没能读取正文。{cause}"
 NOT_RENDERED = "页面可能需要浏览器才能显示完整：{cause}"
-PARTIAL = "结果不完整，{causes}。"
+INCOMPLETE = "结果不完整"
+PARTIAL = INCOMPLETE + "，{causes}。"
 ENDINGS = {
     "rounds": "岗位太多，模型续写到了轮数上限",
     "restarted": "模型续写时从头重复",
@@ -44,6 +45,8 @@ ENDINGS = {
     "error": "模型中途出错",
     "too_long": "内容太长，只读了前面的部分",
     "unseen": "没有配置视觉模型，图片和扫描页没有读",
+    "more_pages": "列表还有下一页，但页数太多",
+    "next_page": "下一页没有读到",
     "unrendered": "浏览器没能打开页面",
 }
 
@@ -53,6 +56,7 @@ COUNTS = (
     "共 {report.rows} 条：新增 {report.created}，更新 {report.updated}，"
     "重复 {report.duplicates}，未收录 {rejected}。"
 )
+TALKS = "另有 {count} 场宣讲会和双选会，发 /talks 查看。"
 REJECTED = "第 {rows} 行未收录：{reason}"
 SEE_TASK = "（发 /task {task} 查看全部）"
 COLUMNS = "读到的列：{}"
@@ -112,11 +116,11 @@ CHECK_NOW, STOP_WATCHING, WATCH_AGAIN = "立即检查", "停止监控", "重新�
 
 # Watched sources
 
-WATCH = "来源 {watch.id}：{watch.url}\n每 {watch.hours} 小时，{fate}。{health}"
+WATCH = "来源 {watch.id}：{name}\n每 {watch.hours} 小时，{fate}。{health}"
 WATCH_DRAFTS = "存为草稿"
 WATCH_PUBLISHES = "直接发布"
 NOT_CHECKED = "马上检查第一次。"
-HEALTHY = "正常"
+HEALTHY = "正常，{watch.listed} 个岗位"
 NO_WATCH = "没有编号为 {watch} 的来源。"
 NO_WATCHES = "还没有监控任何来源。"
 TOO_MANY_WATCHES = "最多监控 {limit} 个来源。"
@@ -126,15 +130,46 @@ UNWATCH_QUESTION = "停止监控来源 {watch.id}（{watch.url}）？它的岗�
 WATCH_REMOVED = "已停止监控来源 {watch}，它的岗位保留。"
 WATCH_DUE = "马上检查来源 {watch}，有变化会告诉你。"
 WATCH_CHANGED = "来源 {watch.id}（{watch.url}）有更新。"
-WATCH_CLOSED = "{count} 个岗位已不在页面上，标为关闭。"
+WATCH_CLOSED = "{count} 个岗位已不在来源里，标为关闭。"
 WATCH_BROKEN = (
     "来源 {watch.id}（{watch.url}）读取失败：{cause}\n已有的岗位不受影响，之后会按时重试。"
 )
 WATCH_MENDED = "来源 {watch.id}（{watch.url}）已恢复。"
-WATCH_ORPHANED = "来源 {watch} 的添加者已不是管理员，这次没有检查。请用 /watch 重新添加或停止它。"
+SHARP_DROP = (
+    "原来的 {before} 个岗位一下少了 {count} 个，页面可能不完整。下一次读取结果一样才会关闭它们。"
+)
+WATCH_DOUBTED = "来源 {watch.id}（{watch.url}）：{caveat}"
+TALLY = (
+    "共 {tally.sources} 个来源，{tally.listed} 个岗位；"
+    "{tally.troubled} 个有问题，{tally.unread} 个还没读过。"
+)
+STARTER_QUESTION = (
+    "添加 {count} 家单位的招聘网站，每天读取校招和实习岗位并直接发布？"
+    "这些地址都没有实际试过，第一次读取后会报告哪些能用。"
+)
+STARTER_ADDED = "已添加 {count} 个来源。第一次读完后会报告哪些能用。"
+ADDING_STARTER = "添加 {count} 个来源"
+FIRST_READINGS = "第一次读取了 {count} 个来源，{working} 个能用，共 {listed} 个岗位。"
+SUMMARY = (
+    "每日汇总：{tally.sources} 个来源现有 {tally.listed} 个岗位，新增 {created}，关闭 {closed}。"
+)
+DRAFTS_WAIT = "{count} 条草稿等待发布，发 /drafts 查看。"
+COMPLAINTS_WAIT = "{count} 个岗位被举报或要求付费，请在控制台的“岗位 · 举报”里处理。"
+TROUBLES = "{count} 个来源有问题："
+TROUBLE = "- 来源 {id}（{name}）：{cause}"
+MORE_TROUBLE = "其余的见控制台的来源表，或 jobgate sources list。"
+
+# Complaints
+
+COMPLAINT_KINDS = {"closed": "已经截止", "suspicious": "信息可疑"}
+COMPLAINING = "举报{job}"
+WHAT_IS_WRONG = "{job} 有什么问题？"
+COMPLAINED = "已举报“{job}”{kind}，管理员会核实。谢谢你。"
 
 # Commands
 
+REPORT_HELP = "举报已截止或可疑的岗位"
+REPORT_USAGE = "序号或#编号 [已截止 | 可疑] [说明]"
 IMPORT_HELP = "导入链接或刚发的文件里的岗位"
 IMPORT_USAGE = "[链接] [公司名称]"
 BATCH_HELP = "列出最近导入的批次"
@@ -151,6 +186,6 @@ PUBLISH_HELP = "发布一批草稿，或其中几条"
 PUBLISH_USAGE = "批次 [岗位编号…]"
 UNDO_HELP = "撤销上一项改动；带批次号是撤销一次导入"
 UNDO_USAGE = "[批次]"
-WATCH_HELP = "定时收集一个页面"
-WATCH_USAGE = "[链接 [小时] [publish] | check 编号 | stop 编号]"
+WATCH_HELP = "定时收集一个招聘网站或页面"
+WATCH_USAGE = "[链接 [小时] [publish] [社招] [公司] | starter [行业] | check 编号 | stop 编号]"
 USAGE = "用法：/{command} {usage}"

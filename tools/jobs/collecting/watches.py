@@ -1,53 +1,87 @@
-"""Pages that are collected on a schedule. Any admin manages them all."""
+"""Sources that are read on a schedule. They are the site's, and any admin manages them all."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Integer, Text, func, select
+from sqlalchemy import JSON, Boolean, Column, Connection, Date, Integer, Text, func, select
 
 from tools.conversation import Session, User
 from tools.errors import ToolError
-from tools.jobs.catalogue import close_expired
 from tools.jobs.collecting import texts
-from tools.jobs.collecting.tasks import Readings
-from tools.jobs.keeping.writing import CHUNK
-from tools.jobs.tables import jobs
+from tools.jobs.feeds import starter
+from tools.jobs.keeping.managed import bounded
+from tools.jobs.talks.store import talks
 from tools.store.database import Transactions, serialise
-from tools.store.owned import Owned, Record, Rows
-from tools.store.schema import MAX_ID, Moment, owned_table
-from tools.store.timers import Action, schedule, timers
+from tools.store.owned import Condition, Owned, Record, Rows
+from tools.store.schema import Moment, numbered_table
+from tools.store.timers import Action, schedule
+from tools.text import shortened, storable
 from tools.web.download import host_of
 
-MAX_WATCHES = 100
-MAX_HOURS = 24 * 30
+MAX_WATCHES = 5000
+DAILY, MAX_HOURS = 24, 24 * 30
+LEASE_SECONDS = 3600  # after which a reading that was begun, or promised, is taken for lost
 
-watches = owned_table(
+_COUNTS = ("listed", "created", "updated", "closed", "untold_created", "untold_closed")
+watches = numbered_table(
     "watched_sources",
-    Column("url", Text, nullable=False),
+    Column("url", Text, nullable=False, index=True),
     Column("hours", Integer, nullable=False),
     Column("publish", Boolean, nullable=False),
-    Column("timer_id", BigInteger),
+    Column("company", Text, nullable=False, server_default=""),
+    Column("experienced", Boolean),
+    Column("due_at", Moment, nullable=False, server_default="0", index=True),
     Column("checked_at", Moment),
+    Column("saved_at", Moment, nullable=False, server_default="0"),
+    *(Column(name, Integer, nullable=False, server_default="0") for name in _COUNTS),
     Column("error", Text, nullable=False, default=""),
-    Column("digest", Text, nullable=False, default=""),
+    Column("caveat", Text, nullable=False, server_default=""),
+    Column("digest", Text, nullable=False, default=""),  # of the jobs that it last listed
+    Column("doubted", JSON(none_as_null=True)),  # the jobs that a sharp drop would have closed
     Column("readings", JSON, nullable=False, default={}),
 )
+summaries = numbered_table("source_summaries", Column("day", Date, nullable=False))  # the last
+IN_TROUBLE = (watches.c.error != "") | (watches.c.caveat != "")
 
 
 @dataclass(frozen=True)
-class Watch:
-    id: int
+class Terms:
     url: str
-    hours: int  # between two checks
-    publish: bool  # False if its jobs become drafts
+    hours: int = DAILY  # between two readings
+    publish: bool = False  # False if its jobs become drafts
+    company: str = ""
+    experienced: bool | None = None  # whether a feed's 社招 is taken; None leaves it to the link
+
+    def check(self) -> None:
+        host_of(self.url)
+        if not 1 <= self.hours <= MAX_HOURS:
+            raise ToolError(texts.BAD_INTERVAL.format(limit=MAX_HOURS))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watch(Terms):
+    """With what its last reading found."""
+
+    id: int
     checked_at: float | None
-    error: str  # of the last check
-    digest: str  # of the jobs that it last listed
+    listed: int
+    created: int
+    updated: int
+    closed: int
+    error: str  # why it failed
+    caveat: str  # why it closed nothing
 
 
-_SUMMARY = [watches.c[field.name] for field in fields(Watch)]
+@dataclass(frozen=True)
+class Tally:
+    sources: int
+    unread: int
+    troubled: int
+    listed: int
+
+
+_SUMMARY = select(*(watches.c[field.name] for field in fields(Watch))).order_by(watches.c.id)
 
 
 class Watches(Owned):
@@ -56,95 +90,101 @@ class Watches(Owned):
             raise ToolError(texts.ADMINS_ONLY)
         super().__init__(database, user, session)
 
-    async def add(self, url: str, hours: int, action: Action, *, publish: bool = False) -> Watch:
-        """Have `action(watch_id=...)` run now and at intervals. A known page gets the new terms."""
-        host_of(url)
-        if not 1 <= hours <= MAX_HOURS:
-            raise ToolError(texts.BAD_INTERVAL.format(limit=MAX_HOURS))
+    async def add(self, terms: Terms, *, due: bool = False) -> Watch:
+        """A known source gets the new terms. Unless it is `due`, the caller has it read."""
+        terms.check()
+        values = asdict(terms) | {"company": shortened(storable(terms.company).strip(), 100)}
+        values |= {"digest": "", "due_at": 0 if due else time.time() + LEASE_SECONDS}
 
-        def put(rows: Rows) -> Watch:
-            connection = rows.connection
+        def put(connection: Connection) -> Watch:
             serialise(connection, "watches")  # two admins may add the same page
-            known = connection.execute(watches.select().where(watches.c.url == url)).first()
-            if known:
-                _remove(connection, known)
-            if connection.execute(select(func.count(watches.c.id))).scalar_one() >= MAX_WATCHES:
-                raise ToolError(texts.TOO_MANY_WATCHES.format(limit=MAX_WATCHES))
-            kept = {"id": known.id, "readings": known.readings} if known else {}
-            watch_id = rows.insert(watches, url=url, hours=hours, publish=publish, **kept)
-            repeat = f"FREQ=HOURLY;INTERVAL={hours}"
-            timer = schedule(
-                rows, self.session.id, action, {"watch_id": watch_id}, repeat=repeat, can_wait=True
-            )
-            rows.update(watches, watches.c.id == watch_id, timer_id=timer)
-            return _watch(_row(connection, watch_id))
+            its = watches.c.url == terms.url
+            if not connection.execute(watches.update().where(its), values).rowcount:
+                _make_room(connection, 1)
+                connection.execute(watches.insert(), values)
+            return _watch(connection.execute(_SUMMARY.where(its)).one())
 
-        return await self.write(put)
+        return await self._database.write(put)
 
-    async def all(self) -> list[Watch]:
-        query = select(*_SUMMARY).order_by(watches.c.id)
-        return await self._database.read(lambda c: [_watch(row) for row in c.execute(query)])
+    async def add_new(self, sources: Sequence[Terms]) -> list[int]:
+        """Those that are not watched yet, which are due at once."""
+        for terms in sources:
+            terms.check()
+
+        def put(connection: Connection) -> list[int]:
+            serialise(connection, "watches")
+            known = set(connection.scalars(select(watches.c.url)))
+            new = {terms.url: asdict(terms) for terms in sources if terms.url not in known}
+            _make_room(connection, len(new))
+            if new:
+                connection.execute(watches.insert(), list(new.values()))
+            return list(connection.scalars(select(watches.c.id).where(watches.c.url.in_(new))))
+
+        return await self._database.write(put)
 
     async def get(self, watch_id: int) -> Watch:
-        return (await self.work_of(watch_id))[0]
+        for watch in await self.some(watches.c.id == bounded(watch_id)):
+            return watch
+        raise ToolError(texts.NO_WATCH.format(watch=watch_id))
 
-    async def remove(self, watch_id: int) -> None:
-        """The jobs that it brought in stay."""
-        await self._database.write(lambda c: _remove(c, _row(c, watch_id)))
+    async def at(self, url: str) -> Watch | None:
+        return next(iter(await self.some(watches.c.url == url)), None)
 
-    async def check_now(self, watch_id: int) -> None:
-        def bring_forward(connection: Connection) -> None:
-            its = timers.c.id == _row(connection, watch_id).timer_id
-            connection.execute(timers.update().where(its).values(due_at=time.time()))
+    async def some(
+        self, *where: Condition, limit: int | None = None, offset: int = 0
+    ) -> list[Watch]:
+        """Those in trouble first."""
+        query = _SUMMARY.where(*where).order_by(None).order_by(IN_TROUBLE.desc(), watches.c.id)
+        page = query.limit(limit).offset(offset)
+        return await self._database.read(lambda c: [_watch(row) for row in c.execute(page)])
 
-        await self._database.write(bring_forward)
+    async def turns(self, ids: Sequence[int] | None = None) -> Sequence[Record]:
+        """These sources, or those that are due, with what it takes to claim a reading."""
+        which = watches.c.due_at <= time.time() if ids is None else watches.c.id.in_(ids)
+        query = select(*watches.c["id", "url", "company", "checked_at", "due_at"]).where(which)
+        query = query.order_by(watches.c.due_at, watches.c.id)
+        return await self._database.read(lambda connection: connection.execute(query).all())
 
-    async def work_of(self, watch_id: int) -> tuple[Watch, Readings]:
-        row = await self._database.read(lambda connection: _row(connection, watch_id))
-        return _watch(row), row.readings
+    async def tally(self) -> Tally:
+        return await self._database.read(tally)
 
-    async def record(self, watch_id: int, **values: object) -> None:
-        await self.write(lambda rows: rows.update(watches, watches.c.id == watch_id, **values))
+    async def remove(self, watch_id: int) -> Watch:
+        """The jobs that it brought in stay. Its talks go, since nothing would keep them true."""
+        watch = await self.get(watch_id)
 
-    async def close_missing(self, url: str, is_listed: Callable[[str, str], bool]) -> int:
-        """Close the jobs from `url` that fail `is_listed(key, title)`, and reopen the others."""
-        its = jobs.c.source == url, jobs.c.user_id.is_(None), ~jobs.c.withdrawn
-        today = datetime.now(self.user.timezone).date()
-        await close_expired(self._database, today)
-        in_time = jobs.c.deadline.is_(None) | (jobs.c.deadline >= today)
-        query = select(*jobs.c["id", "key", "title", "status"])
-        query = query.where(*its, in_time, jobs.c.status != "draft")
+        def delete(connection: Connection) -> None:
+            connection.execute(watches.delete().where(watches.c.id == watch.id))
+            connection.execute(talks.delete().where(talks.c.source == watch.url))
 
-        def changes(connection: Connection) -> dict[str, list[int]]:
-            due: dict[str, list[int]] = {"open": [], "closed": []}
-            for job in connection.execute(query):
-                status = "open" if is_listed(job.key, job.title) else "closed"
-                if status != job.status:
-                    due[status].append(job.id)
-            return due
+        await self._database.write(delete)
+        return watch
 
-        due = await self._database.read(changes)
-        for status, ids in due.items():
-            for start in range(0, len(ids), CHUNK):
-                await self._set_status(ids[start : start + CHUNK], status)
-        return len(due["closed"])
+    async def check_now(self, watch_id: int, action: Action) -> None:
+        """Have `action(watch_id=...)` run for this admin, who then hears what it found."""
+        arguments: dict[str, object] = {"watch_id": (await self.get(watch_id)).id}
 
-    async def _set_status(self, ids: list[int], status: str) -> None:
-        change = jobs.update().where(jobs.c.id.in_(ids)).values(status=status)
-        await self._database.write(lambda connection: connection.execute(change).rowcount)
+        def ask(rows: Rows) -> int:
+            return schedule(rows, self.session.id, action, arguments, can_wait=True)
+
+        await self.write(ask)
 
 
-def _row(connection: Connection, watch_id: int) -> Record:
-    query = watches.select().where(watches.c.id == watch_id)
-    if 0 < watch_id <= MAX_ID and (row := connection.execute(query).first()):
-        return row
-    raise ToolError(texts.NO_WATCH.format(watch=watch_id))
+def starter_terms(industry: str, *, publish: bool, hours: int = DAILY) -> list[Terms]:
+    """Many of its links lead to the pages for the experienced, which are not what it is for."""
+    listed = starter.employers(industry)
+    return [Terms(each.url, hours, publish, each.name, experienced=False) for each in listed]
+
+
+def tally(connection: Connection) -> Tally:
+    counts = func.count(), func.count().filter(watches.c.checked_at.is_(None))
+    sums = func.count().filter(IN_TROUBLE), func.coalesce(func.sum(watches.c.listed), 0)
+    return Tally(*connection.execute(select(*counts, *sums).select_from(watches)).one())
+
+
+def _make_room(connection: Connection, count: int) -> None:
+    if tally(connection).sources + count > MAX_WATCHES:
+        raise ToolError(texts.TOO_MANY_WATCHES.format(limit=MAX_WATCHES))
 
 
 def _watch(row: Record) -> Watch:
-    return Watch(*(row._mapping[column] for column in _SUMMARY))
-
-
-def _remove(connection: Connection, watch: Record) -> None:
-    connection.execute(timers.delete().where(timers.c.id == watch.timer_id))
-    connection.execute(watches.delete().where(watches.c.id == watch.id))
+    return Watch(**row._asdict())

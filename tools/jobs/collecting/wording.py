@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from datetime import datetime, tzinfo
 from itertools import groupby
 
-from tools.jobs.batches import Batch
 from tools.jobs.collecting import texts
 from tools.jobs.collecting.tasks import Task
 from tools.jobs.collecting.watches import Watch
 from tools.jobs.importing.report import Rejection, Report
 from tools.jobs.job import Job
+from tools.jobs.keeping.accounts import Batch
 from tools.jobs.normalise.posting import FIELDS
 from tools.jobs.texts import CLOSES
 from tools.text import shortened, spelled_date, spelled_day
+
+NAMED = 5
 
 _NAME_CHARS = 60
 _WARNINGS_SHOWN = 6
@@ -62,13 +64,25 @@ def watch_line(watch: Watch, zone: tzinfo) -> str:
         health = texts.NOT_CHECKED
     else:
         when = spelled_date(datetime.fromtimestamp(watch.checked_at, zone))
-        health = f"{when} {watch.error or texts.HEALTHY}"
+        health = f"{when} {watch.error or watch.caveat or texts.HEALTHY.format(watch=watch)}"
     fate = texts.WATCH_PUBLISHES if watch.publish else texts.WATCH_DRAFTS
-    return texts.WATCH.format(watch=watch, fate=fate, health=health)
+    name = f"{watch.company} {watch.url}".strip()
+    return texts.WATCH.format(watch=watch, name=name, fate=fate, health=health)
+
+
+def troubles(sources: Sequence[tuple[int, str, str]], count: int) -> list[str]:
+    """The first few of `count` sources, each as its id, its name and its trouble."""
+    lines = [
+        texts.TROUBLE.format(id=at, name=shortened(name, _NAME_CHARS), cause=shortened(cause, 80))
+        for at, name, cause in sources[:NAMED]
+    ]
+    more = [texts.MORE_TROUBLE] if count > NAMED else []
+    return [texts.TROUBLES.format(count=count), *lines, *more] if count else []
 
 
 def counts(report: Report) -> str:
-    return texts.COUNTS.format(report=report, rejected=len(report.rejected))
+    talks = texts.TALKS.format(count=report.talks) if report.talks else ""
+    return texts.COUNTS.format(report=report, rejected=len(report.rejected)) + talks
 
 
 def findings(report: Report) -> list[str]:

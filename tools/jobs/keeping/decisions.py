@@ -11,9 +11,10 @@ from sqlalchemy import Connection, select
 from tools.errors import ToolError
 from tools.jobs.job import Job
 from tools.jobs.keeping import texts, writing
+from tools.jobs.keeping.complaints import settle
 from tools.jobs.keeping.managed import Managed, bounded
 from tools.jobs.keeping.publishing import publish
-from tools.jobs.keeping.tables import blocks, complaints, discards
+from tools.jobs.keeping.tables import blocks, discards
 from tools.jobs.keeping.writing import PUBLIC
 from tools.jobs.normalise.names import bare_employer
 from tools.jobs.normalise.posting import FIELDS, is_understood, normalised
@@ -65,7 +66,7 @@ class Decisions(Managed):
             for job in found:
                 marks = {*job.corrected} - {"withdrawn"} | ({"withdrawn"} if closed else set())
                 self._set(connection, job, {"withdrawn": closed}, marks)
-            _settle(connection, [job.id for job in found] if closed else [])
+            settle(connection, [job.id for job in found] if closed else [])
             return len(found)
 
         return await self._in_chunks(work, _valid(job_ids))
@@ -130,7 +131,7 @@ class Decisions(Managed):
             connection.execute(out.values(status="discarded"))
             changes = jobs.c.key.in_([row.key for row in found]), jobs.c.replaces.in_(public)
             writing.delete(connection, connection.scalars(select(jobs.c.id).where(*changes)).all())
-            _settle(connection, list(public))
+            settle(connection, list(public))
         return len(found)
 
     def _restore(self, ids: Sequence[int], connection: Connection) -> int:
@@ -166,10 +167,6 @@ def changes_for(stated: Mapping[str, str], today: date) -> dict[str, Any]:
 def _says_something(field: str, text: str, today: date) -> bool:
     """面议 and 招满为止 are kept as words. Under 学历, words that name none would be lost."""
     return any(normalised(field, text, today).values()) and is_understood(field, text, today)
-
-
-def _settle(connection: Connection, ids: Sequence[int]) -> None:
-    connection.execute(complaints.update().where(complaints.c.job_id.in_(ids)).values(settled=True))
 
 
 def _valid(job_ids: Sequence[int]) -> list[int]:

@@ -1,12 +1,15 @@
 import time
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
-from agents.jobs.collect.actions import check_watched_source
+from agents.jobs.collect.rounds import read_due
+from gateway.testing import until
 from tests.agents.jobs.collect.material import catalogue, is_extraction, long_post, table, talks
+from tests.fakes.feeds import FakeFeeds, Post, lead_to
 from tests.fakes.model import calls, says
 from tests.fakes.site import status
+from tools.jobs.collecting.summary import expire, summarise
 from tools.jobs.collecting.watches import watches
 from tools.jobs.tables import jobs
 from tools.store.timers import timers
@@ -25,12 +28,12 @@ async def test_a_watched_page_opens_closes_and_reopens_its_jobs(bot, page):
     boss, url = bot.user("boss"), page(table("后端", "前端"))
 
     assert "新增 2" in await after(boss, f"/watch {url} 6 publish")
-    (timer,) = await bot.rows(timers)
-    assert timer.due_at == pytest.approx(time.time() + 6 * 3600, abs=120)
+    (watch,) = await bot.rows(watches)
+    assert watch.due_at == pytest.approx(time.time() + 6 * 3600, abs=120)
     assert await after(boss, "/watch check 1") == ""
 
     page(table("后端", "算法"))
-    assert "1 个岗位已不在页面上" in await after(boss, "/watch check 1")
+    assert "1 个岗位已不在来源里" in await after(boss, "/watch check 1")
     assert await catalogue(bot) == {"后端": "open", "前端": "closed", "算法": "open"}
 
     page(table("后端", "前端", "算法"))
@@ -42,14 +45,13 @@ async def test_a_watched_page_opens_closes_and_reopens_its_jobs(bot, page):
 
 
 @pytest.mark.parametrize("broken", [status(404), "<p>维护中</p>"])
-async def test_a_broken_source_closes_no_job_and_alerts_once(bot, model, page, broken):
+async def test_a_broken_source_closes_no_job_and_says_why(bot, model, page, broken):
     talks(model)
     boss = bot.user("boss")
     await after(boss, f"/watch {page(table('后端'))} publish")
 
     page(broken)
     assert "读取失败" in await after(boss, "/watch check 1")
-    assert await after(boss, "/watch check 1") == ""
     assert "正常" not in (await boss.say("/watch")).text
     assert await catalogue(bot) == {"后端": "open"}
 
@@ -96,16 +98,70 @@ async def test_a_mistaken_command_is_explained(bot, argument, answer):
 async def test_a_job_past_its_deadline_closes_though_its_page_still_lists_it(bot, page):
     boss = bot.user("boss")
     await after(boss, f"/watch {page(table('后端'))} publish")
-    expire = jobs.update().values(deadline=date(2020, 1, 1))
-    await bot.database.write(lambda connection: connection.execute(expire).rowcount)
+    past = jobs.update().values(deadline=date(2020, 1, 1))
+    await bot.database.write(lambda connection: connection.execute(past).rowcount)
 
+    await expire(bot.gateway.services)
     await after(boss, "/watch check 1")
 
     assert await catalogue(bot) == {"后端": "closed"}
 
 
-async def test_a_source_whose_admin_has_lost_the_role_is_not_fetched(context):
-    ctx = context("lin", admin=False)
+async def test_a_source_is_the_sites_and_outlives_the_admin_who_added_it(make_bot, page, clock):
+    bot = await make_bot(admins=["test:boss", "test:wang"])
+    boss, wang = bot.user("boss"), bot.user("wang")
+    await after(boss, f"/watch {page(table('后端'))} publish")
+    await boss.say("/forget")
+    await boss.tap("确认")
 
-    assert await check_watched_source(ctx, 1) is None
-    assert "已不是管理员" in ctx.chat.alerts[0]
+    page(table("后端", "算法"))
+    clock.shift(timedelta(hours=25))
+    await read_due(bot.gateway.services)
+
+    await until(lambda: bot.rows(jobs, jobs.c.title == "算法"))
+    assert "来源 1" in (await wang.say("/watch")).text
+    assert "已停止" in (await wang.say("/watch stop 1")).text
+
+
+async def test_admins_get_one_summary_a_day_however_many_sources_change(bot, page, clock):
+    boss, services = bot.user("boss"), bot.gateway.services
+    for name in "abc":
+        await after(boss, f"/watch {page(table(name), f'/{name}')}")
+    assert await summarise(services) is None
+    page(table("a", "算法"), "/a"), page(table("b", "测试"), "/b"), page(status(404), "/c")
+    heard = len(boss.texts)
+
+    clock.shift(timedelta(hours=25))
+    assert await read_due(services) is None
+    await until(lambda: bot.rows(watches, watches.c.error != ""))
+    await until(lambda: bot.rows(jobs, jobs.c.title == "测试"))
+    summary = await summarise(services)
+
+    assert "新增 2" in summary and "5 条草稿" in summary and "1 个来源有问题" in summary
+    assert await summarise(services) is None and len(boss.texts) == heard
+
+
+async def test_a_student_asks_what_is_on_this_week_and_is_reminded(make_bot, clock):
+    def talk(number, name, day):
+        times = {"meet_day": f"2026-10-{day}", "meet_time": "14:30", "meet_end_time": "17:00"}
+        return {"career_talk_id": number, "meet_name": name, "address": "明德楼201", **times}
+
+    fair = {"fair_id": 9, "title": "秋季双选会", "meet_day": "2026-10-24", "meet_time": "09:00"}
+    talks = [talk(1, "星澜能源", 15), talk(2, "云杉港务", 16), talk(3, "去年的", "01"), fair]
+    bot = await make_bot(models={})
+    boss, lin = bot.user("boss"), bot.user("lin")
+    async with FakeFeeds() as feeds:
+        lead_to(bot.gateway.services, feeds.port)
+        link, school = feeds.serve("yunjiuye", [Post(1)], talks=talks)
+        assert "3 场宣讲会" in await after(boss, f"/watch {link} publish")
+        del school.talks[1]
+        await after(boss, "/watch check 1")
+
+    week = await lin.say("/talks 本周")
+    assert "有 1 场" in week.text and "14:30–17:00 宣讲会｜星澜能源" in week.text
+    assert "12:30" in (await lin.tap("提醒 #1")).text
+    assert "秋季双选会" in (await lin.say("/talks 下周")).text
+
+    clock.shift(timedelta(hours=26, minutes=11))
+    await bot.idle()
+    assert "星澜能源" in lin.texts[-1] and "明德楼201" in lin.texts[-1]

@@ -1,0 +1,38 @@
+"""The link from one page of a list to the next."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urldefrag, urljoin, urlsplit
+
+from bs4 import BeautifulSoup, Tag
+from bs4.filter import SoupStrainer
+
+from tools.web.download import Download
+
+_NEXT = re.compile(r"\W{0,3}(?:下一?页|后一?页|下一頁|next(?: page)?)\W{0,3}", re.I)
+_ARROW = re.compile(r"[>›→]")
+_MENTION = re.compile(rb"next|\xe9\xa1\xb5|\xd2\xb3|&gt;</a|&rsaquo;|\xe2\x80\xba", re.I)  # 页
+
+
+def next_page(page: Download) -> str | None:
+    """On the same site. An empty string if there is one that only a script can reach."""
+    if "html" not in page.media_type or not _MENTION.search(page.content):
+        return None
+    tags = BeautifulSoup(page.content, "lxml", parse_only=SoupStrainer(["a", "link"]))
+    for tag in filter(_leads_on, tags.find_all(["a", "link"])):
+        with suppress(ValueError):
+            href = str(tag.get("href", "")).strip()
+            url = urldefrag(urljoin(page.url, href)).url
+            if urlsplit(url).netloc == urlsplit(page.url).netloc and url != page.url:
+                return url
+            if tag.get("onclick") or re.match(r"javascript:(?!;|void)", href):
+                return ""
+    return None
+
+
+def _leads_on(tag: Tag) -> bool:
+    if "disabled" in str(tag.get("class")) or tag.has_attr("disabled"):
+        return False
+    names = (" ".join(tag.get_text().split()), str(tag.get("title")), str(tag.get("aria-label")))
+    is_named = any(map(_NEXT.fullmatch, names)) or _ARROW.fullmatch(names[0])
+    return "next" in tag.get_attribute_list("rel") or bool(is_named)

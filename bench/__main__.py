@@ -10,7 +10,17 @@ from typing import Any
 
 import click
 
-from bench import compared, fairness, importing, job_turns, report, scaling, search, search_wait
+from bench import (
+    compared,
+    fairness,
+    importing,
+    job_turns,
+    report,
+    scaling,
+    search,
+    search_wait,
+    sources,
+)
 from bench.figures import Plan, Scenario
 from bench.stage import namespace
 from bench.stage.bots import PEERS, Failed
@@ -37,6 +47,8 @@ SCENARIOS = DEFAULT | {
     "search-postgres": (search.on_postgres, Plan(turns=20, size=100_000)),
     "search-wait": (search_wait.search_wait, Plan(users=5, delay=0.6)),
     "import": (importing.importing, Plan(size=50_000)),
+    "long-pdfs": (importing.long_pdfs, Plan(size=190)),
+    "sources": (sources.sources, Plan(users=300, size=100_000)),
 }
 OPEN_FILES = 65_536  # a crowd's connections; the bots inherit the limit
 

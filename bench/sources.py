@@ -50,7 +50,7 @@ def row(tenant: str, number: int) -> Json:
         "LocNames": [chance.choice(CHOICES["工作地点"])],
         "Salary": chance.choice(CHOICES["薪资"]),
         "Duty": "\n".join(duties),
-        "Require": f"1、2027届{chance.choice(CHOICES['学历'])}，计算机或自动化专业；\n2、英语四级。",
+        "Require": f"1、2027届{chance.choice(CHOICES['学历'])}，计算机专业；\n2、英语四级。",
     }
 
 

@@ -106,8 +106,9 @@ class PoliteFetcher(Service):
         vendor = vendor or vendor_of(url)
         async with self._locks.setdefault(("turn", vendor), asyncio.Lock()):
             gap = max(self._apart, delay)
-            while (last := self._last.get(vendor)) and time.monotonic() < last + gap:
-                await asyncio.sleep(last + gap - time.monotonic())
+            for _ in range(2):  # the last request may end while this one waits
+                if last := self._last.get(vendor):
+                    await asyncio.sleep(last + gap - time.monotonic())
             self._last.put(vendor, time.monotonic(), 0)
 
 

@@ -1,7 +1,7 @@
 """The writes that every change to a job comes down to."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from time import time
 from typing import Any, TypeVar
@@ -62,9 +62,10 @@ def insert(connection: Connection, rows: list[dict[str, Any]], forms: Sequence[F
     return list(ids)
 
 
-def with_corrections(job: Job, posting: Posting) -> Posting:
-    """What a person set stands, whatever a source says."""
-    return replace(posting, **{name: getattr(job, name) for name in job.corrected})
+def with_corrections(job: Job, posting: Posting) -> Job:
+    """The job as the posting has it. What a person set stands, whatever a source says."""
+    stated = (field.name for field in fields(Posting) if field.name not in job.corrected)
+    return replace(job, **{name: getattr(posting, name) for name in stated})
 
 
 def rewrite(connection: Connection, job: Job, posting: Posting, today: date) -> None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from agents import texts
 from agents.history import Journal, StoredCall, then_of
-from tools.reply import Choice, Reply
+from tools.reply import Choice, Reply, choices_that_fit
 from tools.text import shortened
 
 MAX_THEN_CHARS = 100
@@ -34,9 +34,9 @@ class Answer:
             *(reply.text for reply in replies),
             *questions,
         ]
-        choices = {choice.label: choice for reply in replies for choice in reply.choices}
+        choices = choices_that_fit(*(reply.choices for reply in replies))
         text = "\n\n".join(part for part in parts if part.strip())
-        return cls(text, choices=[*choices.values()], asked=asked)
+        return cls(text, choices=choices, asked=asked)
 
 
 def _words(journal: Journal) -> Iterator[str]:

@@ -7,6 +7,7 @@ from tools.text import shortened, storable
 
 MAX_LABEL_CHARS = 20
 MAX_SENDS_CHARS = 200
+MAX_CHOICES = 10  # under one message
 
 
 @dataclass(frozen=True)
@@ -53,3 +54,12 @@ class Secret(Reply):
 
 def as_reply(said: "Reply | str | None") -> Reply:
     return said if isinstance(said, Reply) else Reply(said or "")
+
+
+def choices_that_fit(*groups: Sequence[Choice]) -> list[Choice]:
+    """The largest group gives up its last, so that a long list leaves room for a receipt's."""
+    latest = {choice.label: choice for group in groups for choice in group}
+    kept = [[latest.pop(c.label) for c in group if c.label in latest] for group in groups]
+    while sum(map(len, kept)) > MAX_CHOICES:
+        max(kept, key=len).pop()
+    return [choice for group in kept for choice in group]

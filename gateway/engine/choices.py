@@ -13,10 +13,9 @@ from sqlalchemy import Connection
 from gateway.engine.confirmation import CANCEL, CONFIRM, as_answer
 from gateway.messages import Incoming
 from gateway.people.identity import session_of, update_session
-from tools.reply import MAX_SENDS_CHARS, Choice
+from tools.reply import MAX_CHOICES, MAX_SENDS_CHARS, Choice
 from tools.store.owned import Record
 
-MAX_SHOWN = 10  # under one message
 MAX_ON_OFFER = 40  # words
 
 # Not 好的 or ok, which people also say to a reminder that came in between.
@@ -42,7 +41,7 @@ def to_show(choices: Sequence[Choice]) -> list[Choice]:
     distinct: dict[str, Choice] = {}
     for choice in choices:
         distinct.setdefault(_as_typed(choice.label), choice)
-    return [*distinct.values()][:MAX_SHOWN]
+    return [*distinct.values()][:MAX_CHOICES]
 
 
 def renew(

@@ -8,6 +8,7 @@ from tests.gateway.crashing import crash, never
 from tests.gateway.shop import choices_in, saying
 from tests.support import until
 from tools import Choice, Reply, ToolContext
+from tools.reply import choices_that_fit
 from tools.store.owned import Rows
 from tools.store.timers import schedule
 
@@ -172,3 +173,13 @@ async def test_a_reply_that_the_provider_refuses_does_not_block_the_chat_for_goo
     said = [(await lin.say(text)).text for text in "一二三"]
 
     assert said == [agent_texts.MODEL_FAILURES["moderation"]] * 2 + ["echo 三"]
+
+
+def test_a_long_list_leaves_room_for_a_later_replys_choices():
+    listed = [Choice(str(number)) for number in range(10)]
+
+    fitted = choices_that_fit(
+        [Choice("撤销", "/old")], listed, [Choice("撤销", "/new"), Choice("好")]
+    )
+
+    assert [choice.sends for choice in fitted] == ["/new", *"01234567", "好"]

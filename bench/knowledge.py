@@ -14,7 +14,6 @@ from bench.stage.postgres import PostgresServer
 from gateway.config import Config
 from gateway.setup.storage import open_database
 from tests.tools.knowledge.test_search import HANDBOOK, QUESTIONS
-from tools.knowledge.search import search
 
 TARGET_MS = 50  # at the 95th percentile
 PAGES_A_DOCUMENT, SECTIONS_A_PAGE, SENTENCES = 100, 3, 7  # about 750 characters a page
@@ -28,11 +27,12 @@ async def knowledge(plan: Plan) -> Cases:
         for name, url in urls.items():
             async with open_database(Config(database=url), [pack]) as database:
                 began = time.perf_counter()
-                await Library(database, Models()).follow("office", [Path(folder, "pages")])
+                library = Library(database, Models())
+                await library.follow("office", [Path(folder, "pages")])
                 reading, times = time.perf_counter() - began, []
-                for question, _ in QUESTIONS * plan.turns:
+                for question, _ in QUESTIONS:  # once each, since a second time is quicker
                     began = time.perf_counter()
-                    await database.read(lambda c, q=question: search(c, "office", q))
+                    await library.search("office", question)
                     times.append((time.perf_counter() - began) * 1000)
             p95 = percentile(times, 95)
             figures = {"reading_s": reading, "p50_ms": percentile(times, 50), "p95_ms": p95}

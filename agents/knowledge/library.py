@@ -21,7 +21,7 @@ from tools.documents import limits
 from tools.documents.read import LIGHT_BYTES, read_document
 from tools.documents.worker_process import in_worker_process
 from tools.errors import ToolError
-from tools.knowledge.search import Found, search
+from tools.knowledge.search import Found, Postings, search
 from tools.knowledge.shelf import Shelf
 from tools.knowledge.splitting import Passage, passages_of
 from tools.knowledge.tables import documents, seen_files
@@ -39,6 +39,7 @@ log = logging.getLogger(__name__)
 class Library(Service):
     def __init__(self, database: Database, models: Models) -> None:
         self._database, self._models = database, models
+        self._postings = Postings()
         self._followed: dict[str, Listing] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -47,7 +48,7 @@ class Library(Service):
         return cls(services[Database], services[Models])
 
     async def search(self, agent: str, question: str) -> Found:
-        return await self._database.read(lambda connection: search(connection, agent, question))
+        return await self._database.read(lambda c: search(c, agent, question, self._postings))
 
     async def add(self, agent: str, name: str, content: bytes, *, uploaded: bool) -> None:
         """Raises ToolError, and changes nothing, if it cannot be read."""

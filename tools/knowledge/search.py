@@ -3,9 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import PurePosixPath
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -18,7 +18,8 @@ from tools.store.text_index import Match, Zone, all_of, any_of, having, labelled
 
 MAX_CLUES, MAX_COMMON = 16, 4
 MAX_HITS = 100  # read for one clue; one that has more is common
-CANDIDATES, FINALISTS = 40, 10
+MAX_REMEMBERED = 1000
+CANDIDATES, FINALISTS, SHOWN = 40, 10, 3
 # What a mention counts for in the passage's own heading, and in one above it. In the text it is 1.
 IN_HEADING, ABOVE = 4, 2
 SATURATION, USUAL_CHARS = 1.5, 200
@@ -27,13 +28,18 @@ CHARACTER = 0.2  # the weight of a single one
 RELATED, SURE = 0.25, 0.5
 MANY_WORDS = 3  # of the thesaurus; a passage with so many of the question's is related anyway
 
-_OF_AGENT = documents.c.agent == bindparam("agent"), documents.c.live
-_COUNT = select(func.sum(documents.c.passages)).where(*_OF_AGENT)
+_OF_AGENT = documents.c.agent == bindparam("agent")
+# How many passages there are, and with the other two a mark that any change alters.
+_STATE = select(
+    func.sum(documents.c.passages).filter(documents.c.live),
+    func.max(documents.c.id).filter(documents.c.live),
+    func.count(),
+).where(_OF_AGENT)
 _IDS = select(passages.c.id)
 _READ = (
     select(documents.c.name, passages.c.section, passages.c.text)
     .join_from(passages, documents, documents.c.id == passages.c.document)
-    .where(passages.c.id.in_(bindparam("ids", expanding=True)), *_OF_AGENT)
+    .where(passages.c.id.in_(bindparam("ids", expanding=True)), _OF_AGENT, documents.c.live)
     .order_by(passages.c.id)
 )
 
@@ -51,11 +57,28 @@ class Found:
     is_sure: bool = False  # else they only touch on the question
 
 
-def search(connection: Connection, agent: str, asked: str, limit: int = 3) -> Found:
-    question = read_question(asked)
-    if not (question.clues and (total := connection.scalar(_COUNT, {"agent": agent}))):
+class Postings:
+    """The newest passages that hold some clues. Many questions ask "where", so it remembers."""
+
+    def __init__(self) -> None:
+        self._known: dict[object, list[int]] = {}
+
+    def of(self, connection: Connection, agent: str, state: object, *matches: Match) -> list[int]:
+        if (ids := self._known.get(key := (agent, state, matches))) is None:
+            if len(self._known) >= MAX_REMEMBERED:
+                self._known.clear()
+            theirs = all_of([labelled(label_of(agent)), *matches])
+            ids = [row[0] for row in passage_text.newest(connection, theirs, _IDS, MAX_HITS)]
+            self._known[key] = ids
+        return ids
+
+
+def search(connection: Connection, agent: str, asked: str, postings: Postings) -> Found:
+    question, state = read_question(asked), connection.execute(_STATE, {"agent": agent}).one()
+    if not (question.clues and state[0]):
         return Found()
-    rarity, ids = _candidates(connection, agent, question, total)
+    holding = partial(postings.of, connection, agent, tuple(state))
+    rarity, ids = _candidates(holding, question, total=state[0])
     read = [_Read(Hit(*row)) for row in connection.execute(_READ, {"agent": agent, "ids": ids})]
     singles = (Clue((character,), frozenset(), CHARACTER) for character in question.characters)
     for clue in (*singles, *(clue for clue in question.clues if clue.is_minor)):
@@ -63,7 +86,7 @@ def search(connection: Connection, agent: str, asked: str, limit: int = 3) -> Fo
     read.sort(key=lambda each: -each.score(rarity))
     # A rare "where" or "when" must not outweigh what the question is about.
     best = sorted(read[:FINALISTS], key=lambda e: -e.score(rarity) * (1 + e.share_of(question)))
-    best = best[:limit]
+    best = best[:SHOWN]
     shares = [each.share_of(question) for each in best]
     if not best or (max(shares) < RELATED and best[0].known_words(question) < MANY_WORDS):
         return Found()
@@ -71,14 +94,9 @@ def search(connection: Connection, agent: str, asked: str, limit: int = 3) -> Fo
 
 
 def _candidates(
-    connection: Connection, agent: str, question: Question, total: int
+    holding: Callable[..., list[int]], question: Question, total: int
 ) -> tuple[dict[Clue, float], list[int]]:
     """How rare each clue is, and the passages that have the most of the rare ones."""
-
-    def holding(*matches: Match) -> list[int]:
-        theirs = all_of([labelled(label_of(agent)), *matches])
-        return [row[0] for row in passage_text.newest(connection, theirs, _IDS, MAX_HITS)]
-
     rarity: dict[Clue, float] = {}
     votes: Counter[int] = Counter()
     common = []

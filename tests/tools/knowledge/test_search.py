@@ -7,7 +7,6 @@ import pytest
 from agents.knowledge.library import Library
 from agents.models.client import Models
 from tests.program import CHECKOUT
-from tools.knowledge.search import search
 from tools.knowledge.shelf import Shelf
 from tools.knowledge.splitting import Passage
 
@@ -29,8 +28,9 @@ SECTIONS = dict(
 
 @pytest.fixture
 async def ask(database):
-    await Library(database, Models()).follow("office", [HANDBOOK])
-    return lambda question, agent="office": database.read(lambda c: search(c, agent, question))
+    library = Library(database, Models())
+    await library.follow("office", [HANDBOOK])
+    return lambda question, agent="office": library.search(agent, question)
 
 
 def place_of(subject, found):

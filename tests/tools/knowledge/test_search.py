@@ -6,7 +6,10 @@ import pytest
 
 from agents.knowledge.library import Library
 from agents.models.client import Models
+from gateway.config import Config
+from gateway.setup.storage import open_database
 from tests.program import CHECKOUT
+from tools.knowledge import pack
 from tools.knowledge.shelf import Shelf
 from tools.knowledge.splitting import Passage
 
@@ -24,6 +27,12 @@ SECTIONS = dict(
     留学=深造 实习保险=保障 求职陷阱=欺诈 试用期=试用期 咨询预约=辅导 办公时间=联系方式
     招聘会=招聘活动 毕业证=学位证书""".split()  # noqa: SIM905
 )
+
+
+@pytest.fixture
+async def database(database_url):
+    async with open_database(Config(database=database_url), [pack]) as opened:
+        yield opened
 
 
 @pytest.fixture

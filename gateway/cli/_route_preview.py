@@ -12,7 +12,8 @@ from agents.models.client import Models
 from agents.router import Route, Router
 from gateway.cli._options import echo_json
 from gateway.config import Config
-from gateway.packs.roster import Roster, load_agents
+from gateway.packs.loading import load_agents
+from gateway.packs.roster import Roster
 
 SHOWN_CHARS = 40
 

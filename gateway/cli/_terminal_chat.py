@@ -21,7 +21,7 @@ from gateway.config import Config
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.messages import Address, Incoming, Media
-from gateway.packs.roster import load_agents
+from gateway.packs.loading import load_agents
 from gateway.setup.storage import only_one
 from tools.conversation import MediaKind
 from tools.store.timers import timers

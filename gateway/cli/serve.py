@@ -28,7 +28,7 @@ async def command(loaded: "Loaded") -> None:
     from gateway.console.access import first_token
     from gateway.console.chat_channel import WebSettings
     from gateway.http.server import listening
-    from gateway.packs.roster import load_agents
+    from gateway.packs.loading import load_agents
     from gateway.setup.open_files import raise_limit
     from gateway.setup.storage import only_one
 

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from gateway.config import ConfigError
-from gateway.packs.roster import Roster, load_agents
+from gateway.packs.loading import load_agents
+from gateway.packs.roster import Roster
 from gateway.setup.config_file import load_config
 from gateway.telemetry.logs import LogSettings, set_up_logging, turn_id
 from tests.program import CHECKOUT

@@ -21,7 +21,7 @@ AND = "、"
 # Choices and questions
 CHOOSE = "请选择："
 YES, NO = "确认", "取消"
-CANCELLED = "已取消，什么都没有改动。"
+CANCELLED = "已取消，刚才问的这件事没有做。"
 NO_QUESTION = (
     "这个确认已经失效，或者不是问你的，所以这次什么都没有做。"
     "它只能回答一次，过了 10 分钟或聊了别的就作废；需要的话请重新说一遍。"

@@ -62,5 +62,5 @@ async def test_an_english_bot_says_nothing_in_chinese(make_bot):
     await lin.say("cancel")
     await lin.say(files={"a.png": b"a"}, kind="image")
 
-    assert lin.texts[-2] == "Cancelled. Nothing was changed."
+    assert lin.texts[-2] == "Cancelled. What I asked about was not done."
     assert CHINESE.findall("".join(lin.texts)) == []

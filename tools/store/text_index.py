@@ -273,7 +273,8 @@ def _joined(index: TextIndex, rows: Query, ids: str) -> Query:
 
 
 def _bounds(oldest: int, newest: int, limit: int | None) -> dict[str, object]:
-    return {"oldest": oldest, "newest": newest, "most": MAX_ID if limit is None else limit}
+    most = MAX_ID if limit is None else min(limit, MAX_ID)
+    return {"oldest": oldest, "newest": newest, "most": most}
 
 
 def _conditions(match: Match, dialect: str) -> list[str]:

@@ -35,6 +35,7 @@ MAX_PRIVATE_JOBS = 50_000
 
 _SLICE = 1000  # jobs that are prepared together
 _LIGHT_JOBS = 150
+_UNHURRIED_CHUNK, _UNHURRIED_SECONDS = 20, 0.015
 
 
 class Batches(Managed):
@@ -60,19 +61,25 @@ class Batches(Managed):
         publish: bool = False,
         batch: int | None = None,
         afresh: bool = False,
+        watched: bool = False,
         progress: Progress | None = None,
     ) -> Report:
-        """With `afresh`, a row takes the place of its job instead of adding to it."""
+        """
+        afresh: a row takes the place of its job, instead of adding to it.
+        watched: it is a watched source's reading. That reopens the jobs which had left, and since
+            nobody waits for it, leaves the database to the chats most of the time.
+        """
         target = await self._target(batch or await self.begin(source, publish=publish))
-        target = replace(target, afresh=afresh)
+        target = replace(target, afresh=afresh, watched=watched)
         groups = await asyncio.to_thread(repeats.distinct, extraction.postings)
         done, total = 0, sum(map(len, groups.values()))
         outcomes: Counter[Outcome] = Counter()
         for part in _parts(groups, _SLICE):
             forms = await self._forms(target, part)
-            for chunk in _parts(part, CHUNK):
+            for chunk in _parts(part, _UNHURRIED_CHUNK if watched else CHUNK):
                 save = partial(saving.save, target=target, groups=chunk, forms=forms)
                 outcomes.update(await self._database.write(save))
+                await asyncio.sleep(_UNHURRIED_SECONDS if watched else 0)
             done += sum(map(len, part.values()))
             if progress:
                 await progress(extraction.rows * done // total, extraction.rows)

@@ -13,7 +13,8 @@ from agents.models.wire import ModelError
 from tools.browser.chromium import NoBrowser
 from tools.browser.pool import Browsers
 from tools.documents.document import Document, Unreadable
-from tools.documents.read import read_document
+from tools.documents.read import LIGHT_BYTES, read_document
+from tools.documents.worker_process import in_worker_process
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts
@@ -102,9 +103,7 @@ class Collector:
     async def _with_next_pages(self, download: Download, harvest: Harvest) -> Harvest:
         extraction, prose, visited = harvest.extraction, harvest.prose, {download.url}
         keys = await asyncio.to_thread(_keys, extraction)
-        while (
-            url := await asyncio.to_thread(next_page, download)
-        ) is not None and url not in visited:
+        while (url := await self._next_page(download)) is not None and url not in visited:
             if len(visited) >= (MAX_PROSE_PAGES if prose else MAX_PAGES):
                 self.reader.shortfalls.add("more_pages")
                 break
@@ -120,6 +119,10 @@ class Collector:
             keys |= found
             extraction, prose = extraction.followed_by(more.extraction), prose + more.prose
         return self._harvest(extraction, prose)
+
+    async def _next_page(self, page: Download) -> str | None:
+        light = len(page.content) <= LIGHT_BYTES or "html" not in page.media_type
+        return await in_worker_process(next_page, page, light=light, user=self.batches.user.id)
 
     async def _from_page(self, download: Download) -> Harvest:
         if not _has_scripts(download):

@@ -45,7 +45,8 @@ async def add(loaded: "Loaded", url: str, starter: bool, as_json: bool, **given:
     hours, publish = given["hours"], not given["drafts"]
     async with _opened(loaded) as (services, watches):
         if starter:
-            ids = await watches.add_new(starter_terms(url, publish=publish, hours=hours))
+            listed = starter_terms(url, publish=publish, hours=hours)
+            ids = await watches.add_new(listed, due=given["later"])
             click.echo(f"Added {len(ids)} sources. {UNTRIED}", err=True)
         else:
             terms = Terms(url, hours, publish, given["company"], given["experienced"] or None)

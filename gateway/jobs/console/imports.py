@@ -8,13 +8,13 @@ from sqlalchemy import Connection, select
 
 from agents.jobs.collect.actions import run_collect_task
 from gateway.console import PAGE_SIZE, Refusal, Request, not_found
+from gateway.jobs.console.columns import ROLES
 from gateway.jobs.console.stores import configured, public, uploaded
 from tools.conversation import Session, User
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.collecting.tasks import ACTIVE, Source, Tasks, end_abandoned, tasks
 from tools.jobs.keeping.decisions import Decisions
-from tools.jobs.normalise.posting import FIELDS
 from tools.jobs.normalise.written import written
 from tools.store.owned import Rows
 from tools.web.download import host_of
@@ -76,7 +76,7 @@ async def review(request: Request) -> web.Response:
         effect=await batches.effect_of_undoing(batch.id),
         jobs=await batches.jobs(batch.id, limit=PAGE_SIZE + 1, offset=request.offset),
         written=written,
-        fields=FIELDS,
+        roles=ROLES,
     )
 
 

@@ -132,7 +132,11 @@ async def test_the_table_of_sources_shows_readings_counts_and_trouble(bot, opera
             )
         await bot.idle()
         broken, sound = (await operator.get("/jobs/sources")).texts("tbody tr")
-        assert "Failed" in broken and "404" in broken and "2 2 new, 0 changed, 0 closed" in sound
+        assert (
+            "Failed" in broken
+            and "404" in broken
+            and "2 listed · 2 new, 0 changed, 0 closed" in sound
+        )
 
         page = await operator.post("/jobs/sources/starter", industry="教育")
         assert "Sources added: 5" in page.text and "has been tried live" in page.text

@@ -68,7 +68,7 @@ async def follow(
     digest = await asyncio.to_thread(_digest, extraction)
     if digest != watch.digest:
         saved_at = time.time()
-        report = await store.save(extraction, watch.url, publish=watch.publish)
+        report = await store.save(extraction, watch.url, publish=watch.publish, watched=True)
         await database.write(partial(_forget_old_listings, source=watch.url))
     elif harvest.coverage == "window":
         its = sightings.c.source == watch.url, sightings.c.seen_at >= saved_at

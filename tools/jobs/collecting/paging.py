@@ -2,21 +2,24 @@
 
 import re
 from contextlib import suppress
+from typing import TYPE_CHECKING
 from urllib.parse import urldefrag, urljoin, urlsplit
-
-from bs4 import BeautifulSoup, Tag
-from bs4.filter import SoupStrainer
 
 from tools.web.download import Download
 
+if TYPE_CHECKING:
+    from bs4 import Tag
+
 _NEXT = re.compile(r"\W{0,3}(?:下一?页|后一?页|下一頁|next(?: page)?)\W{0,3}", re.I)
 _ARROW = re.compile(r"[>›→]")
-_MENTION = re.compile(rb"next|\xe9\xa1\xb5|\xd2\xb3|&gt;</a|&rsaquo;|\xe2\x80\xba", re.I)  # 页
 
 
 def next_page(page: Download) -> str | None:
     """On the same site. An empty string if there is one that only a script can reach."""
-    if "html" not in page.media_type or not _MENTION.search(page.content):
+    from bs4 import BeautifulSoup
+    from bs4.filter import SoupStrainer
+
+    if "html" not in page.media_type:
         return None
     tags = BeautifulSoup(page.content, "lxml", parse_only=SoupStrainer(["a", "link"]))
     for tag in filter(_leads_on, tags.find_all(["a", "link"])):
@@ -30,7 +33,7 @@ def next_page(page: Download) -> str | None:
     return None
 
 
-def _leads_on(tag: Tag) -> bool:
+def _leads_on(tag: "Tag") -> bool:
     if "disabled" in str(tag.get("class")) or tag.has_attr("disabled"):
         return False
     names = (" ".join(tag.get_text().split()), str(tag.get("title")), str(tag.get("aria-label")))

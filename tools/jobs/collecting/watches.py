@@ -94,7 +94,7 @@ class Watches(Owned):
         """A known source gets the new terms. Unless it is `due`, the caller has it read."""
         terms.check()
         values = asdict(terms) | {"company": shortened(storable(terms.company).strip(), 100)}
-        values |= {"digest": "", "due_at": 0 if due else time.time() + LEASE_SECONDS}
+        values |= {"digest": "", "due_at": _due_at(due)}
 
         def put(connection: Connection) -> Watch:
             serialise(connection, "watches")  # two admins may add the same page
@@ -106,8 +106,8 @@ class Watches(Owned):
 
         return await self._database.write(put)
 
-    async def add_new(self, sources: Sequence[Terms]) -> list[int]:
-        """Those that are not watched yet, which are due at once."""
+    async def add_new(self, sources: Sequence[Terms], *, due: bool = True) -> list[int]:
+        """Those that are not watched yet."""
         for terms in sources:
             terms.check()
 
@@ -117,7 +117,7 @@ class Watches(Owned):
             new = {terms.url: asdict(terms) for terms in sources if terms.url not in known}
             _make_room(connection, len(new))
             if new:
-                connection.execute(watches.insert(), list(new.values()))
+                connection.execute(watches.insert().values(due_at=_due_at(due)), list(new.values()))
             return list(connection.scalars(select(watches.c.id).where(watches.c.url.in_(new))))
 
         return await self._database.write(put)
@@ -179,6 +179,10 @@ def tally(connection: Connection) -> Tally:
     counts = func.count(), func.count().filter(watches.c.checked_at.is_(None))
     sums = func.count().filter(IN_TROUBLE), func.coalesce(func.sum(watches.c.listed), 0)
     return Tally(*connection.execute(select(*counts, *sums).select_from(watches)).one())
+
+
+def _due_at(due: bool) -> float:
+    return 0 if due else time.time() + LEASE_SECONDS
 
 
 def _make_room(connection: Connection, count: int) -> None:

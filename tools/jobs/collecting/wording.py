@@ -17,6 +17,7 @@ from tools.text import shortened, spelled_date, spelled_day
 
 NAMED = 5
 
+_USES = FIELDS | texts.OTHER_USES
 _NAME_CHARS = 60
 _WARNINGS_SHOWN = 6
 
@@ -87,7 +88,7 @@ def counts(report: Report) -> str:
 
 def findings(report: Report) -> list[str]:
     """Which column became which field, and what looks wrong."""
-    used = (f"{use.label}→{FIELDS[use.field]}" for use in report.columns if use.field in FIELDS)
+    used = (f"{use.label}→{_USES[use.field]}" for use in report.columns if use.field in _USES)
     columns = shortened("，".join(dict.fromkeys(used)), 300)
     warnings = [texts.WARNING.format(each) for each in report.warnings[-_WARNINGS_SHOWN:]]
     return [texts.COLUMNS.format(columns), *warnings] if columns else warnings

@@ -25,6 +25,14 @@ class Site:
     values: Values
 
     @property
+    def tenant(self) -> str:
+        """What the link calls the employer."""
+        host: str = self.values.get("host", "")
+        return self.values.get("tenant") or (
+            host.split(".")[0] if self.feed.vendor in host else host
+        )
+
+    @property
     def is_for_the_experienced(self) -> bool:
         """Whoever gives such a link wants those jobs."""
         return self.feed is TENCENT or bool(_FOR_THE_EXPERIENCED.search(self.values["link"]))

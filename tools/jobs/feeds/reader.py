@@ -1,5 +1,6 @@
 """The one reader of all feeds."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -50,12 +51,18 @@ class FeedReader:
         self.complete = not (pages.gaps or feed.window)
         records = [each for each in pages.records.values() if each.is_open]
         if not experienced:
-            records = self._without(records, "is_for_the_experienced", texts.EXPERIENCED_LEFT)
-        if feed.worldwide:
-            records = self._without(records, "is_abroad", texts.ABROAD_LEFT)
+            kept = [each for each in records if not each.is_for_the_experienced]
+            self._left_out(len(records) - len(kept), texts.EXPERIENCED_LEFT)
+            records = kept
+        listed = len(records)
+        records = await asyncio.to_thread(_in_china, records) if feed.worldwide else records
+        abroad = listed - len(records)
         if feed.detail:
             stored = await known([each.identity for each in records])
             records = await self._detailed(records, stored, client, feed.detail)
+            # Of a job in several places, only the detail names them.
+            records = await asyncio.to_thread(_in_china, records) if feed.worldwide else records
+        self._left_out(abroad, texts.ABROAD_LEFT)
         postings = await self._postings([each for each in records if "title" in each.texts], site)
         talks = await self._talks(site, client)
         return Extraction(postings, warnings=self._warnings, talks=talks)
@@ -74,11 +81,9 @@ class FeedReader:
             postings, rejected, warnings=list(doubts.of_postings(postings, self.today))
         )
 
-    def _without(self, records: list[Record], flaw: str, warning: str) -> list[Record]:
-        kept = [each for each in records if not getattr(each, flaw)]
-        if len(kept) < len(records):
-            self._warnings.append(warning.format(count=len(records) - len(kept)))
-        return kept
+    def _left_out(self, count: int, warning: str) -> None:
+        if count:
+            self._warnings.append(warning.format(count=count))
 
     async def _detailed(
         self, records: list[Record], stored: set[str], client: Client, detail: Detail
@@ -95,24 +100,19 @@ class FeedReader:
                 more = texts_in(detail.fields, answer)
                 failed, in_a_row = failed + (not more), 0 if more else in_a_row + 1
                 done.append(replace(record, texts={**record.texts, **more}))
-        counts = {texts.DETAILS_FAILED: failed, texts.DETAILS_LATER: len(new[MAX_DETAILS:])}
-        self._warnings += (text.format(count=count) for text, count in counts.items() if count)
+        self._left_out(failed, texts.DETAILS_FAILED)
+        self._left_out(len(new[MAX_DETAILS:]), texts.DETAILS_LATER)
         return done
 
     async def _postings(self, records: list[Record], site: Site) -> list[Posting]:
         link = site.values.get("link", "")
         company = self.company or site.feed.company or starter.employer_at(link)
-        fallback = site.values.get("tenant") or site.values.get("host", "").split(".zhiye.")[0]
-        fallback = fallback.split(".jobs.")[0]
-        if (
-            fallback
-            and not company
-            and any(not r.texts.keys() & {"company", "unit"} for r in records)
-        ):
-            self._warnings.append(texts.NAMED_BY_LINK.format(name=fallback))
+        nameless = any(not each.texts.keys() & {"company", "unit"} for each in records)
+        if site.tenant and nameless and not company:
+            self._warnings.append(texts.NAMED_BY_LINK.format(name=site.tenant))
         bare = [replace(each, values={}) for each in records]
         light = len(records) <= _LIGHT_RECORDS
-        arguments = bare, company, fallback, self.today
+        arguments = bare, company, site.tenant, self.today
         return await in_worker_process(postings_of, *arguments, light=light, user=self.user)
 
     async def _talks(self, site: Site, client: Client) -> list[Talk] | None:
@@ -147,6 +147,10 @@ async def _lists(site: Site, client: Client, experienced: bool) -> list[Values]:
     if callable(lists):
         lists = await lists(site.values, partial(client.ask, values=site.values))
     return [{**site.values, **each} for each in lists if experienced or not each.get("experienced")]
+
+
+def _in_china(records: list[Record]) -> list[Record]:
+    return [each for each in records if not each.is_abroad]
 
 
 def _fault(record: Record) -> str:

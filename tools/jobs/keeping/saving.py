@@ -36,6 +36,7 @@ class Target:
     source: str
     today: date
     afresh: bool = False  # the rows were misread before, so nothing of that reading is kept
+    watched: bool = False
 
     def sees(self) -> Condition:
         listed = PUBLIC & jobs.c.status.not_in(UNLISTED)
@@ -106,8 +107,7 @@ class _Chunk:
         if job.status == "discarded":
             self.outcomes["kept_out"] += 1
             return
-        if job.withdrawn and not (posting.withdrawn or job.private or self.target.owner):
-            job = presence.reopened_if_back(self.connection, job, self.target.today)
+        job = self._reopened(job, posting)
         news, change = self._news(posting, job), self._changes.get(job.id)
         if change and (news is None or self.target.state == "published"):
             writing.delete(self.connection, [change.id])
@@ -121,6 +121,12 @@ class _Chunk:
             self.outcomes["created"] += 1
         else:
             self._propose(_New(key, news, self._form(news), job.id), posting, change)
+
+    def _reopened(self, job: Job, posting: Posting) -> Job:
+        """An old file that lists a job says less than the source that has since dropped it."""
+        if job.withdrawn and self.target.watched and not posting.withdrawn:
+            return presence.reopened_if_back(self.connection, job, self.target.today)
+        return job
 
     def _propose(self, new: _New, posting: Posting, change: Job | None) -> None:
         """A public job has at most one draft of a change."""
@@ -159,7 +165,7 @@ class _Chunk:
         twins = presence.twins(self.connection, self.target.source, asked, self.target.sees())
         for place, new in enumerate(strangers):
             if job := twins.get(place):
-                self._note(new.key, new.posting, job)
+                self._note(new.key, new.posting, self._reopened(job, new.posting))
                 self.outcomes["kept_out" if job.status == "discarded" else "duplicate"] += 1
             else:
                 self._new.append(new)

@@ -190,6 +190,13 @@ async def test_a_draft_whose_row_has_left_is_closed_and_opens_only_if_it_returns
     assert await she.titles("closed") == []
 
 
+async def test_last_weeks_file_does_not_reopen_what_has_left_its_source(she):
+    await she.watches("甲", "乙")
+    await she.watches("乙")
+    await she.imports("甲", "乙", publish=True)
+    assert await she.titles() == ["乙"]
+
+
 async def test_publishing_a_change_does_not_reopen_a_job_that_has_left(she):
     await she.batches.publish((await she.watches("甲", "乙", publish=False)).report.batch)
     change = await she.watches("甲 9K", "乙")

@@ -130,6 +130,9 @@ async def test_one_job_from_two_sources_is_shown_once_until_both_drop_it(operato
     await operator.read(2)
     assert await operator.titles("closed") == ["测试工程师(J10001)"]
 
+    theirs.posts.append(Post(7, "测试工程师"))
+    assert ((await operator.read(2)).created, await operator.titles("closed")) == (0, [])
+
 
 async def test_no_recruiters_contact_is_stored(operator, feeds):
     text = "联系人：李老师，电话 138-0013-8000，微信：lihr_2027，邮箱 li.hr@qq.com。月薪13000元"

@@ -9,6 +9,7 @@ from tools.jobs.offline.search import export_plainly, keyword_search, not_done
 from tools.jobs.offline.subscriptions import subscribe_plainly
 from tools.jobs.offline.tracker import answer_plainly
 from tools.jobs.profile.describing import describe_profile
+from tools.jobs.talks.tools import talks_plainly
 from tools.jobs.tracker.reviewing import describe_applications
 from tools.reply import as_reply
 
@@ -32,7 +33,7 @@ def plain_answer(*own: Responder) -> Responder:
         # A file is for the agent that it was sent to, and a group's search stays in the group.
         is_open = not (ctx.session.is_group or ctx.message.attachments)
         private = (answer_plainly, answer_from_profile) if is_open else ()
-        exact = export_plainly, subscribe_plainly
+        exact = export_plainly, subscribe_plainly, talks_plainly
         try:
             for responder in dict.fromkeys([*exact, *own, *private, keyword_search]):
                 if said := await responder(ctx):

@@ -44,6 +44,7 @@ async def job_list(
 
 def job_choices(job: Job) -> list[Choice]:
     commands = {texts.SAVE: "save", texts.APPLIED: "applied", texts.GAPS: "gaps"}
+    commands |= {} if job.private else {texts.REPORT: "report"}
     return [Choice(label, f"/{name} {handle(job.id)}") for label, name in commands.items()]
 
 

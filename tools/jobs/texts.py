@@ -17,7 +17,7 @@ NO_SUCH_JOB = "岗位库里没有 {}，可能已经删除了。"
 NO_REFERENCE = "请写列表里的序号（如 2）或编号（如 #123）。"
 
 DETAILS = "详情{}"
-SAVE, APPLIED, GAPS = "收藏", "已投递", "看差距"
+SAVE, APPLIED, GAPS, REPORT = "收藏", "已投递", "看差距", "举报"
 
 PERIODS = {"hour": "元/时", "day": "元/天", "month": "元/月", "year": "元/年"}
 NATIONWIDE = "全国"
@@ -38,5 +38,6 @@ CODE = "职位代码 {}"
 
 COMMANDS = (
     "用户可发：/jobs /subscribe /profile /resume /recommend /interview /applications /today "
-    "/undo /link（绑定别的平台）/export（导出数据）/forget（删除数据）/timezone /help"
+    "/talks（宣讲会）/report（举报岗位）/undo "
+    "/link（绑定别的平台）/export（导出数据）/forget（删除数据）/timezone /help"
 )

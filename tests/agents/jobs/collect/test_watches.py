@@ -12,6 +12,8 @@ from tests.fakes.site import status
 from tools.jobs.collecting.summary import expire, summarise
 from tools.jobs.collecting.watches import watches
 from tools.jobs.tables import jobs
+from tools.jobs.talks.store import keep
+from tools.jobs.talks.talk import Talk
 from tools.store.timers import timers
 
 
@@ -157,7 +159,7 @@ async def test_a_student_asks_what_is_on_this_week_and_is_reminded(make_bot, clo
         del school.talks[1]
         await after(boss, "/watch check 1")
 
-    week = await lin.say("/talks 本周")
+    week = await lin.say("这周有什么宣讲会？")
     assert "有 1 场" in week.text and "14:30–17:00 宣讲会｜星澜能源" in week.text
     assert "12:30" in (await lin.tap("提醒 #1")).text
     assert "秋季双选会" in (await lin.say("/talks 下周")).text
@@ -165,3 +167,29 @@ async def test_a_student_asks_what_is_on_this_week_and_is_reminded(make_bot, clo
     clock.shift(timedelta(hours=26, minutes=11))
     await bot.idle()
     assert "星澜能源" in lin.texts[-1] and "明德楼201" in lin.texts[-1]
+
+
+async def test_the_model_lists_talks_and_reports_a_job_in_one_call_each(bot, model, page, clock):
+    await after(bot.user("boss"), f"/watch {page(table('后端'))} publish")
+    talk = Talk("t", "宣讲会", "星澜能源", date(2026, 10, 20), None, None, "", "电气类", "")
+    await bot.database.write(lambda connection: keep(connection, "a", [talk], date(2026, 10, 1)))
+    lin = bot.user("lin")
+    await lin.say("/job #1")
+    assert "有什么问题" in (await lin.tap("举报")).text
+    talks(model, calls("campus_talks", keywords=["电气"]), calls("report_job", kind="closed"))
+
+    listed, reported = [await lin.say(text, to="jobs") for text in ("有宣讲会吗", "这个下架了")]
+
+    assert "星澜能源" in listed.text and "已举报“星澜科技 后端”" in reported.text
+    assert listed.model_calls == reported.model_calls == 1
+
+
+async def test_a_careers_link_pasted_in_chat_is_read_from_its_feed_with_no_model(make_bot):
+    bot = await make_bot(models={})
+    async with FakeFeeds() as feeds:
+        lead_to(bot.gateway.services, feeds.port)
+        feeds.serve("beisen", [Post(1), Post(2), Post(3)])
+
+        told = await after(bot.user("lin"), "https://unitree.zhiye.com/campus/jobs")
+
+    assert "新增 3" in told and "1. 宇树科技 · 岗位1" in told

@@ -40,6 +40,8 @@ async def human(ctx: ToolContext, question: str) -> Reply:
 
 async def to_a_person(ctx: ToolContext, text: str) -> Reply | str:
     """Once a person has joined in, nothing is said between them."""
+    if not (text or ctx.message.attachments):  # such as a sticker
+        return texts.SAY_THE_QUESTION.strip()
     _, is_joined = await _pass_on(ctx, text)
     return "" if is_joined else Reply(texts.ADDED, [help_desk.way_back()])
 

@@ -62,6 +62,14 @@ async def test_she_is_told_and_answers_and_the_bot_does_not_talk_over_her(bot, t
     assert (await lin.say("谢谢")).text == "echo 谢谢"
 
 
+async def test_a_picture_reaches_her_though_no_model_can_see_it(bot, teacher, lin):
+    await lin.say(files={"单号.png": b"1"}, kind="image")
+    assert (await lin.say(unsupported="sticker")).text == texts.SAY_THE_QUESTION
+    await bot.idle()
+
+    assert "[图片]" in teacher.texts[-1]
+
+
 async def test_with_no_question_she_gets_the_last_message_and_never_in_the_group(bot, teacher):
     await bot.user("zhou").say("补贴怎么领")
 

@@ -13,12 +13,12 @@ from agents import Agent
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.people.transcript import transcript
+from gateway.testing import until
+from gateway.testing.model import calls, delta, says
 from gateway.testing.platform import serial
 from tests.chaos.deployment import Deployment
 from tests.chaos.ledger import LedgerModel, entries
 from tests.console import Visitor
-from tests.fakes.model import calls, delta, says
-from tests.support import until
 from tools import ToolContext, tool
 from tools.store.files import Files
 

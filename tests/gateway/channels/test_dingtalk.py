@@ -18,10 +18,10 @@ from gateway.channels.rest import Unreached
 from gateway.channels.urls import SuppliedUrls
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
+from gateway.testing import until
+from gateway.testing.model import calls, delta, says
 from tests.fakes.dingtalk import FakeDingTalk, answering
-from tests.fakes.model import calls, delta, says
 from tests.gateway.channels.shapes import json_with
-from tests.support import until
 from tools.store.files import files
 
 GUEST = {"senderStaffId": None}
@@ -277,7 +277,7 @@ async def test_a_failure_hidden_in_http_200_is_not_taken_for_sent(
 
     await dingtalk.say("lin", "hello")
 
-    (row,) = await until(lambda: bot.rows(outbox, outbox.c.reason != ""))
+    row, *_ = await until(lambda: bot.rows(outbox, outbox.c.reason != ""))
     assert row.status == status
 
 

@@ -19,12 +19,12 @@ from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.messages import Address, Blob, Outgoing
 from gateway.people.identity import sessions
+from gateway.testing import until
+from gateway.testing.model import calls, says
 from tests.fakes.feishu import FakeFeishu, mention, message
 from tests.fakes.feishu_api import BOT_ID, refusing
-from tests.fakes.model import calls, says
 from tests.gateway.channels.shapes import json_with
 from tests.program import CHECKOUT
-from tests.support import until
 from tools.conversation import Attachment
 from tools.store.database import StoreUnavailable
 from tools.store.files import files

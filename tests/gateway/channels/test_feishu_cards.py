@@ -8,10 +8,10 @@ from agents import Agent
 from gateway.channels import rest, texts
 from gateway.channels.feishu import cards
 from gateway.engine import delivery, dispatcher
+from gateway.testing import until
+from gateway.testing.model import delta, says
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.feishu_api import refusing
-from tests.fakes.model import delta, says
-from tests.support import until
 from tools import Choice, Reply, ToolContext, tool
 
 MAKE = "POST /open-apis/cardkit/v1/cards"

@@ -13,6 +13,7 @@ from gateway.channels.feishu.api import checked
 from gateway.channels.feishu.content import read_content
 from gateway.channels.port import Port
 from gateway.channels.rest import Answer
+from gateway.doctor import examination
 from gateway.engine.outbox import outbox
 from gateway.testing import calls, says, until
 from gateway.testing.contract.choices import offer
@@ -22,6 +23,7 @@ from tests.fakes.feishu_api import refusing
 from tests.gateway.delivery import push
 from tools.store.files import files
 
+CLERK = "gateway.testing.contract.clerk:clerk"
 SEND = "POST /open-apis/im/v1/messages"
 
 
@@ -94,6 +96,21 @@ async def test_a_file_that_may_not_be_uploaded_goes_as_a_link(bot, feishu, model
     await feishu.say("lin", "export")
 
     await feishu.answer("lin", "/files/")
+
+
+async def test_doctor_names_what_keeps_a_connected_bot_mute(bot, feishu, tmp_path, monkeypatch):
+    monkeypatch.setattr(examination, "find_spec", lambda _: None)
+    feishu.intercept(SEND, refusing(230013), times=3)
+    for text in "abc":
+        await feishu.say("lin", text)
+    await until(lambda: bot.gateway.channels["feishu"].port.health.refusals)
+    config = {"database": bot.config.database, "channels": [feishu.settings], "agents": [CLERK]}
+    (tmp_path / "c.yaml").write_text(json.dumps(config))
+
+    found = {each.check: each async for each in examination.examine(tmp_path / "c.yaml")}
+
+    assert found["channel feishu"].status == "failed"
+    assert "outside the app's availability" in found["channel feishu"].detail
 
 
 @pytest.mark.parametrize("code", [11020, 11232, 11233, 11247, 99991402, 1000004, 55001, 200810])

@@ -6,8 +6,8 @@ from aiohttp import web
 
 from gateway.channels.base import RetryLater, Unreadable
 from gateway.channels.urls import ForbiddenUrl, SuppliedUrls
+from gateway.testing.server import FakeServer
 from tests.fakes.proxy import FakeProxy
-from tests.fakes.server import FakeServer
 from tools.web.guard import Guard
 
 

@@ -10,10 +10,10 @@ from gateway.console import health, wechat
 from gateway.engine.console_tables import health_reports
 from gateway.people.codes import codes
 from gateway.setup.config_file import Loaded
+from gateway.testing import until
 from tests.console import MARKUP, browsing
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.ilink import FakeILink
-from tests.support import until
 
 SHOW = "Show the QR code"
 

@@ -14,8 +14,8 @@ from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.testing import until
 from gateway.testing.contract.clerk import clerk
+from gateway.testing.model import calls, delta, says
 from tests.console import MARKUP, browsing
-from tests.fakes.model import calls, delta, says
 from tools import ToolContext, tool
 from tools.store.files import MAX_FILE_BYTES, Files, files
 

@@ -20,7 +20,7 @@ PUBLIC = {
     "GET /readyz",
     "GET /metrics",
     "GET /files/{code}",  # the code is the right
-    "GET /calendar/{code}.ics",  # the code is the right
+    "GET /calendar/{key}.ics",  # the key is the right
     "* /mcp",  # it has its own bearer token
     "GET /console",
     "GET /console/",

@@ -11,9 +11,9 @@ from gateway.console.turn_search import OUTCOMES, Search, find_turns
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.people.identity import update_user
+from gateway.testing import until
+from gateway.testing.model import calls, fails, says
 from tests.console import MARKUP
-from tests.fakes.model import calls, fails, says
-from tests.support import until
 from tools import ToolError, tool
 
 

@@ -11,11 +11,11 @@ from gateway.channels.base import RetryLater, Undeliverable, Window, WindowClose
 from gateway.engine import attempts
 from gateway.engine.outbox import outbox, send_again, update
 from gateway.people.identity import sessions
+from gateway.testing import until
+from gateway.testing.channel import fake_channel
 from gateway.testing.contract.clerk import clerk
-from tests.fakes.channel import fake_channel
-from tests.fakes.model import calls, says
+from gateway.testing.model import calls, says
 from tests.gateway.delivery import fall_silent, push, statuses
-from tests.support import until
 
 WINDOW = Window(sends=5, seconds=3600, reserve=1)
 LATE = re.compile(texts.LATE.format(when=".+?"))

@@ -4,8 +4,8 @@ import gzip
 import pytest
 from aiohttp import web
 
+from gateway.testing import until
 from tests.fakes.site import SiteGuard, redirect, status
-from tests.support import until
 from tools.errors import ToolError
 from tools.store.files import MAX_FILE_BYTES
 from tools.web import fetcher as module

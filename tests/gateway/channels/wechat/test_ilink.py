@@ -19,12 +19,12 @@ from gateway.channels.wechat.ilink import channel, polling
 from gateway.channels.wechat.ilink.accounts import Account
 from gateway.channels.wechat.ilink.inbound import messages_in
 from gateway.channels.wechat.ilink.settings import ILinkSettings
+from gateway.testing import until
+from gateway.testing.model import calls, says
 from tests.fakes.ilink import MAX_CHARS, REFUSED, FakeILink, number_of
-from tests.fakes.model import calls, says
 from tests.fakes.wechat_crypto import seal_file, unseal_file
 from tests.gateway.channels.shapes import json_objects
 from tests.gateway.delivery import push, statuses
-from tests.support import until
 from tools.store.files import files
 
 

@@ -12,9 +12,9 @@ from gateway.channels.wechat.ilink.accounts import Account
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.people.identity import sessions
+from gateway.testing import until
 from tests.fakes.ilink import FakeILink
 from tests.program import run_jobgate
-from tests.support import until
 
 
 @pytest.fixture

@@ -18,10 +18,10 @@ from gateway.channels.wechat.mp.settings import OfficialAccountSettings
 from gateway.channels.wechat.texts import MORE, STILL_THINKING
 from gateway.engine.inbox import inbox
 from gateway.people.identity import sessions
-from tests.fakes.model import calls, says
+from gateway.testing import until
+from gateway.testing.model import calls, says
 from tests.fakes.official_account import AES_KEY, FakeOfficialAccount, from_xml, to_xml
 from tests.gateway.delivery import push, statuses
-from tests.support import until
 from tools.store.files import files
 
 PAGES = [letter * 1800 for letter in "abc"]

@@ -17,11 +17,11 @@ from gateway.channels.wechat.wecom import channel, connection, link
 from gateway.channels.wechat.wecom.inbound import Callback, incoming, without_mention
 from gateway.channels.wechat.wecom.settings import WeComSettings
 from gateway.messages import Address, Blob, Outgoing
-from tests.fakes.model import calls, delta, says
+from gateway.testing import until
+from gateway.testing.model import calls, delta, says
 from tests.fakes.wecom import FakeWeCom
 from tests.gateway.channels.shapes import json_objects
 from tests.gateway.delivery import push, statuses
-from tests.support import until
 from tools import Choice
 from tools.store.files import files
 

@@ -15,6 +15,7 @@ from bench import (
     fairness,
     importing,
     job_turns,
+    knowledge,
     report,
     scaling,
     search,
@@ -47,6 +48,7 @@ SCENARIOS = DEFAULT | {
     "search-postgres": (search.on_postgres, Plan(turns=20, size=100_000)),
     "search-wait": (search_wait.search_wait, Plan(users=5, delay=0.6)),
     "import": (importing.importing, Plan(size=50_000)),
+    "knowledge": (knowledge.knowledge, Plan(turns=3, size=5000)),
     "long-pdfs": (importing.long_pdfs, Plan(size=190)),
     "sources": (sources.sources, Plan(users=300, size=100_000)),
 }

@@ -9,6 +9,7 @@ import random
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from itertools import cycle
 
 from aiohttp import web
 
@@ -78,13 +79,14 @@ async def tenants(each: int) -> AsyncIterator[list[str]]:
 
 
 async def sources(plan: Plan) -> Cases:
-    """--users feeds with --size jobs in all are read, while one user searches."""
+    """--users feeds with --size jobs in all are read, while users search in turn."""
     bot, each = Collecting(), -(-plan.size // plan.users)
+    users = cycle(f"u{number}" for number in range(20))  # since each chat is paced
     async with tenants(each) as origins, staged(bot) as stage:
         await stage.warm_up(SEARCH)
         async with stage.measured() as quiet:
             for _ in range(20):
-                await stage.converse("lin", SEARCH)
+                await stage.converse(next(users), SEARCH)
                 await asyncio.sleep(0.2)
         links = (f"{origins[n % len(origins)]}/t{n}" for n in range(plan.users))
         terms = [Terms(link, publish=True, company=f"示例{n}号") for n, link in enumerate(links)]
@@ -93,8 +95,8 @@ async def sources(plan: Plan) -> Cases:
             watches, began = as_operator(Watches, database, ZONE), time.monotonic()
             await watches.add_new(terms)
             while (tally := await watches.tally()).unread:
-                await stage.converse("lin", SEARCH)
-                await asyncio.sleep(0.5)
+                await stage.converse(next(users), SEARCH)
+                await asyncio.sleep(0.2)
             seconds = time.monotonic() - began
     if tally.troubled:
         raise Failed(f"{tally.troubled} sources could not be read")

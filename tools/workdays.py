@@ -1,6 +1,7 @@
 """Mainland China's working days and public holidays, which are announced a year at a time."""
 
-from datetime import date, timedelta
+import asyncio
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -38,8 +39,13 @@ def festival(name: str, year: int) -> date:
     return min(day for day in calendar if name in calendar.get_list(day))
 
 
+async def preload(_: object) -> None:
+    """A pack's chore. It loads the calendar in a thread, so that no user's turn waits for it."""
+    await asyncio.to_thread(is_workday, datetime.now(UTC).date())
+
+
 @cache
 def _calendar(year: int) -> "HolidayBase":
-    from holidays import country_holidays  # slow to import, and most gateways never need it
+    from holidays import country_holidays  # slow to import, and many bots never need it
 
     return country_holidays("CN", years=year, expand=False, language="zh_CN")

@@ -188,6 +188,7 @@ def test_a_time_is_read_as_people_mean_it(row):
     每5分钟 | 每小时
     推迟一小时 | 原来的时间
     11月5日到11月3日 | 早于
+    2026-12-29 15:00-08:00 | 早于
     前 | 没有说时间
 """)
 def test_a_time_that_is_unclear_or_past_is_refused_with_the_cause(row):
@@ -205,6 +206,7 @@ def test_a_time_that_is_unclear_or_past_is_refused_with_the_cause(row):
     周五下午三点 | 往后顺延一天 | 10月17日（周六）15:00
     周五下午三点 | 提前1天 | 10月15日（周四）15:00
     周五下午三点 | 挪到第二天同一时间 | 10月17日（周六）15:00
+    周五下午三点 | 挪到下一个工作日 | 10月19日（周一）15:00
     周五 19:00-21:00 | 次日 | 10月17日（周六）19:00–21:00
     周五下午三点 | 前一天上午十点 | 10月15日（周四）10:00
     周五下午三点 | 下周同一时间 | 10月23日（周五）15:00
@@ -325,6 +327,9 @@ def test_a_time_is_found_within_a_sentence():
     assert split_time("每周五一起复盘") == ("每周五", "一起复盘")
     assert split_time("明天9点 前台取件") == ("明天9点", " 前台取件")
     assert split_time("六点晚饭") == ("六点", "晚饭")
+    assert split_time("明天9点 3号楼集合") == ("明天9点", " 3号楼集合")
+    assert split_time("PT30M 喝水") == ("PT30M", " 喝水")
+    assert split_time("2026-W53-2T15:00 一面") == ("2026-W53-2T15:00", " 一面")
     assert split_time("记得交三方") is None
     assert split_time("早一点出门") is None
 

@@ -97,7 +97,7 @@ def _grammar() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], Fields]]
         r"([0-9]{1,2})[-/.]([0-9]{1,2})(?![0-9点时:])[日号]?": _numbers("month", "day"),
         r"([0-9]{2})?([0-9]{2})\s*年": lambda m: {"year": int((m[1] or "20") + m[2])},
         rf"({_N})\s*月(?:\s*({_N})(?![0-9点时:十]|{_ROUND})\s*[日号]?)?": _numbers("month", "day"),
-        rf"({_N})\s*[日号]": _numbers("day"),
+        rf"({_N})\s*[日号](?![楼线门馆厅])": _numbers("day"),
         "年[底末]": lambda _: {"month": 12, "day": LAST},
         r"月?(?:底|最后一天)|月末": lambda _: {"day": LAST},
         r"([去今明])年(底)?": _near_year,

@@ -66,6 +66,10 @@ PERIODS = {
 }
 _LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # unlike `lower`, it keeps the length
 _OCCASION = re.compile("(?:[一二三四五终]|hr)面(?![试谈])|面试|笔试|测评")  # copied with its time
+# An RRULE, or an ISO 8601 duration, repetition or time.
+_STANDARD = re.compile(
+    r" *(\S{0,99}(?i:FREQ=)\S+|(?:PT?\d+[WDHM]|R\d*/|\d{4}[-W\d]{3,6}T\d)[!-~]*)"
+)
 _OF_BOTH_ENDS = ("utc_offset", "deadline")  # as in 9:00-10:00（北京时间）
 
 
@@ -97,6 +101,8 @@ def parse(text: str) -> tuple[Phrase, Phrase | None]:
 def split_time(sentence: str) -> tuple[str, str] | None:
     """The first time that a sentence mentions, and the sentence without it."""
     sentence = unicodedata.normalize("NFKC", sentence)
+    if written := _STANDARD.match(sentence):
+        return written[1], sentence[written.end() :]
     head, start = sentence[: 2 * MAX_CHARS].translate(_LOWER), 0
     while start < min(len(head), MAX_CHARS):
         run = list(words_in(head, start))

@@ -158,7 +158,7 @@ def _days(phrase: Phrase, now: datetime, moving: When | None) -> list[date]:
     if phrase.tomorrow and phrase.day is None and now.hour < _STILL_LAST_NIGHT:
         both = {"today": spelled_date(today), "tomorrow": spelled_date(today + _DAY)}
         raise ToolError(texts.WHICH_TOMORROW.format(**both))
-    if moving and phrase.days_after is not None:
+    if moving and (phrase.days_after is not None or phrase.workdays_on == 1):
         return days_meant(phrase, moving.start.date())
     if moving and phrase.same_time and phrase.weeks_on and not (phrase.weekdays or phrase.day):
         return [moving.start.date() + timedelta(weeks=phrase.weeks_on)]  # 下周同一时间
@@ -185,9 +185,12 @@ def _end(phrase: Phrase, until: Phrase, start: datetime, now: datetime) -> datet
             # 晚7:00-9:00 and 晚上11点到1点 end when the clock's hands next stand there.
             others = (end + step for end in ends for step in (-_HALF_DAY, _HALF_DAY))
             ends += [end for end in others if end.date() in days and end - start < _HALF_DAY]
-    if max(ends) <= start:
+    end = min((each for each in ends if each > start), default=None)
+    # 22:00-02:00 runs overnight, but 15:00-08:00 is a slip, or a time and its offset.
+    ends_in_morning = until.digital and not until.names_day and 0 < (until.hour or 0) <= 12
+    if end is None or (ends_in_morning and end.date() > day and start.hour not in PERIODS["晚"]):
         raise ToolError(texts.ENDS_FIRST)
-    return min(end for end in ends if end > start)
+    return end
 
 
 def _repeating(

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import takewhile
 
 from tools.jobs.profile.skills import SKILLS, proof_of, skills_in
 
@@ -12,6 +14,9 @@ _END = re.compile(r"福利|薪资待遇|我们提供|工作地[点址]|投递方
 _IS_DEMAND = re.compile(
     "熟悉|熟练|掌握|了解|精通|具备|具有|持有|经验|能力|优先|专业|[年及]以上|要求"
 )
+_NO_DEMAND = re.compile(
+    "^(?:不要求|不需要|无需)|(?:适合|帮)我(?!们)"
+)  # or the question sent with it
 _SENTENCE_END = re.compile(r"[\n；;。]|(?<![\d.a-zA-Z])\d{1,2}[、.．)）](?!\d)")
 _CLAUSE_END = re.compile(r"，(?!如|至少)|, *(?=[\u4e00-\u9fff])")
 _AND = re.compile(r"和|以及|及(?!以)|并且?|\band\b")
@@ -37,7 +42,8 @@ def demands(description: str) -> list[str]:
         if heading or _IS_DEMAND.search(sentence) or skills_in(sentence)
         for clause in _CLAUSE_END.split(sentence)
     )
-    return list(dict.fromkeys(each for each in clauses if len(each) > 3 or skills_in(each)))
+    asked = (each for each in clauses if not _NO_DEMAND.search(each))
+    return list(dict.fromkeys(each for each in asked if len(each) > 3 or skills_in(each)))
 
 
 def needs_of(clause: str) -> Iterator[list[str]]:
@@ -49,7 +55,7 @@ def needs_of(clause: str) -> Iterator[list[str]]:
             continue
         # Redis is no 消息队列, so Redis、Kafka等消息队列 asks for two things.
         kind = skills_in(part.partition("等")[2])[:1]
-        apart = [item for item in items[:-1] if kind and _is_no(kind[0], item)]
+        apart = list(takewhile(partial(_is_no, kind[0]), items[:-1])) if kind else []
         yield from ([item] for item in apart)
         yield [
             each

@@ -12,10 +12,11 @@ from tools import ToolError
 from tools.jobs.job import DEGREES, Degree
 from tools.jobs.normalise import terms
 from tools.jobs.profile.facts import LISTS, value_of
-from tools.jobs.profile.skills import skills_in
+from tools.jobs.profile.skills import skills_held, skills_in
 from tools.jobs.profile.store import Profile
 from tools.jobs.profile.texts import NAMES
 from tools.jobs.profile.updating import checked, with_facts
+from tools.jobs.resume.layout import PERIOD
 from tools.jobs.resume.quotes import Quotable
 from tools.text import NUMERALS
 
@@ -40,11 +41,16 @@ def borne_out(claims: Iterable[Claim], text: str, now: datetime) -> tuple[Profil
     """The facts that hold, and the values of the other claims."""
     source, is_chinese = Quotable(text), not _NOT_CHINESE.search(text)
     profile, unfounded = Profile(), []
+    unheld = {*skills_in(text)} - {*skills_held(text)}
+    endings = PERIOD.sub(lambda period: period[0][4:], text)  # the years that begin one are gone
     for claim in [each for each in claims if each.name in NAMES and each.value][:MAX_CLAIMS]:
         try:
             value = checked(claim.name, value_of(claim.name, [claim.value]), now)
             quote = source.find(claim.quote or claim.value)
-            if quote is None or not _supports(quote, claim, value, is_chinese):
+            is_misread = (claim.name == "skills" and unheld & {*skills_in(claim.value)}) or (
+                claim.name == "year" and not _has_figure(endings, "year", value)
+            )
+            if quote is None or is_misread or not _supports(quote, claim, value, is_chinese):
                 unfounded.append(claim.value)
                 continue
             earlier = getattr(profile, claim.name)
@@ -93,5 +99,7 @@ def _has_figure(quote: str, field: str, value: float) -> bool:
     figures = {float(figure) for figure in re.findall(r"\d{1,9}(?:\.\d{1,3})?", quote)}
     if field in ("year", "birth_year"):  # 2027.06 and 27届
         return bool({int(figure) for figure in figures} & {value, value % 100})
+    if field in ("years_worked", "service_years") and not re.search("年|y(?:ea)?r", quote, re.I):
+        return False
     figures |= {NUMERALS.index(c) + 1 for c in quote.replace("两", "二") if c in NUMERALS}
     return any(figure * unit == value for figure in figures for unit in (1, 1000, 10_000))

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from tools.jobs.finding.criteria import SYNONYMS, kind_of
-from tools.jobs.profile.skills import SKILLS, proof_of, skills_in
+from tools.jobs.profile.skills import SKILLS, proof_of, skills_held, skills_in
 from tools.jobs.vocabulary import folded
+from tools.text import NUMERALS
 
 _LIST_MARK = re.compile(r"^\W{0,6}\d{1,2}(?:[、)]|\.(?!\d))", re.M)
 _DATE = re.compile(r"(?<!\d)(20\d\d)[./](\d\d?)(?!\d)")
@@ -15,6 +16,7 @@ _FIGURE_IN_WORDS = re.compile(
     r"[数上近]?[十百千]?[万亿]级?|[数上近][十百千]|翻[倍番]|一半|百分之[一二两三四五六七八九十百]+"
     r"|[二两三四五六七八九十百千]{1,6}(?:倍|成(?!员)|人|名|年|个月)"
 )
+_COUNT = re.compile(rf"(?<![\d.{NUMERALS}第])(\d+|[{NUMERALS[1:]}]) ?([家份篇场次项张条])")
 _LATIN_WORD = re.compile(r"[a-z][a-z\d]*[+#]*")
 _NAME = re.compile(
     r"[\u4e00-\u9fff]{2}(?:科技|集团|大学|学院|银行|证券|实验室|研究院|有限公司|医院|中学|小学|事务所|大赛|竞赛)|(?<=《)[^》]+"
@@ -35,9 +37,12 @@ def inventions(rewrite: str, deeds: str, background: str = "", addressee: str = 
     new, old, told = folded(rewrite), folded(deeds), folded(f"{deeds}\n{background}")
     named = f"{told}\n{folded(addressee)}"
     figures, employers = {*_figures(old)}, SYNONYMS.found_in(named)
-    skills = (*skills_in(told), *skills_in(_unbroken(told)))
+    mentioned = (*skills_in(told), *skills_in(_unbroken(told)))
+    held = (*skills_held(told), *{*mentioned} - {*skills_in(told)})
     found = [figure for figure in _figures(_without_skills(new)) if figure not in figures]
-    found += (skill for skill in skills_in(new) if not proof_of(skill, skills))
+    found += (skill for skill in skills_in(new) if not proof_of(skill, mentioned))
+    found += (skill for skill in skills_held(new) if not proof_of(skill, held))
+    found += _miscounted(new, old, found)
     found += (n for n in SYNONYMS.found_in(new) if kind_of(n) == "employer" and n not in employers)
     claims = [*_FIGURE_IN_WORDS.findall(_FIGURE.sub(" ", new)), *_STANDING.findall(new)]
     for phrases, source in (_NAME.findall(new), _unbroken(named)), (claims, _unbroken(old)):
@@ -59,6 +64,18 @@ def _figures(text: str) -> Iterator[str]:
     plain = _DATE.sub(r"\1 \2", _LIST_MARK.sub(" ", re.sub(r"(?<=\d),(?=\d{3})", "", text)))
     for number, unit in _FIGURE.findall(plain):
         yield f"{float(number):.12g}{_SAME_UNIT.get(unit, unit)}"
+
+
+def _miscounted(new: str, old: str, named: list[str]) -> list[str]:
+    """200 家 or 五家, where the source has 3 家 and 200 份. `named` are reported already."""
+
+    def counts(text: str) -> list[tuple[str, str]]:
+        found = _COUNT.findall(text.replace("两", "二"))
+        return [(n if n.isdigit() else str(NUMERALS.index(n) + 1), unit) for n, unit in found]
+
+    known = counts(old)
+    units = {unit for _, unit in known}
+    return [n + u for n, u in counts(new) if u in units and (n, u) not in known and n not in named]
 
 
 def _foreign_terms(new: str, old: str) -> list[str]:

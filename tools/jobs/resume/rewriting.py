@@ -5,8 +5,6 @@ import time
 from collections.abc import Collection, Sequence
 from typing import Literal
 
-from sqlalchemy import Table
-
 from tools import Choice, Reply, ToolContext, ToolError
 from tools.jobs.last_list import handle
 from tools.jobs.profile.store import Profiles, profiles
@@ -45,7 +43,7 @@ async def offer(ctx: ToolContext, text: str, source: Source, quote: str, target:
     def write(rows: UndoableRows) -> tuple[int, list[int]]:
         kept = keep_version(rows, "rewrite", rewrite)
         rows.name_change(texts.REWRITING)
-        together = _written_by_this_message(rows, resumes)
+        together = rows.own_change().ids_in(resumes) | {kept}
         return kept, [r.id for r in versions_in(rows, "rewrite") if r.replaces and r.id in together]
 
     kept, offered = await change_rows(ctx, write)
@@ -84,7 +82,7 @@ async def rewrites_numbered(ctx: ToolContext, ids: Collection[int]) -> list[Vers
 
 async def offered_just_now(ctx: ToolContext) -> set[int]:
     """The rewrites of this very turn, which the user cannot have seen yet."""
-    return await read_rows(ctx, lambda rows: _written_by_this_message(rows, resumes))
+    return await read_rows(ctx, lambda rows: rows.own_change().ids_in(resumes))
 
 
 async def export(ctx: ToolContext, ids: Collection[int] = ()) -> Reply:
@@ -144,13 +142,8 @@ def _passage(original: str, text: str, source: Source, quote: str) -> str:
 
 async def _skills_told(ctx: ToolContext) -> tuple[str, ...]:
     """None if the model has only just put them there: the user has yet to see that."""
-    just_now = await read_rows(ctx, lambda rows: _written_by_this_message(rows, profiles))
+    just_now = await read_rows(ctx, lambda rows: rows.own_change().ids_in(profiles))
     return () if just_now else (await ctx.mine(Profiles).get()).skills
-
-
-def _written_by_this_message(rows: UndoableRows, table: Table) -> set[int]:
-    own = (change for change in rows.recent_changes() if change.message_id == rows.message.id)
-    return {row_id for change in own for row_id in change.ids_in(table)}
 
 
 def _numbers(rewrites: Sequence[Version]) -> str:

@@ -8,7 +8,7 @@ from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.job import DEGREES, Degree
 from tools.jobs.normalise import terms
 from tools.jobs.normalise.places import known_cities
-from tools.jobs.profile.skills import SKILLS, skills_in
+from tools.jobs.profile.skills import SKILLS, skills_held, skills_in
 from tools.jobs.resume.claims import Claim, degrees_in
 from tools.jobs.resume.layout import HEADING, PERIOD, sections
 from tools.jobs.vocabulary import folded
@@ -32,10 +32,6 @@ _WISH = re.compile(
     re.M,
 )
 _NO_ROLE = re.compile(r"\d|到岗|入职|面议|薪|不限|全[职国]|兼职|实习|[校社]招|意向|期望|^[a-z]+$")
-_NOT_HELD = re.compile(
-    r"[^\n，,、；;。]{0,12}(?:[备在拟待]考|准备|未通过|科目|事务所|candidate)[^\n，,、；;。]{0,12}",
-    re.I,
-)
 _SCHOOL = re.compile(
     r"[\u4e00-\u9fff]{2,12}?(?:大学|学院|专科学校)"
     r"|University of(?: [A-Z]\w+){1,3}|(?:[A-Z][a-z]{1,20} ){1,4}(?:University|College)"
@@ -97,7 +93,7 @@ def skills_shown(text: str) -> list[str]:
         for each in parts.get(name, ())
         for line in each.splitlines()
     }
-    held = skills_in(_NOT_HELD.sub(" ", "\n".join({*text.splitlines()} - at_work)))
+    held = skills_held("\n".join({*text.splitlines()} - at_work))
     named = skills_in(_WISH.sub(" ", text))
     return [skill for skill in named if skill in held or SKILLS.section(skill) != "certificate"]
 

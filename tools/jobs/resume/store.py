@@ -79,11 +79,15 @@ def versions_in(rows: Rows, kind: Kind, limit: int | None = None) -> list[Versio
 
 
 def keep_version(rows: Rows, kind: Kind, version: Version) -> int:
-    """Keeping the same text again only makes it the newest."""
+    """The same version again only becomes the newest. A rewrite that was accepted stays so."""
     names = ("title", "text", "replaces", "target")
     texts = {name: storable(getattr(version, name)) for name in names}
-    alike = resumes.c.kind == kind
-    rows.delete(resumes, alike, resumes.c.text == texts["text"])
+    for old in versions_in(rows, kind):
+        if all(getattr(old, name) == texts[name] for name in ("text", "replaces", "target")):
+            if old.accepted_at:
+                return old.id
+            rows.delete(resumes, resumes.c.id == old.id)
     kept = rows.insert(resumes, kind=kind, created_at=time.time(), **texts)
-    rows.keep_newest(resumes, KEPT_OF_A_KIND, alike)
+    for among in (resumes.c.accepted_at.is_(None), resumes.c.accepted_at.is_not(None)):
+        rows.keep_newest(resumes, KEPT_OF_A_KIND, resumes.c.kind == kind, among)
     return kept

@@ -28,6 +28,8 @@ def checks(post, points=(), resume=RESUME, **facts):
         ("熟悉用友等财务软件", "met"),
         ("熟悉Kafka等消息队列", "met"),
         ("熟悉RabbitMQ、RocketMQ等消息队列", "met"),
+        ("熟悉SAP、Oracle、金蝶等ERP软件", "met"),
+        ("熟悉RocketMQ或其他消息中间件", "met"),
         ("熟悉Go、C++或Java", "met"),
         ("掌握Python、Java中至少一种", "met"),
         ("熟练使用用友或速达", "met"),
@@ -106,3 +108,7 @@ def test_the_longest_post_is_compared_quickly(unit):
     checks(f"任职要求：{text}", resume=text)
 
     assert time.thread_time() - began < 1
+
+
+def test_neither_a_waiver_nor_the_users_question_is_a_requirement():
+    assert [*checks("任职要求：熟悉Java，不要求会Python。这个岗位适合我吗")] == ["熟悉Java"]

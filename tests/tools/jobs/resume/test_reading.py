@@ -131,6 +131,10 @@ def test_a_post_is_told_from_a_resume(text, is_post):
         (ENGLISH, "degree", "硕士", "B.A. in Accounting", None),
         (ENGLISH, "year", 2027, "Sep 2023 - Jun 2027", 2027),
         (ENGLISH, "year", 2028, "Sep 2023 - Jun 2027", None),
+        (ENGLISH, "year", 2023, "Sep 2023 - Jun 2027", None),
+        ("2024.09-至今 江城大学", "year", 2024, None, None),
+        ("参与 3 家企业的年审", "years_worked", 3, "3 家企业", None),
+        ("英语六级，正在备考CPA", "skills", "CPA", None, ()),
         (ENGLISH, "skills", "Java", None, ()),  # it has JavaScript
         (ENGLISH, "skills", "SAP", "Excel", ()),
         (ENGLISH, "skills", "英语六级", "CET-6", ("英语六级",)),
@@ -201,6 +205,19 @@ def test_a_skill_is_a_whole_word_and_no_part_of_an_address():
 )
 def test_a_rewrite_is_checked_against_its_source(rewrite, invented):
     assert inventions(rewrite, RESUME) == invented
+
+
+@pytest.mark.parametrize(
+    ("rewrite", "invented"),
+    [
+        ("为三家企业整理 200 份底稿，备考 CPA", []),
+        ("为 200 家企业整理底稿 3 份", ["200家", "3份"]),
+        ("参与五家企业的年审", ["5家"]),
+        ("已通过 CPA", ["CPA"]),
+    ],
+)
+def test_a_rewrite_may_not_swap_counts_or_pass_an_exam(rewrite, invented):
+    assert inventions(rewrite, "参与 3 家企业的年审，整理底稿 200 份，正在备考CPA") == invented
 
 
 def test_skills_and_names_may_come_from_another_part_but_figures_may_not():

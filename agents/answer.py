@@ -34,7 +34,9 @@ class Answer:
             *(reply.text for reply in replies),
             *questions,
         ]
-        choices = choices_that_fit(*(reply.choices for reply in replies))
+        shown = {reply.key for reply in replies}  # a choice that sends a key would repeat its reply
+        offered = ([c for c in reply.choices if c.sends not in shown] for reply in replies)
+        choices = choices_that_fit(*offered)
         text = "\n\n".join(part for part in parts if part.strip())
         return cls(text, choices=choices, asked=asked)
 

@@ -383,3 +383,16 @@ async def test_only_the_first_answer_says_in_three_lines_what_the_bot_can_do(mak
     assert [line[:3] for line in lines] == ["找岗位", "改简历", "管进度"]
     assert employers(tapped[0].text)
     assert not any(lines[0] in turn.text for turn in tapped)
+
+
+@pytest.mark.parametrize("has_model", [True, False])
+async def test_recommendations_under_a_resumes_receipt_are_not_offered_again(make_bot, has_model):
+    bot = await (make_bot() if has_model else make_bot(models={}))
+    await publish(bot.database, *CATALOGUE)
+    steps = calls_together(("read_resume", {}), ("recommend_jobs", {})), finds(("skills", "Java"))
+
+    turn = await ask(bot.user("lin"), "我能投什么", *steps, files={"简历.txt": RESUME.encode()})
+
+    labels = [choice.label for choice in turn.choices]
+    assert "按你的资料推荐" in turn.text
+    assert ("撤销" in labels, "推荐岗位" in labels) == (True, False)

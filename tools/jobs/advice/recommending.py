@@ -14,7 +14,7 @@ from tools.jobs.finding.criteria import MAX_VALUES, Criteria
 from tools.jobs.finding.finder import MAX_COUNTED, PAGE, Finder
 from tools.jobs.job import Job
 from tools.jobs.listing import job_list, joined
-from tools.jobs.profile.asking import ask_for, offer_to_ask
+from tools.jobs.profile.asking import RECOMMEND, ask_for, offer_to_ask
 from tools.jobs.profile.store import Profile, Profiles
 from tools.jobs.search.dialogue import Page
 from tools.store.notes import Note, Notes
@@ -68,7 +68,8 @@ async def recommend(
         *map(offer_to_ask, _most_needed(fits)),
     ]
     reply = joined(summary, listed, Reply(note, choices))
-    return replace(reply, data=Page(summary, _lines(listed), note))
+    key = RECOMMEND.sends if required == trail.required and not more else ""
+    return replace(reply, key=key, data=Page(summary, _lines(listed), note))
 
 
 async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:

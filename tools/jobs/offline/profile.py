@@ -10,6 +10,7 @@ from tools.jobs.advice.recommending import recommend
 from tools.jobs.last_list import handle, pick_job
 from tools.jobs.listing import joined
 from tools.jobs.offline.positions import positions_in
+from tools.jobs.profile.asking import RECOMMEND
 from tools.jobs.resume import texts
 from tools.jobs.resume.layout import plain
 from tools.jobs.resume.saving import text_of
@@ -30,7 +31,10 @@ async def answer_from_profile(ctx: ToolContext) -> Reply | None:
     text = ctx.message.text
     if file := next((each for each in ctx.message.attachments if each.kind == "file"), None):
         taken = await _take(ctx, (await text_of(ctx, file.id))[1], file)
-        return joined(taken, await _recommend_if_asked(ctx))
+        if fits := await _recommend_if_asked(ctx):
+            others = [choice for choice in taken.choices if choice != RECOMMEND]
+            return joined(Reply(taken.text, others), fits)
+        return taken
     sent = plain(text)
     if is_a_post(sent) or is_a_resume(sent):
         return await _take(ctx, text, None)

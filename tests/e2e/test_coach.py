@@ -244,3 +244,18 @@ async def test_with_no_model_signing_leads_to_the_question_by_a_tap(make_bot):
     assert "停掉早报" in (await lin.tap("收尾")).text
     await lin.tap("确认")
     assert await lin.bot.rows(timers) == []
+
+
+@pytest.mark.parametrize(("start", "stop"), [("/brief", "停"), ("/calendar", "停用")])
+async def test_an_old_undo_brings_back_no_second_brief_or_address(lin, start, stop):
+    stopped = await commands(lin, start, f"{start} {stop}")
+
+    turn = await commands(lin, start, stopped.choices[-1].sends)
+
+    assert turn.text.startswith("没有撤销")
+
+
+async def test_an_offer_told_by_the_year_and_by_the_month_shows_both(lin):
+    assert (
+        "年薪 30 万（已含 1.8 万 × 15 薪）" in (await lin.say("/offers 星澜 18k×15 年薪 30万")).text
+    )

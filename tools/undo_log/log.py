@@ -20,6 +20,9 @@ from tools.text import shortened, storable
 KEPT_SECONDS = 7 * 24 * 3600
 MAX_NAME_CHARS = 80
 
+# As a table's `info`: its old row is not brought back beside one that has taken its place.
+ONE_PER_USER = {"one_per_user": True}
+
 # In place of a table's name: a change that the log cannot take back, and an undoing.
 _FINAL, _UNDOING = "(final)", "(undoing)"
 

@@ -13,7 +13,7 @@ from tools.store.schema import metadata
 from tools.store.timers import cancel, next_occurrence, timers
 from tools.tool import tool
 from tools.undo_log import texts
-from tools.undo_log.log import Change, UndoableRows, change_rows, token_of
+from tools.undo_log.log import ONE_PER_USER, Change, UndoableRows, change_rows, token_of
 
 
 async def receipt(ctx: ToolContext, reply: Reply, name: str = "") -> Reply:
@@ -81,8 +81,8 @@ def _concerned(rows: Rows, change: Change) -> set[tuple[str, int]]:
     """The rows that it wrote, and those that they refer to: `timer_id` names a row of `timers`."""
     found = set()
     for write in (each for each in change.writes if each.table in metadata.tables):
-        row = rows.get(metadata.tables[write.table], write.row_id)
-        found.add((write.table, write.row_id))
+        row = rows.get(table := metadata.tables[write.table], write.row_id)
+        found.add((write.table, 0 if table.info == ONE_PER_USER else write.row_id))
         for name, value in [*(write.before or {}).items(), *(row._mapping.items() if row else ())]:
             if name.endswith("_id") and isinstance(value, int):
                 found.add((f"{name.removesuffix('_id')}s", value))

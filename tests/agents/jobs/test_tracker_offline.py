@@ -210,3 +210,24 @@ async def test_plain_requests_set_move_list_and_cancel_reminders(lin):
 )
 def test_what_is_not_plain_stands_for_no_command(text):
     assert meant(text, ["美团"]) == []
+
+
+async def test_applying_to_a_company_with_two_saved_jobs_asks_which(lin):
+    for line in ("/save 青禾 数学老师", "/save 青禾 语文老师", "/applied 青禾 昨天"):
+        turn = await lin.say(line)
+    assert await stages(lin.bot) == ["收藏", "收藏"]
+
+    assert "数学老师（已投递），10月13日" in (await tap(turn, "1")).text
+
+
+async def test_cancelling_an_interviews_reminder_keeps_the_interview(lin):
+    await lin.say("/event 周五三点 星澜 二面")
+
+    await lin.say("取消二面的提醒")
+
+    assert (len(await lin.bot.rows(events)), await due(lin.bot)) == (1, [])
+
+
+@pytest.mark.parametrize("text", ["星澜科技二面改到周六", "面试取消了"])
+async def test_a_change_of_plan_that_is_not_understood_shows_the_command(lin, text):
+    assert "/plan 二面" in (await lin.say(text)).text

@@ -53,7 +53,9 @@ class Terms:
     signing_bonus: Annotated[int | None, Field(description="一次性的签字费、安家费")] = None
     city: Name = ""
     hukou: Annotated[bool | None, Field(description="解决户口")] = None
-    perks: Annotated[Name, Field(description="没有金额的待遇，如包住、期权")] = ""
+    perks: Annotated[
+        Name, Field(description="没有金额的待遇，如包住、期权；写全，会替换原来的")
+    ] = ""
 
     @property
     def a_year(self) -> int | None:
@@ -189,10 +191,12 @@ def _block(rows: UndoableRows, application: Application, terms: Terms) -> str:
 
 
 def _summands(terms: Terms) -> list[str]:
+    months = texts.MONTHS.format(terms.months) if terms.months else ""
     if terms.yearly:
-        pay = texts.YEARLY.format(_yuan(terms.yearly))
+        parts = " × ".join(filter(None, [_yuan(terms.monthly) if terms.monthly else "", months]))
+        pay = texts.YEARLY.format(_yuan(terms.yearly)) + (parts and texts.INCLUDED.format(parts))
     else:
-        months = texts.MONTHS.format(terms.months) if terms.months else texts.MONTHS_UNKNOWN
+        months = months or texts.MONTHS_UNKNOWN
         pay = texts.MONTHLY.format(terms.monthly, months) if terms.monthly else ""
     bonus = texts.BONUS.format(_yuan(terms.bonus)) if terms.bonus else ""
     allowance = texts.ALLOWANCE.format(terms.allowance) if terms.allowance else ""

@@ -49,7 +49,7 @@ _CHANGES: dict[str, Call] = {
     "撤销(?:一下)?|undo": (undo_command, ""),
     f"把?({_ROUND})?(?:时间)?{_NEW_TIME}": (plan_command, "{0} 改到 {1}"),
     f"(?:改成)?{_LEAD}{_CALL_ME}吧?": (plan_command, "提醒 {0}"),
-    "(?:取消|关掉)(.+?)(?:的|那个)?提醒": (plan_command, "{0} 取消"),
+    "(?:取消|关掉)(.+?)(?:的|那个)?提醒": (plan_command, "{0} 提醒 不提醒"),
     "我?刚面完,(问了.+)": (notes_command, "- {0}"),
     f"(每天.{{0,6}})告诉我{_WHAT_TODAY}": (brief_command, "{0}"),
     "同步到(?:手机)?日历": (calendar_command, ""),

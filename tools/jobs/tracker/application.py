@@ -14,6 +14,7 @@ Stage = Literal[
 STAGES: tuple[Stage, ...] = get_args(Stage)  # in the order in which they are reached
 SAVED, APPLIED, _, _, INTERVIEW, VERBAL_OFFER, OFFER, ACCEPTED, REJECTED, WITHDRAWN = STAGES
 CLOSED = (REJECTED, WITHDRAWN)
+ROUNDS = ("测评", "笔试", INTERVIEW)  # the stages that have an appointment
 OFFERED = (VERBAL_OFFER, OFFER, ACCEPTED)
 UNDER_WAY = STAGES[STAGES.index(APPLIED) : STAGES.index(ACCEPTED)]
 

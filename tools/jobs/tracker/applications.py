@@ -1,5 +1,6 @@
 """Reading and writing applications, within one transaction."""
 
+import re
 from collections import defaultdict
 from dataclasses import asdict, replace
 from datetime import date
@@ -26,6 +27,7 @@ from tools.undo_log import UndoableRows
 MAX_APPLICATIONS = 1000
 MAX_STEPS = 100
 _AFTER = STAGES.index(INTERVIEW) + 1  # where the outcomes of interviews start
+_NAME_AND_TIME = re.compile(r"(.*[面试评]) \d+月\d+日（周.）(?:\d\d:\d\d)?(?:–.+|前)?")
 
 
 def load(rows: UndoableRows, only: int | None = None) -> list[Application]:
@@ -33,7 +35,7 @@ def load(rows: UndoableRows, only: int | None = None) -> list[Application]:
     histories = defaultdict(list)
     for row in rows.select(steps, *([steps.c.application_id == only] if only is not None else [])):
         step = Step(row.stage, rows.local(row.taken_at), row.round, row.note, row.id)
-        histories[row.application_id].append(step)
+        histories[row.application_id].append(_without_copied_time(step))
     deadline = select(jobs.c.deadline).where(jobs.c.id == applications.c.job_id).scalar_subquery()
     found = rows.select(
         applications,
@@ -55,15 +57,19 @@ def get(rows: UndoableRows, application_id: int) -> Application:
 
 
 def known(rows: UndoableRows, post: Application | Post) -> Application | None:
-    """The record of this very post as it stands. Of several, the surest and then the latest."""
+    """The stored application for this post. Of several, the closest match and then the latest."""
     if isinstance(post, Application):
         return get(rows, post.id)
-    same = [each for each in load(rows) if _same_post(each.post, post)]
 
     def sureness(each: Application) -> tuple[bool, bool, int]:
         return each.post.job_id == post.job_id, same_title(each.post.title, post.title), each.id
 
-    return max(same, key=sureness, default=None)
+    return max(matching(rows, post), key=sureness, default=None)
+
+
+def matching(rows: UndoableRows, post: Post) -> list[Application]:
+    """A post with no title matches every application to its company."""
+    return [each for each in load(rows) if _same_post(each.post, post)]
 
 
 def recorded(rows: UndoableRows, post: Application | Post) -> Application:
@@ -75,12 +81,12 @@ def recorded(rows: UndoableRows, post: Application | Post) -> Application:
 def create(rows: UndoableRows, post: Post, first: Step) -> Application:
     if rows.count(applications) >= MAX_APPLICATIONS:
         raise ToolError(texts.TOO_MANY_APPLICATIONS.format(limit=MAX_APPLICATIONS))
-    return record(rows, Application(rows.insert(applications, **_columns(post)), post, ()), first)
+    return record(rows, get(rows, rows.insert(applications, **_columns(post))), first)
 
 
 def describe(rows: UndoableRows, application: Application, post: Post) -> Application:
     rows.update(applications, applications.c.id == application.id, **_columns(post))
-    return replace(application, post=post)
+    return get(rows, application.id)
 
 
 def record(rows: UndoableRows, application: Application, step: Step) -> Application:
@@ -145,6 +151,13 @@ def _same_post(one: Post, other: Post) -> bool:
     return same_company(one.company, other.company) and (
         unsaid or same_title(one.title, other.title)
     )
+
+
+def _without_copied_time(step: Step) -> Step:
+    """The first release wrote an event's time into the note, where a move left it stale."""
+    if not (copied := _NAME_AND_TIME.fullmatch(step.note)):
+        return step
+    return replace(step, note="" if copied[1] == step.name else copied[1])
 
 
 def _columns(post: Post) -> dict[str, object]:

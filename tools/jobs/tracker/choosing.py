@@ -133,7 +133,7 @@ async def which_plan(ctx: ToolContext, keyword: str, position: int | None = None
     if keyword:
         fitting = [plan for plan in planned if mentions(plan, keyword)]
     else:
-        fitting = await read_rows(ctx, lambda rows: _last_planned(rows, planned)) or planned
+        fitting = await read_rows(ctx, lambda rows: _last_planned(rows, planned))
     if len(fitting) != 1:
         await _ask(ctx, texts.WHICH_ONE if fitting else texts.NO_SUCH_PLAN, fitting or planned)
     return fitting[0]
@@ -176,11 +176,12 @@ async def _ask(ctx: ToolContext, question: str, items: Sequence[Item]) -> NoRetu
 
 
 def _last_planned(rows: UndoableRows, planned: list[Plan]) -> list[Plan]:
+    """Those last changed, or all if none was lately. Empty if they have since ended."""
     for change in rows.changes_within(REMEMBERED):
         ids = {Event: change.ids_in(tables.events), Reminder: change.ids_in(timers)}
         if any(ids.values()):
             return [plan for plan in planned if plan.id in ids[type(plan)]]
-    return []
+    return planned
 
 
 def _position(line: str) -> str:

@@ -17,8 +17,8 @@ from tools.jobs.tracker.agenda import list_plans, plan_card, today
 from tools.jobs.tracker.application import (
     ACCEPTED,
     APPLIED,
-    INTERVIEW,
     OFFER,
+    ROUNDS,
     SAVED,
     VERBAL_OFFER,
     Application,
@@ -51,7 +51,6 @@ _REFERENCE = re.compile(r"#a?[0-9]{1,18}|[0-9]{1,2}")
 _LISTED = re.compile(r"(?:#?[0-9]++[ ,、]*)+")
 _NO_NAME = re.compile(r"[0-9,、]+号?|第.{1,2}个")
 _PAGE = re.compile(texts.PAGE.format("([0-9]{1,4})"))
-_ROUNDS = ("测评", "笔试", INTERVIEW)
 
 
 async def save_command(ctx: ToolContext, argument: str) -> Reply:
@@ -143,7 +142,7 @@ async def event_command(ctx: ToolContext, argument: str, leads: list[str] | None
     link = limited(next(links, ""), MAX_LINK_CHARS)
     when, said = _timed(ctx, argument.replace(link, "", 1), texts.EVENT_USAGE)
     steps = {word: Step.named(word, ctx.now()) for word in _words(said)}
-    rounds = {word: step for word, step in steps.items() if step and step.stage in _ROUNDS}
+    rounds = {word: step for word, step in steps.items() if step and step.stage in ROUNDS}
     which, name, rest = _split(said, rounds.__contains__)
     if not (name or which):
         raise ToolError(texts.EVENT_USAGE)
@@ -204,9 +203,7 @@ async def asking_which(work: Awaitable[Reply], before: str, *after: str) -> Repl
 
 def _timed(ctx: ToolContext, argument: str, usage: str) -> tuple[str, str]:
     """The first time that an argument holds, and the rest of it."""
-    first, _, rest = argument.strip().partition(" ")
-    found = (first, rest) if "FREQ=" in first.upper() else split_time(argument)
-    if found is None:
+    if (found := split_time(argument)) is None:
         raise ToolError(texts.NO_TIME + usage)
     if split_time(found[1]) and upcoming(found[0], ctx.now()).all_day:  # 周五 交材料 三点
         raise ToolError(texts.TIME_IN_PIECES + usage)
@@ -227,7 +224,11 @@ async def _track(ctx: ToolContext, argument: str, stage: Stage) -> Reply:
         targets = [_post(words)]
     applied_on, closes_on = ("", day) if stage == SAVED else (day, "")
     step = Step(stage, recording.moment_on(ctx, applied_on))
-    return together([await recording.track(ctx, each, step, closes_on) for each in targets])
+
+    async def work() -> Reply:
+        return together([await recording.track(ctx, each, step, closes_on) for each in targets])
+
+    return await asking_which(work(), "/save" if stage == SAVED else "/applied", day)
 
 
 def together(receipts: Sequence[Reply]) -> Reply:

@@ -9,7 +9,7 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.tracker import applications, notes, tables, texts
 from tools.jobs.tracker.event import Event
-from tools.jobs.tracker.tables import events, steps
+from tools.jobs.tracker.tables import events
 from tools.reminders.store import SUBJECT, announcement
 from tools.reply import Choice, Reply
 from tools.store.owned import Condition, Record
@@ -70,7 +70,6 @@ def put(rows: UndoableRows, event: Event) -> Event:
         "leads": list(event.leads),
     }
     if event.id:
-        _drop_copied_time(rows, get(rows, event.id))
         rows.update(events, events.c.id == event.id, **columns)
     elif rows.count(events) < MAX_EVENTS:
         event = replace(event, id=rows.insert(events, **columns))
@@ -81,7 +80,6 @@ def put(rows: UndoableRows, event: Event) -> Event:
 
 
 def delete(rows: UndoableRows, event: Event) -> None:
-    _drop_copied_time(rows, event)
     _set_reminders(rows, event, [])
     rows.delete(events, events.c.id == event.id)
 
@@ -156,9 +154,3 @@ def _timers(rows: UndoableRows, event: Event) -> list[Record]:
 
 def _subject(event: Event) -> str:
     return f"event:{event.id}"
-
-
-def _drop_copied_time(rows: UndoableRows, event: Event) -> None:
-    """The first release wrote an event's time into the application's history too."""
-    copied = steps.c.note == f"{event.name} {event.when}"
-    rows.update(steps, steps.c.application_id == event.application_id, copied, note="")

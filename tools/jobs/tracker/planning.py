@@ -10,6 +10,7 @@ from tools.jobs.tracker import applications, deadlines, events, texts
 from tools.jobs.tracker.application import (
     APPLIED,
     INTERVIEW,
+    ROUNDS,
     UNDER_WAY,
     Application,
     Post,
@@ -82,7 +83,8 @@ async def plan_event(
         known = applications.known(rows, target) if target else None
         if earlier := _earlier_version(rows, event, step, target and (known or target)):
             stored = events.put(rows, _merged(earlier, event))
-            heading = texts.SAME_EVENT if stored.when == earlier.when else texts.EVENT_CHANGED
+            _follow_name(rows, earlier, stored)
+            heading = texts.SAME_EVENT if stored == earlier else texts.EVENT_CHANGED
             return stored, [heading.format(event=stored), belonging(rows, stored)], None
         owner = target or (step and _in_conversation(rows, event))
         if not (step and owner):
@@ -163,6 +165,8 @@ async def revise(
     place: str = "",
 ) -> Reply:
     if isinstance(plan, Reminder):
+        if leads == [texts.NEVER] and not (when or text):
+            return await drop(ctx, plan)
         if link or place or (leads and (when or len(_leads(leads, ())) != 1)):
             raise ToolError(texts.ONLY_A_REMINDER)
         when = when or "".join(texts.EARLIER_BY.format(each) for each in _leads(leads, ()))
@@ -172,11 +176,11 @@ async def revise(
     def work(rows: UndoableRows) -> tuple[Event, list[str]]:
         old = events.get(rows, plan.id)
         time = upcoming(when, rows.now, moving=old.when) if when else old.when
-        details = link or old.link, place or old.place, _leads(leads, old.leads)
-        new = Event(text or old.name, time, *details, old.application_id, id=old.id)
+        new = replace(old, name=text or old.name, when=time, leads=_leads(leads, old.leads))
         if old.is_closing and when:
             _move_closing(rows, new)
-        new = events.put(rows, replace(new, company=old.company, role=old.role))
+        new = events.put(rows, replace(new, link=link or old.link, place=place or old.place))
+        _follow_name(rows, old, new)
         return new, [texts.EVENT_CHANGED.format(event=new), belonging(rows, new)]
 
     return await event_told(ctx, *await change_rows(ctx, work))
@@ -192,6 +196,13 @@ def _invite(
         application, news = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
     lines = [news.format(application=application), *deadlines.call_off(rows, application)]
     return events.put(rows, event.of(application)), lines
+
+
+def _follow_name(rows: UndoableRows, old: Event, new: Event) -> None:
+    """When 一面 is renamed 二面, its application advances too."""
+    step = Step.named(new.name, rows.now)
+    if step and step.stage in ROUNDS and new.application_id and new.name != old.name:
+        applications.advance(rows, applications.get(rows, new.application_id), step)
 
 
 def _in_conversation(rows: UndoableRows, event: Event) -> Application | None:
@@ -230,15 +241,18 @@ def _earlier_version(
         is_its = isinstance(target, Application) and other.application_id == target.id
         if same_time and same_name and (is_its or target is None):
             return other
-        if is_its and ((same_time and event.is_sitting) or (same_name and only_one)):
+        both_sittings = event.is_sitting and other.is_sitting
+        if is_its and ((same_time and both_sittings) or (same_name and only_one)):
             return other
     return None
 
 
 def _merged(earlier: Event, event: Event) -> Event:
-    """48小时内 runs from when the notice was first pasted."""
+    """A bare 面试 does not replace 二面, and 48小时内 runs from when it was first said."""
+    is_vaguer = event.name == INTERVIEW and "面" in earlier.name
     return replace(
         earlier,
+        name=earlier.name if is_vaguer else event.name,
         when=earlier.when if event.when.counted else event.when,
         link=event.link or earlier.link,
         place=event.place or earlier.place,
@@ -248,8 +262,8 @@ def _merged(earlier: Event, event: Event) -> Event:
 
 def _move_closing(rows: UndoableRows, event: Event) -> None:
     application, day = applications.get(rows, event.application_id or 0), event.when.start.date()
-    applications.describe(rows, application, replace(application.post, closes_on=day))
-    if applications.get(rows, application.id).post.closes_on != day:
+    moved = applications.describe(rows, application, replace(application.post, closes_on=day))
+    if moved.post.closes_on != day:
         raise ToolError(texts.CATALOGUE_DECIDES)
 
 

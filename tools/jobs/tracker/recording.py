@@ -19,7 +19,7 @@ from tools.jobs.tracker.application import (
     Step,
     post_of,
 )
-from tools.jobs.tracker.choosing import listed_post, name_of, plans, which_application
+from tools.jobs.tracker.choosing import listed_post, name_of, one_of, plans, which_application
 from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.names import is_named_in
 from tools.jobs.tracker.parameters import Link, Name, Position, Round, Words
@@ -61,6 +61,9 @@ async def track(
     ctx: ToolContext, target: Application | Post, step: Step, closes_on: str = "", url: str = ""
 ) -> Reply:
     post = post_of(target)
+    if isinstance(target, Post) and not (post.title or post.job_id):
+        fitting = await read_rows(ctx, lambda rows: applications.matching(rows, post))
+        target = await one_of(ctx, fitting) if fitting else target
     closing = upcoming(closes_on, ctx.now()) if closes_on else None
     day = closing.start.date() if closing else post.closes_on
     post = replace(post, url=url or post.url, closes_on=day)
@@ -68,6 +71,8 @@ async def track(
     def work(rows: UndoableRows) -> tuple[list[str], list[Choice], list[When]]:
         application, template = _tracked(rows, applications.known(rows, target), post, step)
         lines = [news(template, application), *deadlines.call_off(rows, application)]
+        if closing and application.post.closes_on != day:
+            lines.append(texts.CATALOGUE_DECIDES)
         if application.stage != SAVED:
             again = Choice(texts.AGAIN, f"/progress {application.handle} {APPLIED}")
             return lines, [again] * (application.stage in CLOSED), []

@@ -272,14 +272,49 @@ async def test_a_deadline_that_an_import_moves_is_followed(lin, database):
     assert "远川" in (await undo(lin())).text
 
 
-async def test_a_time_that_the_first_release_copied_into_the_history_goes_with_a_move(lin):
-    await add_event(lin(), "周五 15:00", round=2, company="美团")
-    copied = "二面 10月16日（周五）15:00"
+@pytest.mark.parametrize(("name", "shown"), [("二面", "二面"), ("技术面", "二面（技术面）")])
+async def test_a_time_that_the_first_release_left_in_the_history_is_not_shown(lin, name, shown):
+    await add_event(lin(), "周五 16:00", round=2, company="美团")
+    copied = f"{name} 10月16日（周五）15:00"
     await change_rows(lin(), lambda rows: rows.update(tables.steps, note=copied))
 
-    await change_plan(lin(), "二面", when="四点")
+    assert await lines(lin()) == [f"1. 美团：10月14日 {shown}；接下来 10月16日（周五）16:00 二面"]
 
-    assert "15:00" not in (await list_applications(lin())).text
+
+async def test_a_deadline_that_differs_from_the_catalogues_is_not_promised(lin, database):
+    await publish(database, job("远川", deadline="2026-10-28"))
+
+    saved = await track_application(lin(), job_id=1, only_saved=True, closes_on="10月20日")
+
+    assert "10月28日（周三）截止\n截止日期以岗位库为准" in saved.text
+    assert "10月20日" not in saved.text
+
+
+async def test_a_second_cancelling_does_not_fall_on_the_plan_that_is_left(lin):
+    await add_event(lin(), "周五三点", round=1, company="美团")
+    await set_reminder(lin(), "交材料", "明天九点")
+    await change_plan(lin(), cancel=True)
+    before = await stored(lin())
+
+    with pytest.raises(ToolError, match="还没有改动"):
+        await change_plan(lin(), cancel=True)
+    assert await stored(lin()) == before
+
+
+@pytest.mark.parametrize(
+    "correct",
+    [
+        lambda ctx: add_event(ctx, "周五三点", round=2, company="美团"),
+        lambda ctx: change_plan(ctx, text="二面"),
+    ],
+)
+async def test_a_corrected_round_renames_the_event_and_advances_its_application(lin, correct):
+    await add_event(lin(), "周五三点", round=1, company="美团")
+
+    await correct(lin())
+    await add_event(lin(), "周五三点", stage="面试", company="美团")
+
+    assert (await lines(lin()))[0].endswith("二面；接下来 10月16日（周五）15:00 二面")
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ class Turns:
 
     async def _choose(self, turn: Turn, ctx: ToolContext, text: str) -> Agent | None:
         session, allowed, began = turn.session, self._agents(turn), time.time()
-        if pinned := allowed.get(session.pinned_agent):
+        if pinned := allowed.get(session.pinned_agent or ""):
             turn.trace.add("route", pinned.name, began, True, "pinned with /agent", by="pinned")
             return pinned
         if not allowed:

@@ -16,9 +16,10 @@ from gateway.console.request import Refusal, Request, Route, Section, not_found
 from gateway.engine.bursts import MAX_ATTACHMENTS, MAX_TEXT_CHARS
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import choices_of, outbox
+from gateway.engine.rows import InboxRow, OutboxRow
 from gateway.messages import digest
 from tools.store.files import MAX_FILE_BYTES, files
-from tools.store.owned import Condition, Record
+from tools.store.owned import Condition
 from tools.store.schema import MAX_ID
 from tools.tasks import set_within
 
@@ -30,8 +31,8 @@ SWEEP_SECONDS = 1  # a tool's step comes with no notice
 @dataclass(frozen=True)
 class Exchange:
     id: int
-    asked: Record | None  # a reminder or an alert answers no message
-    replies: list[Record]
+    asked: InboxRow | None  # a reminder or an alert answers no message
+    replies: list[OutboxRow]
 
 
 @dataclass(frozen=True)

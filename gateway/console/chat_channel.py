@@ -15,10 +15,11 @@ from gateway.engine.inbox import inbox
 from gateway.engine.intake import message_key
 from gateway.messages import Address, Blob, Incoming, Media, Outgoing
 from gateway.people.identity import open_session, sessions, update_user
+from gateway.people.rows import SessionRow
 from tools.conversation import MediaKind
 from tools.store.database import publish
 from tools.store.files import MAX_FILE_BYTES, add_file, safe_name
-from tools.store.owned import Record, Rows
+from tools.store.owned import Rows
 
 OPERATOR = Address(WEB, "operator")
 OPERATOR_USER = select(sessions.c.user_id).filter_by(id=OPERATOR.session_id).scalar_subquery()
@@ -51,7 +52,7 @@ class WebChat(Channel):
             await self.port.database.announce(TOPIC)
 
 
-def open_operator(connection: Connection) -> Record:
+def open_operator(connection: Connection) -> SessionRow:
     """The operator's session. Its user is made an admin each time, since `/unlink` replaces it."""
     session = open_session(connection, OPERATOR, OPERATOR.sender)
     update_user(connection, session.user_id, is_admin=True, blocked=False)

@@ -10,9 +10,10 @@ from gateway.console.request import PAGE_SIZE
 from gateway.engine.console_tables import UNANSWERED
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
+from gateway.engine.rows import InboxRow
 from gateway.people import labels
 from gateway.people.identity import identities, users
-from tools.store.owned import Condition, Record
+from tools.store.owned import Condition
 from tools.store.schema import MAX_ID
 
 OUTCOMES = ("answered", "unfinished", "undelivered", "failed", "refused", "stopped", "parked")
@@ -34,7 +35,7 @@ class Search:
 
 @dataclass(frozen=True)
 class Found:
-    turns: list[tuple[Record, verdicts.Verdict]]  # newest first
+    turns: list[tuple[InboxRow, verdicts.Verdict]]  # newest first
     before: int | None  # where to go on, unless this is all
 
 

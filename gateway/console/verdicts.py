@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tools.store.owned import Record
+from gateway.engine.rows import InboxRow, OutboxRow
 
 Tone = Literal["good", "warn", "bad", ""]
 
@@ -29,7 +29,7 @@ class Verdict:
         return TONES[self.key]
 
 
-def of_turn(turn: Record, replies: Sequence[Record]) -> Verdict:
+def of_turn(turn: InboxRow, replies: Sequence[OutboxRow]) -> Verdict:
     """A reply that has not arrived matters more than what it says."""
     if turn.lane:
         return Verdict("working" if turn.runner else "queued")
@@ -38,10 +38,10 @@ def of_turn(turn: Record, replies: Sequence[Record]) -> Verdict:
         return of_delivery(unsent)
     if turn.outcome == "answered":
         return Verdict("delivered" if own else "silent")
-    return Verdict(turn.cause or turn.outcome, turn.problem or "")
+    return Verdict(turn.cause or str(turn.outcome), turn.problem or "")
 
 
-def of_delivery(reply: Record) -> Verdict:
+def of_delivery(reply: OutboxRow) -> Verdict:
     pending = "retrying" if reply.reason else "sending"
     keys = {"sent": "delivered", "failed": "undeliverable", "pending": pending}
     return Verdict(keys.get(reply.status, reply.status), reply.reason, reply.cause)

@@ -13,7 +13,8 @@ from gateway.messages import Address, digest
 from gateway.people import labels, texts
 from gateway.people.access import admitted
 from gateway.people.identity import open_session, sessions, users
-from tools.store.owned import Record, Rows
+from gateway.people.rows import ChatRow
+from tools.store.owned import Rows
 from tools.store.schema import Moment, insert_if_new, numbered_table, owned_table
 
 MAX_CHARS = 2000
@@ -31,7 +32,9 @@ opt_outs = owned_table("announcement_opt_outs")
 
 @dataclass(frozen=True)
 class Audience:
-    chats: list[Record]  # one for each user: the direct chat that they last wrote in, or a group
+    chats: Sequence[
+        ChatRow
+    ]  # one for each user: the direct chat that they last wrote in, or a group
     opted_out: int
 
 
@@ -76,7 +79,7 @@ class Announcer:
             wake_delivery(connection, channel, EVERY_SESSION)
         return len(chats)
 
-    def _direct(self, connection: Connection, chat: Record) -> str:
+    def _direct(self, connection: Connection, chat: ChatRow) -> str:
         """`jobgate chat` serves no platform, and so cannot tell a group member's direct chat."""
         if not chat.is_group:
             return str(chat.id)

@@ -18,6 +18,7 @@ from gateway.channels.base import Channel, RetryLater, Unreadable, refuse_over
 from gateway.engine.bursts import MAX_ATTACHMENTS, MAX_TEXT_CHARS
 from gateway.engine.inbox import inbox
 from gateway.engine.intake import INCOMING
+from gateway.engine.rows import InboxRow
 from gateway.messages import Blob, Incoming, Media
 from gateway.telemetry.logs import describe
 from gateway.telemetry.trace import Trace, current_trace
@@ -27,7 +28,7 @@ from tools.conversation import Attachment
 from tools.errors import ToolError
 from tools.store.database import StoreUnavailable, Transactions
 from tools.store.files import MAX_FILE_BYTES, Files, add_file, safe_name
-from tools.store.owned import Record, Rows
+from tools.store.owned import Rows
 from tools.text import shortened
 
 DOWNLOAD_SECONDS = 90
@@ -57,7 +58,7 @@ class Words:
 _FETCHED = TypeAdapter(Fetched)
 
 
-async def fetch(store: Transactions, channel: Channel, row: Record) -> Fetched:
+async def fetch(store: Transactions, channel: Channel, row: InboxRow) -> Fetched:
     """Once for each inbox row, whether its turn or an early download gets here first."""
     if row.fetched:
         return _FETCHED.validate_python(row.fetched)
@@ -94,7 +95,7 @@ def _keep(row_id: int, fetched: Fetched, blobs: list[Blob], connection: Connecti
     return fetched
 
 
-async def fetch_all(store: Transactions, channel: Channel, rows: Sequence[Record]) -> Fetched:
+async def fetch_all(store: Transactions, channel: Channel, rows: Sequence[InboxRow]) -> Fetched:
     """Messages that are taken together, as one."""
     each = [await fetch(store, channel, row) for row in rows]
     return Fetched(

@@ -11,12 +11,12 @@ from gateway.channels import WEB, texts
 from gateway.channels.base import Cause, Channel, Failure, RetryLater, Undeliverable, WindowClosed
 from gateway.channels.records import AWAITED_UNTIL
 from gateway.engine import outbox
+from gateway.engine.rows import SendingRow, Status
 from gateway.engine.windows import open_until
 from gateway.people.identity import direct_sessions, sessions, update_session
 from gateway.telemetry.logs import describe
 from tools.backoff import back_off
 from tools.store.database import Interruption, Transactions, Work
-from tools.store.owned import Record
 from tools.text import Json
 
 MAX_FAILURES = 1500  # in a row, which is about a day; then the message is held
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Attempt:
-    status: outbox.Status
+    status: Status
     detail: str  # the reason, or the platform's id for what was sent
     cause: Cause | None = None  # None if a part of the message was taken
     shut: bool = False  # by the platform's word, not by our count
@@ -48,7 +48,7 @@ class Attempt:
         return self.cause is None
 
     @property
-    def outcome(self) -> outbox.Status:
+    def outcome(self) -> Status:
         """Of this part, whatever is left of the message."""
         return "sent" if self.went else self.status
 
@@ -75,7 +75,7 @@ def after(error: Exception, failures: int) -> Attempt:
 
 def store(
     channels: Mapping[str, Channel],
-    row: Record,
+    row: SendingRow,
     text: str,
     attempt: Attempt,
     connection: Connection,
@@ -106,7 +106,7 @@ def store(
         outbox.wake_delivery(connection, row.channel, row.session_id)
 
 
-def file_was_refused(row: Record) -> bool:
+def file_was_refused(row: SendingRow) -> bool:
     here = (each for each in row.attempts if each["channel"] == row.channel)
     return any(each["status"] == "failed" and each.get("cause") in _OF_A_FILE for each in here)
 
@@ -123,7 +123,7 @@ async def record(database: Transactions, work: Work[None]) -> None:
 
 
 def _instead_of_holding(
-    connection: Connection, channels: Mapping[str, Channel], row: Record, attempt: Attempt
+    connection: Connection, channels: Mapping[str, Channel], row: SendingRow, attempt: Attempt
 ) -> Json:
     """Try again if the user has just written, else on another of their channels."""
     heard = select(sessions.c.heard_at).filter_by(id=row.session_id).with_for_update()
@@ -142,7 +142,7 @@ def _instead_of_holding(
     return {}
 
 
-def _instead_of_silence(connection: Connection, row: Record, attempt: Attempt) -> Json:
+def _instead_of_silence(connection: Connection, row: SendingRow, attempt: Attempt) -> Json:
     """What a stand-in channel refuses may yet go where it was meant to. Else the user is told."""
     latest = {earlier["channel"]: earlier["status"] for earlier in row.attempts}
     if any(status == "held" for channel, status in latest.items() if channel != row.channel):

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from gateway.engine.rows import InboxRow
 from gateway.messages import as_command
-from tools.store.owned import Record
 
 MAX_TEXT_CHARS = 20_000  # of a message, and of a burst
 MAX_ATTACHMENTS = 10
@@ -11,7 +11,7 @@ MAX_MESSAGES = 10
 MAX_RESTARTS = 3  # of a turn that has begun; then someone who keeps typing is answered
 
 
-def first_of(lane: Sequence[Record]) -> Sequence[Record]:
+def first_of(lane: Sequence[InboxRow]) -> Sequence[InboxRow]:
     """The oldest row, with the plain messages behind it as far as they fit into one."""
     chars = media = 0
     for place, row in enumerate(lane):
@@ -23,14 +23,14 @@ def first_of(lane: Sequence[Record]) -> Sequence[Record]:
     return lane
 
 
-def is_plain(row: Record) -> bool:
+def is_plain(row: InboxRow) -> bool:
     """Commands, taps and timers always have a turn of their own."""
     if row.kind != "message":
         return False
     return not (row.payload.get("tapped") or as_command(row.payload["text"]))
 
 
-def is_bare(burst: Sequence[Record]) -> bool:
+def is_bare(burst: Sequence[InboxRow]) -> bool:
     """Whether it is only files, whose question may be on its way. A voice note is a question."""
     kinds = {each["kind"] for row in burst for each in row.payload["media"]}
     has_words = any(row.payload["text"].strip() for row in burst)

@@ -13,8 +13,8 @@ from sqlalchemy import Connection
 from gateway.engine.confirmation import CANCEL, CONFIRM, as_answer
 from gateway.messages import Incoming
 from gateway.people.identity import session_of, update_session
+from gateway.people.rows import SessionRow
 from tools.reply import MAX_CHOICES, MAX_SENDS_CHARS, Choice
-from tools.store.owned import Record
 
 MAX_ON_OFFER = 40  # words
 
@@ -25,7 +25,7 @@ _WORDS = {
 }
 
 
-def as_tap(message: Incoming, session: Record) -> Incoming:
+def as_tap(message: Incoming, session: SessionRow) -> Incoming:
     """A message that is nothing but a choice on offer becomes that choice."""
     offered: dict[str, str] = session.choices or {}
     if message.tapped or not (offered and message.is_bare) or len(message.text) > MAX_SENDS_CHARS:
@@ -45,7 +45,7 @@ def to_show(choices: Sequence[Choice]) -> list[Choice]:
 
 
 def renew(
-    connection: Connection, session: Record, shown: Sequence[Choice], *, after_tap: bool
+    connection: Connection, session: SessionRow, shown: Sequence[Choice], *, after_tap: bool
 ) -> None:
     """An answer's choices replace those before it, but a tap on a list leaves the rest of it."""
     earlier = (session.choices or {}) if after_tap and shown else {}

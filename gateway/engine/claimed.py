@@ -8,16 +8,17 @@ from pydantic import BaseModel
 
 from agents.history import Journal, StoredCall
 from gateway.engine.confirmation import Question
-from gateway.engine.inbox import Cause, Claim, Outcome
+from gateway.engine.inbox import Cause, Claim
+from gateway.engine.rows import InboxRow, Outcome
 from gateway.engine.turn_chat import TurnChat
 from gateway.messages import Address
 from gateway.people.access import Standing
+from gateway.people.rows import SessionRow
 from gateway.people.transcript import History
 from gateway.telemetry.trace import Trace
 from tools.conversation import Attachment, Message
 from tools.reply import Choice
 from tools.store.database import Guarded
-from tools.store.owned import Record
 from tools.text import Json
 
 MOVED = "/direct"  # ends the key of a message that was moved out of a group
@@ -44,8 +45,8 @@ class Turn:
     """The claim and the journal are on the first of its rows. The answer is to the last."""
 
     claim: Claim
-    rows: Sequence[Record]  # of the inbox
-    session: Record
+    rows: Sequence[InboxRow]
+    session: SessionRow
     standing: Standing
     history: History
     trace: Trace
@@ -55,7 +56,7 @@ class Turn:
     shown: str = ""  # in that message, when the turn ended
 
     @property
-    def row(self) -> Record:
+    def row(self) -> InboxRow:
         return self.rows[-1]
 
     @property

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 
 from agents.history import StoredCall
 from gateway import texts
+from gateway.people.rows import SessionRow
 from tools.conversation import Message
 from tools.reply import Choice
-from tools.store.owned import Record
 
 CONFIRM, CANCEL = "confirm", "cancel"
 MINUTES = 10
@@ -40,7 +40,7 @@ class Question(BaseModel):
         return cls(code=code, user_id=user_id, asked_at=now, message=message, calls=calls)
 
     @classmethod
-    def open_in(cls, session: Record, code: str, answered_at: float) -> Self | None:
+    def open_in(cls, session: SessionRow, code: str, answered_at: float) -> Self | None:
         """The session's question, if `code` names it in time and its user is still the same."""
         if not session.question:
             return None

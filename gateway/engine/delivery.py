@@ -31,6 +31,7 @@ from gateway.engine.outbox import (
     wipe_secrets,
     woken,
 )
+from gateway.engine.rows import SendingRow
 from gateway.engine.sending_order import SendingOrder
 from gateway.engine.windows import Purpose, sends_left, why_shut
 from gateway.messages import Address, Blob, Outgoing
@@ -40,7 +41,7 @@ from gateway.telemetry.metrics import Metrics
 from tools.conversation import Attachment
 from tools.store.database import Database, Interruption
 from tools.store.files import files
-from tools.store.owned import Record, Rows
+from tools.store.owned import Rows
 from tools.tasks import every, running
 from tools.text import spelled_date
 
@@ -156,7 +157,7 @@ class Delivery:
             await asyncio.sleep(attempt.wait)
         return len(rows) > 1 or attempt.status == "pending"
 
-    async def _deliver(self, row: Record) -> Attempt:
+    async def _deliver(self, row: SendingRow) -> Attempt:
         text = await self._text(row)
         attempt = await self._attempt(row, text)
         self.metrics.deliveries.labels(self._name, attempt.outcome).inc()
@@ -168,7 +169,7 @@ class Delivery:
             await self._count_refusals()
         return attempt
 
-    async def _text(self, row: Record) -> str:
+    async def _text(self, row: SendingRow) -> str:
         """It is stored with the attempt, so that later parts are cut from the same text."""
         text = str(row.text)
         if row.parts_sent:
@@ -182,14 +183,14 @@ class Delivery:
         mark += channel_texts.MISSED.format(count=row.missed) if row.missed else ""
         return mark + text.removeprefix(mark)
 
-    async def _link_unless_taken(self, row: Record, file: Attachment) -> str:
+    async def _link_unless_taken(self, row: SendingRow, file: Attachment) -> str:
         """Made anew for each attempt, as a held one would expire."""
         if self.channel.takes(file) and not attempts.file_was_refused(row):
             return ""
         path = await self.database.write(lambda c: link_to(Rows(c, row.user_id), file.id))
         return texts.FILE_LINK.format(name=file.name, url=self.config.server.url + path)
 
-    async def _attempt(self, row: Record, text: str) -> Attempt:
+    async def _attempt(self, row: SendingRow, text: str) -> Attempt:
         purpose: Purpose = "late" if row.late else "reply" if row.reply_to else "push"
         if reason := why_shut(self.channel.capabilities.window, row, purpose):
             return Attempt("held", reason, "window")
@@ -203,13 +204,15 @@ class Delivery:
             return attempts.after(error, row.failures)
         return Attempt("sent" if is_last else "pending", receipt)
 
-    async def _next_part(self, row: Record, text: str, purpose: Purpose) -> tuple[Outgoing, bool]:
+    async def _next_part(
+        self, row: SendingRow, text: str, purpose: Purpose
+    ) -> tuple[Outgoing, bool]:
         is_reply, window = purpose == "reply", self.channel.capabilities.window
         # Where sends are counted, they are counted against the user's newest message.
-        to = Address(**row.reply_to if is_reply and not window else row.address)
+        to = Address(**row.reply_to if row.reply_to and is_reply and not window else row.address)
         message = Outgoing(to, f"{row.key}-{row.parts_sent}", is_reply=is_reply)
-        if not text:
-            return replace(message, file=await self._content(row)), True
+        if row.file and not text:
+            return replace(message, file=await self._content(row, Attachment(**row.file))), True
         parts = await aside_if_long(text, partial(parts_left, self.channel, row))
         if not parts:
             raise Undeliverable("nothing is left of the text on this channel", cause="format")
@@ -224,8 +227,7 @@ class Delivery:
         shown = replace(message, text=part, live=live, choices=offer, by_label=is_on_offer(row))
         return shown, is_last
 
-    async def _content(self, row: Record) -> Blob:
-        file = Attachment(**row.file)
+    async def _content(self, row: SendingRow, file: Attachment) -> Blob:
         stored = await self.database.read(lambda c: Rows(c, row.user_id).get(files, file.id))
         if stored is None:
             raise Undeliverable("the file has been deleted", cause="deleted")

@@ -11,6 +11,7 @@ from gateway.engine import choices, outbox
 from gateway.messages import digest
 from gateway.people import texts
 from gateway.people.identity import direct_sessions, session_of, sessions, update_session, users
+from gateway.people.rows import ChatRow
 from tools.conversation import Attachment
 from tools.reply import Choice
 from tools.store.database import serialise
@@ -124,7 +125,7 @@ def way_back() -> Choice:
     return Choice(texts.BACK, f"/{LEAVE}")
 
 
-def _chat_of(connection: Connection, request: Record) -> Record:
+def _chat_of(connection: Connection, request: Record) -> ChatRow:
     """After `/unlink`, the chat that it was asked in is no longer its user's."""
     chat = session_of(connection, request.session_id)
     if chat.user_id == request.user_id:

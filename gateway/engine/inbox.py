@@ -22,12 +22,11 @@ from sqlalchemy import (
 
 from agents.answer import Setback
 from gateway.engine.bursts import MAX_MESSAGES
+from gateway.engine.rows import InboxRow, Kind, Outcome
+from gateway.people.rows import ChatRow
 from tools.store.database import Interruption
-from tools.store.owned import Record
 from tools.store.schema import Moment, insert_if_new, numbered_table
 
-Kind = Literal["message", "action", "download"]
-Outcome = Literal["answered", "failed", "stopped", "moved", "refused", "parked"]
 Cause = Literal["blocked", "no_access", "too_fast", "too_large"] | Setback
 MAX_CRASHES = 3
 
@@ -83,7 +82,7 @@ class Superseded(Interruption):
 class Claim:
     """The right to work on a row. Every write under it checks that it still stands."""
 
-    row: Record
+    row: InboxRow
     attempt: int
     crashes: int
 
@@ -123,7 +122,7 @@ def finished(outcome: Outcome) -> dict[str, object]:
 
 
 def add(
-    connection: Connection, session: Record, key: str, kind: Kind, **values: object
+    connection: Connection, session: ChatRow, key: str, kind: Kind, **values: object
 ) -> int | None:
     """The new row's id, or None for a repeat."""
     origin = {"channel": session.channel, "user_id": session.user_id, "session_id": session.id}
@@ -132,13 +131,13 @@ def add(
     return added
 
 
-def front_of(connection: Connection, lane: str, *, lock: bool = False) -> Sequence[Record]:
+def front_of(connection: Connection, lane: str, *, lock: bool = False) -> Sequence[InboxRow]:
     """The lane's oldest rows: as many as a turn can take."""
     return connection.execute(_LOCKED_FRONT if lock else _FRONT, {"in_lane": lane}).all()
 
 
 def claim(
-    connection: Connection, row: Record, runner: str, *, alone: bool, **values: object
+    connection: Connection, row: InboxRow, runner: str, *, alone: bool, **values: object
 ) -> Claim:
     """Take a lane's oldest row. One that another process left claimed has seen a crash.
 
@@ -153,7 +152,7 @@ def claim(
     return taken
 
 
-def finish_with(connection: Connection, row: Record, outcome: Outcome, **values: object) -> None:
+def finish_with(connection: Connection, row: InboxRow, outcome: Outcome, **values: object) -> None:
     """End a row that was taken together with the claimed one."""
     connection.execute(inbox.update().filter_by(id=row.id), finished(outcome) | values)
 
@@ -165,7 +164,7 @@ def release(connection: Connection, runner: str) -> None:
     )
 
 
-def find(connection: Connection, row_id: int) -> Record:
+def find(connection: Connection, row_id: int) -> InboxRow:
     return connection.execute(select(inbox).filter_by(id=row_id)).one()
 
 
@@ -174,7 +173,7 @@ def oldest_in(connection: Connection, lane: str) -> int | None:
     return oldest
 
 
-def has_earlier(connection: Connection, row: Record) -> bool:
+def has_earlier(connection: Connection, row: InboxRow) -> bool:
     """Whether a message that the row's session sent before it is still unanswered."""
     return bool((oldest_in(connection, row.session_id) or row.id) < row.id)
 

@@ -15,9 +15,9 @@ from gateway.engine.dispatcher import Dispatcher
 from gateway.messages import Address, Incoming, as_command
 from gateway.people import rate
 from gateway.people.identity import open_session, update_session, update_user
+from gateway.people.rows import SessionRow
 from gateway.people.usage import record_usage
 from tools.store.database import publish
-from tools.store.owned import Record
 from tools.text import storable
 
 INCOMING = TypeAdapter(Incoming)
@@ -65,7 +65,7 @@ class Intake:
             outbox.post(connection, session, (added, key), refusal.notice, reply_to=address)
 
     def _admit(
-        self, connection: Connection, session: Record, added: int, message: Incoming
+        self, connection: Connection, session: SessionRow, added: int, message: Incoming
     ) -> None:
         rate.count_message(connection, session, self.config.limits.messages_per_minute)
         self.dispatcher.enqueue(connection, session.id)
@@ -82,7 +82,7 @@ class Intake:
             inbox.add(connection, session, key, "download", lane=key, payload={"of": added})
             self.dispatcher.enqueue(connection, key)
 
-    def _too_fast(self, session: Record) -> _Refusal | None:
+    def _too_fast(self, session: SessionRow) -> _Refusal | None:
         limit = self.config.limits.messages_per_minute
         if rate.within_rate(session, limit):
             return None
@@ -91,7 +91,7 @@ class Intake:
         return _Refusal("too_fast", "over limits.messages_per_minute", notice)
 
 
-def reopen_window(connection: Connection, session: Record, address: Address) -> None:
+def reopen_window(connection: Connection, session: SessionRow, address: Address) -> None:
     """The user has written, so sends are counted afresh and what was held may go."""
     heard = {"address": vars(address), "heard_at": time.time(), "sends": 0, "shut": False}
     update_session(connection, session.id, **heard)

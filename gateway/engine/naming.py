@@ -12,8 +12,8 @@ from sqlalchemy import Connection, func, select
 from gateway.channels.base import Channel
 from gateway.messages import Address
 from gateway.people.identity import rename, session_of, sessions, update_session, users
+from gateway.people.rows import ChatRow
 from gateway.telemetry.logs import describe
-from tools.store.owned import Record
 from tools.tasks import log_setback
 
 PAUSE_SECONDS = 1  # between batches, so that a busy channel pays one query for many turns
@@ -48,7 +48,7 @@ class Naming:
                 log_setback(error)
             await asyncio.sleep(PAUSE_SECONDS)
 
-    async def _name(self, session: Record) -> None:
+    async def _name(self, session: ChatRow) -> None:
         def store(connection: Connection) -> None:
             now = session_of(connection, session.id)
             update_session(connection, session.id, name_asked_at=time.time())
@@ -63,7 +63,7 @@ class Naming:
         await self.channel.port.database.write(store)
 
 
-def _nameless(session_ids: set[str], connection: Connection) -> list[Record]:
+def _nameless(session_ids: set[str], connection: Connection) -> list[ChatRow]:
     query = select(sessions).where(
         sessions.c.id.in_(list(session_ids)[:BATCH]),
         sessions.c.user_id == users.c.id,

@@ -23,17 +23,18 @@ from sqlalchemy import (
 from gateway.channels import WEB
 from gateway.channels.base import Cause
 from gateway.channels.records import AWAITED_UNTIL, Renderer
+from gateway.engine.rows import OutboxRow, Status
 from gateway.messages import Address, digest
 from gateway.people.identity import sessions, users
+from gateway.people.rows import ChatRow, SessionRow
 from tools.conversation import Attachment
 from tools.reply import Choice
 from tools.store.database import publish
-from tools.store.owned import Condition, Record
+from tools.store.owned import Condition
 from tools.store.schema import Moment, numbered_table
 from tools.store.timers import timers
 from tools.text import Json, storable
 
-Status = Literal["pending", "sent", "held", "failed", "dropped"]
 DropCause = Literal["expired", "withdrawn", "repeated"]
 REPLY, REMINDER, BULK = range(3)  # ranks
 ATTEMPTS_KEPT = 20
@@ -97,7 +98,7 @@ _RELEASED = {"status": "pending", "late": True, "failures": 0}
 
 def post(
     connection: Connection,
-    session: Record,
+    session: ChatRow,
     turn: tuple[int, str],
     text: str,
     files: Sequence[Attachment] = (),
@@ -139,7 +140,7 @@ def post(
         wake_delivery(connection, session.channel, session.id, rank)
 
 
-def post_notice(connection: Connection, row: Record, text: str) -> None:
+def post_notice(connection: Connection, row: OutboxRow, text: str) -> None:
     """Say that a message was refused, in its place and only once."""
     key = NOTICE + row.key[len(NOTICE) :]
     if connection.scalar(select(outbox.c.id).filter_by(turn_id=row.turn_id, key=key)):
@@ -151,16 +152,16 @@ def post_notice(connection: Connection, row: Record, text: str) -> None:
     wake_delivery(connection, row.channel, row.session_id)
 
 
-def choices_of(row: Record) -> tuple[Choice, ...]:
+def choices_of(row: OutboxRow) -> tuple[Choice, ...]:
     return tuple(Choice(**choice) for choice in row.choices or ())
 
 
-def is_on_offer(row: Record) -> bool:
+def is_on_offer(row: OutboxRow) -> bool:
     """Labels are understood in the session that a message was posted to, and not for long."""
     return not row.late and all(attempt["channel"] == row.channel for attempt in row.attempts)
 
 
-def parts_left(channel: Renderer, row: Record, text: str) -> list[str]:
+def parts_left(channel: Renderer, row: OutboxRow, text: str) -> list[str]:
     parts = channel.render_choices(text, choices_of(row), by_label=is_on_offer(row))
     return parts[row.parts_sent :]
 
@@ -169,7 +170,7 @@ def has_unsent(connection: Connection, session_id: str) -> bool:
     return connection.scalar(_UNSENT, {"session": session_id}) is not None
 
 
-def release_held(connection: Connection, session: Record) -> None:
+def release_held(connection: Connection, session: SessionRow) -> None:
     """The user has written, so what was held for them can go, to the direct chat they now use."""
     query = _HELD_HERE if session.is_group else _HELD_ANYWHERE
     theirs = {"session": session.id, "user": session.user_id}
@@ -191,7 +192,7 @@ def drop_stale(connection: Connection, which: Condition) -> None:
     _drop(connection, "withdrawn", "its timer has been cancelled", which, is_cancelled)
 
 
-def drop_repeats(connection: Connection, row: Record) -> int:
+def drop_repeats(connection: Connection, row: OutboxRow) -> int:
     """Let a timer's message stand for its held ones. Says how many times those were missed."""
     same = outbox.c.user_id == row.user_id, outbox.c.timer_id == row.timer_id
     reason = "its timer has fired again"
@@ -209,19 +210,19 @@ def withdraw(connection: Connection, *which: Condition) -> None:
 
 def _drop(
     connection: Connection, cause: DropCause, reason: str, *which: Condition
-) -> Sequence[Record]:
+) -> Sequence[OutboxRow]:
     held = outbox.update().where(outbox.c.status == "held", *which)
     dropped = held.values(status="dropped", cause=cause, reason=reason)
     return connection.execute(dropped.returning(outbox.c.missed, outbox.c.file)).all()
 
 
-def moved_to(session: Record) -> Json:
+def moved_to(session: ChatRow) -> Json:
     """The values that start a message afresh in another of its user's chats."""
     afresh = {"status": "pending", "reply_to": None, "live": None, "parts_sent": 0, "failures": 0}
     return {"session_id": session.id, "channel": session.channel, **afresh}
 
 
-def update(connection: Connection, row: Record, **values: object) -> None:
+def update(connection: Connection, row: OutboxRow, **values: object) -> None:
     """Unless it has moved on since it was read, as under a node that froze and was replaced."""
     as_read = {"message": row.id, "session": row.session_id, "parts": row.parts_sent}
     # The chat page shows the outbox itself, so there a secret stays until `wipe_secrets`.
@@ -238,14 +239,14 @@ def wipe_secrets(connection: Connection, which: Condition) -> None:
 
 
 def attempts_with(
-    row: Record, status: Status, detail: str, cause: Cause | None = None
+    row: OutboxRow, status: Status, detail: str, cause: Cause | None = None
 ) -> list[Json]:
     """`detail` is the reason, or the platform's id for what was sent."""
     latest = {"at": time.time(), "channel": row.channel, "status": status, "detail": detail}
     return [*row.attempts, latest | ({"cause": cause} if cause else {})][-ATTEMPTS_KEPT:]
 
 
-def seconds_awaited(row: Record) -> float:
+def seconds_awaited(row: OutboxRow) -> float:
     """For how long yet the request that asked may take this reply, and delivery may not."""
     if not row.reply_to or row.file or row.attempts:
         return 0

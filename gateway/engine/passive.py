@@ -13,9 +13,9 @@ from gateway.channels.records import PAGE_JOINER, Pickup
 from gateway.channels.rendering import utf8_size
 from gateway.engine import inbox, outbox
 from gateway.engine.intake import message_key, reopen_window
+from gateway.engine.rows import SendingRow, Status
 from gateway.messages import Incoming
 from gateway.people.identity import open_session, sessions
-from tools.store.owned import Record
 
 CARRIED = "passive reply"
 PASSED_OVER = "another message took the passive reply"
@@ -52,7 +52,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Part:
-    row: Record
+    row: SendingRow
     text: str
     is_last: bool
 
@@ -60,8 +60,8 @@ class Part:
 @dataclass(frozen=True)
 class Taken:
     parts: Sequence[Part]
-    left: set[outbox.Status]  # of the messages that are still unsent after it
-    passed_over: Record | None
+    left: set[Status]  # of the messages that are still unsent after it
+    passed_over: SendingRow | None
     settled: bool  # waiting would add nothing
 
     @property
@@ -86,7 +86,7 @@ def next_page(arrival: Arrival, pickup: Pickup, connection: Connection) -> Taken
     session, turn_id = {"session": arrival.message.address.session_id}, arrival.turn_id
     oldest = connection.execute(_OLDEST, session).first()  # first, since a turn ends by posting
     rows = connection.execute(_UNSENT, session).all()
-    mine = [row for row in rows if _may_take(arrival, row)]
+    mine: list[SendingRow] = [row for row in rows if _may_take(arrival, row)]
     taken, passed_over = _chosen(mine, turn_id, pickup)
     finished = {part.row.id for part in taken if part.is_last}
 
@@ -123,14 +123,16 @@ def _turn_page(connection: Connection, message: Incoming, key: str) -> bool:
     return True
 
 
-def _may_take(arrival: Arrival, row: Record) -> bool:
+def _may_take(arrival: Arrival, row: SendingRow) -> bool:
     """Of two callbacks that are open at once, only the newer takes what is held."""
     if row.status == "held":
         return bool(row.text and row.address["route"].get("message") == arrival.message.id)
     return bool(row.turn_id == arrival.turn_id and outbox.seconds_awaited(row))
 
 
-def _chosen(rows: list[Record], turn_id: int, pickup: Pickup) -> tuple[list[Part], Record | None]:
+def _chosen(
+    rows: list[SendingRow], turn_id: int, pickup: Pickup
+) -> tuple[list[Part], SendingRow | None]:
     """The oldest go first, unless they crowd out the answer; then one side is passed over.
 
     An old message yields only once, or it would never reach someone who keeps asking.
@@ -144,7 +146,7 @@ def _chosen(rows: list[Record], turn_id: int, pickup: Pickup) -> tuple[list[Part
     return _fitting(answer, pickup), rows[0]
 
 
-def _fitting(rows: list[Record], pickup: Pickup) -> list[Part]:
+def _fitting(rows: list[SendingRow], pickup: Pickup) -> list[Part]:
     parts: list[Part] = []
     room = pickup.page_bytes
     for row in rows:

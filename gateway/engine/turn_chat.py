@@ -11,13 +11,13 @@ from gateway import texts
 from gateway.channels import WEB
 from gateway.channels.base import Channel
 from gateway.engine.inbox import has_earlier
+from gateway.engine.rows import InboxRow
 from gateway.engine.stopper import Stopper
 from gateway.engine.windows import open_until
 from gateway.people.identity import direct_sessions, update_session
 from tools.conversation import Attachment, User
 from tools.errors import ToolError
 from tools.store.database import Transactions
-from tools.store.owned import Record
 
 ANSWERED_POLL_SECONDS = 0.1
 
@@ -31,7 +31,7 @@ class TurnChat:
     user: User
     channel: str
     stopper: Stopper = field(default_factory=Stopper)
-    row: Record | None = None  # of the inbox; a call over MCP has none
+    row: InboxRow | None = None  # a call over MCP has none
     attached: list[Attachment] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)
     moved: bool = False

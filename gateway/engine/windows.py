@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from typing import Literal
 
 from gateway.channels.base import Channel, Window
-from tools.store.owned import Record
+from gateway.people.rows import ChatRow, Reachable
 
 Purpose = Literal["reply", "late", "push"]
 
 
-def sends_left(window: Window, session: Record, purpose: Purpose) -> int:
+def sends_left(window: Window, session: Reachable, purpose: Purpose) -> int:
     """Replies leave the reserve to reminders, and late messages leave room for the reply."""
     for_replies = window.sends - window.reserve
     allowed = {"push": window.sends, "reply": for_replies, "late": max(for_replies // 2, 1)}
     return int(allowed[purpose] - session.sends)
 
 
-def why_shut(window: Window | None, session: Record, purpose: Purpose) -> str | None:
+def why_shut(window: Window | None, session: Reachable, purpose: Purpose) -> str | None:
     if window is None:
         return None
     if not window.sends:
@@ -30,7 +30,7 @@ def why_shut(window: Window | None, session: Record, purpose: Purpose) -> str | 
     return None
 
 
-def open_until(session: Record, channels: Mapping[str, Channel]) -> float:
+def open_until(session: ChatRow, channels: Mapping[str, Channel]) -> float:
     """The moment after which a push to the session would be held."""
     if session.channel not in channels or session.shut:
         return 0

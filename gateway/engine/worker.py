@@ -19,6 +19,7 @@ from gateway.engine.claimed import MOVED, Result, Turn
 from gateway.engine.dispatcher import Dispatcher
 from gateway.engine.inbox import MAX_CRASHES, Superseded
 from gateway.engine.intake import burst_topic, stop_topic
+from gateway.engine.rows import InboxRow
 from gateway.engine.stopper import Restart, Stopper
 from gateway.engine.turn_chat import TurnChat
 from gateway.messages import Address
@@ -31,7 +32,7 @@ from gateway.telemetry.metrics import Metrics
 from gateway.telemetry.trace import Trace, current_trace, merged_into
 from tools.store.database import Database, Guarded, Interruption
 from tools.store.notes import copy_notes
-from tools.store.owned import Record, Rows
+from tools.store.owned import Rows
 from tools.text import Json
 
 log = logging.getLogger(__name__)
@@ -81,7 +82,9 @@ class Worker:
         session = identity.session_of(connection, first.session_id)
         standing = standing_of(connection, self.config, session)
         if first.through or first.journal or first.live:  # an earlier attempt has settled it
-            rows: Sequence[Record] = [row for row in front if row.id <= (first.through or first.id)]
+            rows: Sequence[InboxRow] = [
+                row for row in front if row.id <= (first.through or first.id)
+            ]
         else:
             rows = bursts.first_of(front) if self._merges(first, standing) else [first]
         claim = inbox.claim(connection, first, self.name, alone=alone, through=rows[-1].id)
@@ -106,7 +109,7 @@ class Worker:
             return self._begin(lane, turn.chat.stopper, connection)
         return None
 
-    def _merges(self, row: Record, standing: Standing) -> bool:
+    def _merges(self, row: InboxRow, standing: Standing) -> bool:
         """An invitation code must stand alone."""
         return bool(self.config.limits.merge_seconds) and standing.admitted and bursts.is_plain(row)
 
@@ -167,7 +170,7 @@ class Worker:
             for admin in identity.admin_sessions(connection, self.config.admins):
                 outbox.post(connection, admin, (row.id, f"{row.key}/alert/{place}"), alert)
         _count(connection, self.config, turn, result)
-        return inbox.oldest_in(connection, row.lane) is not None
+        return inbox.oldest_in(connection, str(row.lane)) is not None
 
     def _forward(self, connection: Connection, turn: Turn) -> None:
         """Put a group's messages into the sender's direct chat, with what "the second" means."""

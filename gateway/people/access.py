@@ -10,8 +10,9 @@ from sqlalchemy import Connection, select, true
 from gateway.config import Config
 from gateway.people import codes
 from gateway.people.identity import handles_of, identities, update_user, users
+from gateway.people.rows import SessionRow
 from tools.conversation import User
-from tools.store.owned import Condition, Record, Rows
+from tools.store.owned import Condition, Rows
 
 INVITATION_DAYS = 7
 MAX_INVITED = 5000
@@ -27,7 +28,7 @@ class Standing:
     blocked: bool
 
 
-def standing_of(connection: Connection, config: Config, session: Record) -> Standing:
+def standing_of(connection: Connection, config: Config, session: SessionRow) -> Standing:
     """What the configuration grants to any linked identity, it grants to the person."""
     listed = config.admins or config.allowlist
     handles = set(handles_of(connection, session.user_id) if listed else ())

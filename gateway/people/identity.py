@@ -8,7 +8,7 @@ from dataclasses import asdict
 from sqlalchemy import JSON, Boolean, Column, Connection, Integer, Table, Text, bindparam, select
 
 from gateway.messages import Address
-from tools.store.owned import Record
+from gateway.people.rows import ChatRow, SessionRow
 from tools.store.schema import Moment, insert_if_new, metadata
 from tools.text import shortened, storable
 
@@ -72,14 +72,14 @@ def handle_of(channel: str, sender: str) -> str:
     return storable(f"{channel}:{sender}")
 
 
-def session_of(connection: Connection, session_id: str) -> Record:
+def session_of(connection: Connection, session_id: str) -> SessionRow:
     """The session's columns and its user's. Sessions are never deleted."""
     return connection.execute(_SESSION, {"session": session_id}).one()
 
 
 def open_session(
     connection: Connection, address: Address, name: str = "", aliases: Collection[str] = ()
-) -> Record:
+) -> SessionRow:
     """Like `session_of`, making what is new. It is locked, which keeps its messages in order."""
     key = {"session": address.session_id}
     if found := connection.execute(_LOCKED_SESSION, key).first():
@@ -115,13 +115,13 @@ def handles_of(connection: Connection, user_id: str) -> list[str]:
     return sorted(connection.scalars(_HANDLES, {"user": user_id}))
 
 
-def direct_sessions(connection: Connection, user_id: str) -> list[Record]:
+def direct_sessions(connection: Connection, user_id: str) -> list[ChatRow]:
     """The one last written in comes first."""
     query = select(sessions).where(sessions.c.user_id == user_id, ~sessions.c.is_group)
     return list(connection.execute(query.order_by(sessions.c.heard_at.desc())))
 
 
-def admin_sessions(connection: Connection, configured: Collection[str]) -> list[Record]:
+def admin_sessions(connection: Connection, configured: Collection[str]) -> list[ChatRow]:
     """For each admin who has written to the bot, the direct chat that they last used."""
     listed = select(identities.c.user_id).where(identities.c.handle.in_(configured))
     admins = connection.scalars(listed.union(select(users.c.id).where(users.c.is_admin))).all()

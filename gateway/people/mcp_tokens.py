@@ -8,7 +8,7 @@ from gateway.config import Config
 from gateway.people import codes
 from gateway.people.access import Standing, standing_of
 from gateway.people.identity import session_of
-from tools.store.owned import Record
+from gateway.people.rows import SessionRow
 
 PATH = "/mcp"
 TOKEN = "mcp"  # the purpose of its codes, whose data is the session that pushes go to
@@ -16,7 +16,7 @@ TOKEN = "mcp"  # the purpose of its codes, whose data is the session that pushes
 
 @dataclass(frozen=True)
 class Bearer:
-    session: Record
+    session: SessionRow
     standing: Standing
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlalchemy import JSON, Column, Connection, Text, bindparam, select
 
 from agents.history import turns_to_drop
+from gateway.people.rows import SessionRow
 from tools.store.owned import Record
 from tools.store.schema import owned_table
 from tools.text import Json
@@ -23,11 +24,11 @@ _TRIM = transcript.delete().where(_OF_SESSION, transcript.c.id <= bindparam("las
 
 @dataclass(frozen=True)
 class History:
-    session: Record
+    session: SessionRow
     turns: list[Record]
 
     @classmethod
-    def of(cls, connection: Connection, session: Record) -> "History":
+    def of(cls, connection: Connection, session: SessionRow) -> "History":
         return cls(session, list(connection.execute(_TURNS, {"session": session.id})))
 
     @property

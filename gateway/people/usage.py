@@ -19,7 +19,7 @@ from sqlalchemy import (
 
 from agents.models.wire import Usage
 from gateway.config import Config
-from tools.store.owned import Record
+from gateway.people.rows import SessionRow
 from tools.store.schema import metadata, upsert
 
 _COUNTS = ("messages", "answered", "failures", "prompt_tokens", "cached_tokens", "output_tokens")
@@ -55,7 +55,7 @@ _OF_SITE = select(site_cost.c.cost).where(site_cost.c.day == bindparam("today"))
 def record_usage(
     connection: Connection,
     config: Config,
-    session: Record,
+    session: SessionRow,
     agent: str,
     spent: Usage,
     *,

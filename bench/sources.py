@@ -84,10 +84,6 @@ async def sources(plan: Plan) -> Cases:
     users = cycle(f"u{number}" for number in range(20))  # since each chat is paced
     async with tenants(each) as origins, staged(bot) as stage:
         await stage.warm_up(SEARCH)
-        async with stage.measured() as quiet:
-            for _ in range(20):
-                await stage.converse(next(users), SEARCH)
-                await asyncio.sleep(0.2)
         links = (f"{origins[n % len(origins)]}/t{n}" for n in range(plan.users))
         terms = [Terms(link, publish=True, company=f"示例{n}号") for n, link in enumerate(links)]
         config = Config(database=f"sqlite:///{bot.folder / bot.sqlite_file}")
@@ -98,9 +94,13 @@ async def sources(plan: Plan) -> Cases:
                 await stage.converse(next(users), SEARCH)
                 await asyncio.sleep(0.2)
             seconds = time.monotonic() - began
+        async with stage.measured() as quiet:
+            for _ in range(20):
+                await stage.converse(next(users), SEARCH)
+                await asyncio.sleep(0.2)
     if tally.troubled:
         raise Failed(f"{tally.troubled} sources could not be read")
-    for case, stretch in (("at rest", quiet), ("while reading", busy)):
+    for case, stretch in (("while reading", busy), ("afterwards", quiet)):
         waits = {f"p{n}_ms": percentile(stretch.waits, n) * 1000 for n in (50, 95, 99)}
         figures = waits | {"peak_rss_mb": stretch.costs["peak_rss_mb"], **stage.score()}
         read = {"read_s": seconds, "rows_missing": each * plan.users - tally.listed}

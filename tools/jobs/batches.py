@@ -35,7 +35,8 @@ MAX_PRIVATE_JOBS = 50_000
 
 _SLICE = 1000  # jobs that are prepared together
 _LIGHT_JOBS = 150
-_UNHURRIED_CHUNK, _UNHURRIED_SECONDS = 20, 0.015
+_UNHURRIED_CHUNK = 20
+_REST = 3  # after such a chunk, as a multiple of the time that it took
 
 
 class Batches(Managed):
@@ -78,8 +79,10 @@ class Batches(Managed):
             forms = await self._forms(target, part)
             for chunk in _parts(part, _UNHURRIED_CHUNK if watched else CHUNK):
                 save = partial(saving.save, target=target, groups=chunk, forms=forms)
+                began = time.monotonic()
                 outcomes.update(await self._database.write(save))
-                await asyncio.sleep(_UNHURRIED_SECONDS if watched else 0)
+                if watched and len(chunk) >= _UNHURRIED_CHUNK:
+                    await asyncio.sleep(min((time.monotonic() - began) * _REST, 1))
             done += sum(map(len, part.values()))
             if progress:
                 await progress(extraction.rows * done // total, extraction.rows)

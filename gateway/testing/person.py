@@ -4,30 +4,45 @@ import itertools
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from sqlalchemy import Table
+
+from gateway.app import Gateway
 from gateway.engine.inbox import inbox
 from gateway.engine.intake import message_key
 from gateway.engine.outbox import outbox
 from gateway.messages import Address, Incoming, Media, Outgoing
 from gateway.people.identity import open_session, update_session
+from gateway.people.rows import SessionRow
 from gateway.people.transcript import transcript
-from gateway.testing.model import Request
+from gateway.testing.channel import Wire
+from gateway.testing.model import Request, ScriptedModel
 from gateway.testing.waiting import until
 from tools.conversation import MediaKind
 from tools.reply import Choice
-from tools.store.owned import Record
+from tools.store.database import Database
+from tools.store.owned import Condition, Record
 from tools.text import Json
-
-if TYPE_CHECKING:
-    from gateway.testing.bot import Bot
 
 _serial = itertools.count(1)
 
 
+class Host(Protocol):
+    """What a person needs of their `Bot`."""
+
+    gateway: Gateway
+    database: Database
+    model: ScriptedModel
+
+    def wire(self, channel: str) -> Wire: ...
+
+    async def rows(self, table: Table, *where: Condition) -> Sequence[Record]: ...
+
+
 @dataclass
 class Person:
-    bot: "Bot"
+    bot: Host
     address: Address
 
     @property
@@ -91,8 +106,7 @@ class Person:
         turn: Turn = await until(delivered)
         return turn
 
-    async def session(self) -> Record:
-        """The session's row, with `user_id`."""
+    async def session(self) -> SessionRow:
         return await self.bot.database.write(lambda c: open_session(c, self.address))
 
     async def _pin(self, agent: str | None) -> None:

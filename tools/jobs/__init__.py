@@ -18,6 +18,7 @@ pack = Pack(
         "agents.jobs.collect.rounds:read_due": 5,
         "tools.jobs.collecting.summary:summarise": 60,
         "tools.jobs.collecting.summary:expire": 3600,
+        "tools.workdays:preload": 24 * 3600,
     },
     pages=["gateway.jobs.console.section:SECTION"],
     routes=["gateway.jobs.calendar:routes"],

@@ -2,11 +2,15 @@
 
 import time
 
+from gateway.engine.announcements import opt_outs
+from gateway.engine.help_desk import human_lines, human_requests
 from gateway.people.identity import update_user
+from gateway.people.labels import operator_notes, operator_tags
 from gateway.testing import calls
 from tests.tools.jobs.postings import job, publish
 from tests.tools.jobs.resumes import RESUME
 from tools.jobs.keeping.tables import complaints
+from tools.store.owned import Rows
 from tools.store.timers import timers
 
 SETTINGS = {"fetch": {"allow_private": True}}
@@ -45,9 +49,19 @@ async def live_a_season(person, site, secret):
     await publish(bot.database, job(f"鹏芯{person.address.sender}", "嵌入式工程师", "深圳"))
     due = timers.update().filter_by(action="send_digest").values(due_at=time.time())
     await bot.database.write(lambda connection: connection.execute(due).rowcount)
-    owner = (await person.session()).user_id
-    complaint = complaints.insert().values(job_id=1, kind="fee", note=secret, made_at=time.time())
-    await bot.database.write(lambda c: c.execute(complaint, {"user_id": owner}).rowcount)
+    session = await person.session()
+
+    def write_the_rest(connection):
+        rows, now = Rows(connection, session.user_id), time.time()
+        rows.insert(complaints, job_id=1, kind="fee", note=secret, made_at=now)
+        rows.insert(opt_outs)
+        rows.insert(operator_notes, text=secret)
+        rows.insert(operator_tags, tag=secret)
+        closed = {"session_id": session.id, "turn_id": 0, "state": "closed", "changed_at": now}
+        line = {"key": "", "is_answer": False, "text": secret, "files": [], "at": now}
+        rows.insert(human_lines, request_id=rows.insert(human_requests, **closed), **line)
+
+    await bot.database.write(write_the_rest)
 
     await make_admin(person)
     page = site.serve(

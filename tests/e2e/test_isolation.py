@@ -33,7 +33,7 @@ def arguments_with(schema, number):
             return COMPANY
         if name in schema.get("required", ()):
             given = {"when": "明天下午三点", "changes": {"title": "改了"}}
-            return given.get(name, "随便")
+            return given.get(name, kind.get("enum", ["随便"])[0])
         return True if name in ("delete", "cancel") else None
 
     values = {name: value(name, kind) for name, kind in schema["properties"].items()}
@@ -84,10 +84,8 @@ async def test_no_tool_or_command_reads_or_changes_another_users_rows(
     for name in (c.name for a in bot.agents for c in a.commands if not apart.match(c.name)):
         for number in ids:
             await zhou.send(f"/{name} {number}")
-    for command in [
-        *taps_for(before),
-        *(f"/undo {token_of(c.message_id)}" for c in before["changes"]),
-    ]:
+    undoing = {f"/undo {token_of(each.message_id)}" for each in before["changes"]}
+    for command in [*taps_for(before), *sorted(undoing)]:
         await zhou.send(command)
     await zhou.say("/export")
     await bot.idle()

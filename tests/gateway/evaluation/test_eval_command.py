@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+import logging
 import sys
 from datetime import date
 
 import pytest
+from click.testing import CliRunner
 
+from gateway.cli import main
 from gateway.config import ConfigError
 from gateway.evaluation.judging import Outcome, faults
 from gateway.evaluation.scenes import Step, read_play
@@ -32,7 +35,7 @@ scenes:
 
 
 @pytest.fixture
-def evaluate(tmp_path, model):
+def evaluate(tmp_path, model, monkeypatch):
     (tmp_path / "scenes").mkdir()
     (tmp_path / "scenes" / "desk.yaml").write_text(SCENES, "utf-8")
     (tmp_path / "desk.py").write_text(PACK)
@@ -41,23 +44,21 @@ def evaluate(tmp_path, model):
         json.dumps({"agents": ["desk"], "models": {"chat": chat}})
     )
 
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+
     async def run(*options):
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "gateway", "eval", *options),
-            cwd=tmp_path,
-            stdin=asyncio.subprocess.DEVNULL,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.PIPE,
-        )
-        out, err = await process.communicate()
-        return process.returncode, out.decode(), err.decode()
+        result = await asyncio.to_thread(CliRunner().invoke, main, ["eval", *options])
+        return result.exit_code, result.stdout, result.stderr
 
     def always_at_nine(request):
         is_asked = request.tool_names and not request.results
         return calls("set_reminder", text="交表", when="后天九点") if is_asked else says("好")
 
     model.default = always_at_nine
-    return run
+    yield run
+    logging.disable(logging.NOTSET)
+    del sys.modules["desk"]
 
 
 async def test_it_forecasts_plays_a_packs_scenes_and_names_what_failed(evaluate, model, tmp_path):

@@ -76,7 +76,7 @@ async def review(request: Request) -> web.Response:
         effect=await batches.effect_of_undoing(batch.id),
         jobs=await batches.jobs(batch.id, limit=PAGE_SIZE + 1, offset=request.offset),
         written=written,
-        roles=ROLES,
+        roles=ROLES | {"conditions": "columns.conditions"},
     )
 
 

@@ -138,6 +138,10 @@ async def test_the_table_of_sources_shows_readings_counts_and_trouble(bot, opera
             and "2 listed · 2 new, 0 changed, 0 closed" in sound
         )
 
+        await operator.press(await operator.get("/jobs/sources"), "Stop reviewing", 1)
+        await bot.idle()
+        assert await statuses(bot) == {"岗位1": "open", "岗位2": "open"}
+
         page = await operator.post("/jobs/sources/starter", industry="教育")
         assert "Sources added: 5" in page.text and "has been tried live" in page.text
         assert {row.publish for row in await bot.rows(watches, watches.c.id > 2)} == {True}

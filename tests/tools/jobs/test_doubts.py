@@ -223,7 +223,7 @@ CLEAN = """公司,岗位,城市,薪资,截止日期,专业
 
 def test_a_clean_table_reports_its_columns_and_no_warning():
     found = read(CLEAN)
-    fields = ["company", "title", "cities", "salary", "deadline", "note"]
+    fields = ["company", "title", "cities", "salary", "deadline", "conditions"]
     assert ([use.field for use in found.columns], found.warnings) == (fields, [])
 
 

@@ -61,6 +61,7 @@ REJECTED = "第 {rows} 行未收录：{reason}"
 SEE_TASK = "（发 /task {task} 查看全部）"
 COLUMNS = "读到的列：{}"
 OTHER_USES = {"diploma": "学位", "office": "用人部门", "exam_place": "考区", "status": "招聘状态"}
+OTHER_USES |= {"conditions": "报考条件"}
 WARNING = "注意：{}"
 KEPT_PRIVATE = "这些岗位只有你能看到，可以直接搜索。/undo {batch} 撤销。"
 KEPT_AS_DRAFTS = "已存为草稿：/drafts {batch} 查看，/publish {batch} 发布，/undo {batch} 撤销。"

@@ -154,7 +154,10 @@ def _layout(labels: Sequence[str]) -> str:
 
 def _use(label: str, role: str | None) -> str:
     ticked = option(label) if role == "ticked" else None
-    return ticked[0] if ticked else role or ("note" if kind_of(label) else "")
+    if ticked or role not in (None, "note"):
+        return ticked[0] if ticked else role or ""
+    kind = kind_of(label)  # eligibility reads these from the row, by their labels
+    return "conditions" if kind not in (None, "aside") else "note" if kind or role else ""
 
 
 def _example(values: Sequence[str]) -> str:

@@ -24,7 +24,7 @@ class ColumnUse:
     layout: str  # shared by the tables that have the same headers
     table: str
     label: str
-    field: str  # a role of `headers.toml`, or empty if the column was not understood
+    field: str  # a role of `headers.toml`, or `conditions`; empty if it was not understood
     by: Basis
     example: str
 

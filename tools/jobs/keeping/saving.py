@@ -109,7 +109,11 @@ class _Chunk:
             return
         job = self._reopened(job, posting)
         news, change = self._news(posting, job), self._changes.get(job.id)
-        if change and (news is None or self.target.state == "published"):
+        if change and news and change.status == "discarded" and not self._news(posting, change):
+            self.outcomes["kept_out"] += 1
+            return
+        is_retracted = change and news is None and change.source == self.target.source
+        if change and (is_retracted or (news and self.target.state == "published")):
             writing.delete(self.connection, [change.id])
         if news is None:
             # A batch meets its own rows when it is taken up again after a crash.
@@ -132,7 +136,7 @@ class _Chunk:
         """A public job has at most one draft of a change."""
         if change and self._news(posting, change) is None:
             self._met[change.id] = change
-            self.outcomes["kept_out" if change.status == "discarded" else "duplicate"] += 1
+            self.outcomes["duplicate"] += 1
         elif change and change.status == "draft":
             self._met[change.id] = change
             self._revise(change, repeats.updated(change, posting))

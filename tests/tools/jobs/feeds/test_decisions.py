@@ -71,8 +71,9 @@ async def test_a_discarded_change_stays_out_and_a_further_one_is_offered(she):
     await she.imports("甲", publish=True)
     await she.imports("甲 9K")
     await she.decides.discard([2])
-    await she.imports("甲 9K")
-    assert await she.titles("draft") == []
+    for publish in (False, True):
+        await she.imports("甲 9K", publish=publish)
+    assert (await she.titles("draft"), await she.pay()) == ([], {"甲": "8K"})
 
     await she.batches.publish((await she.imports("甲 10K")).batch)
     assert await she.pay() == {"甲": "10K"}
@@ -188,6 +189,16 @@ async def test_a_draft_whose_row_has_left_is_closed_and_opens_only_if_it_returns
     assert await she.titles("closed") == ["甲"]
     await she.watches("甲", "乙", "丙")
     assert await she.titles("closed") == []
+
+
+async def test_a_change_waits_until_its_own_source_takes_it_back(she):
+    await she.imports("甲", publish=True)
+    await she.watches("甲 9K", publish=False)
+    await she.imports("甲")
+    assert await she.titles("draft") == ["甲"]
+
+    await she.watches("甲")
+    assert await she.titles("draft") == []
 
 
 async def test_last_weeks_file_does_not_reopen_what_has_left_its_source(she):

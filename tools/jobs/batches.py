@@ -91,6 +91,8 @@ class Batches(Managed):
         created, updated = outcomes["created"], outcomes["updated"]
         counts = created, updated, len(extraction.postings) - created - updated
         report = Report(extraction.rows, *counts, extraction.rejected, kept, **vars(findings))
+        if extraction.talks and target.owner:
+            return replace(report, warnings=[*report.warnings, texts.TALKS_ARE_PUBLIC])
         if extraction.talks is None or target.owner:
             return report
         keep = partial(

@@ -72,7 +72,9 @@ class FeedReader:
         rows = [row for answer in answers for row in at(feed.rows, answer)]
         records = records_in(feed, rows, {"tenant": self.company})
         if of_talks:
-            return Extraction(talks=_talks_in(records))
+            talks = _talks_in(records)
+            self._left_out(sum(talk.day < self.today for talk in talks), texts.TALKS_OVER)
+            return Extraction(talks=talks, warnings=self._warnings)
         faults = {place: _fault(each) for place, each in enumerate(records, 1)}
         sound = [each for each in records if not _fault(each)]
         postings = await self._postings(sound, Site(feed, {}))

@@ -18,6 +18,7 @@ EXPERIENCED_LEFT = "另有 {count} 条社招岗位没有收录。要收录，请
 ABROAD_LEFT = "另有 {count} 条岗位不在中国，没有收录。"
 DETAILS_FAILED = "{count} 条岗位的详情没有读到，只有列表里的信息。"
 DETAILS_LATER = "新岗位太多，还有 {count} 条留到下一次读取。"
+TALKS_OVER = "{count} 场宣讲会或双选会已经过去了，没有收录。"
 TALKS_FAILED = "宣讲会或双选会没有读到：{cause}"
 NAMED_BY_LINK = "来源没有写公司名称，暂时用了“{name}”。请指定公司（--company）再读一次。"
 NO_INDUSTRY = "没有“{industry}”这个行业。可以选：{industries}。"

@@ -286,3 +286,4 @@ async def test_each_saved_answer_imports_as_a_file(operator, shared, clock):
     )
     assert facts("ncss", "salary_text") == [("12-18K",), ("",)]
     assert [str(talk.ends) for talk in found["yunjiuye-fairs"].talks] == ["12:00:00"] * 2
+    assert found["yunjiuye-fairs"].warnings == ["1 场宣讲会或双选会已经过去了，没有收录。"]

@@ -18,7 +18,7 @@ from sqlalchemy import (
 from gateway.config import ConfigError
 from gateway.migrations import tables as tables
 from gateway.migrations.additions import bring_into_line
-from gateway.migrations.of_packs import take_due
+from gateway.migrations.of_packs import note_homes, take_due
 from tools.pack import Pack, packs_over
 from tools.store.database import serialise
 from tools.store.schema import metadata
@@ -55,6 +55,7 @@ def migrate(connection: Connection, packs: Sequence[Pack] = ()) -> None:
     for migration in due:
         migration.upgrade(connection)
     bring_into_line(connection, tables_of(packs))
+    note_homes(connection, tables_of(packs))
     for migration in due:
         migration.fill(connection)
 

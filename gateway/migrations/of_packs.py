@@ -1,7 +1,7 @@
 """A pack's migrations: numbered files, each of which runs once on a database."""
 
 import runpy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,6 +18,13 @@ _DONE = Table(
     MetaData(),
     Column("pack", Text, primary_key=True),
     Column("name", Text, primary_key=True),
+)
+# Which module declared each table. A migration may be due for one that is no longer declared.
+_HOMES = Table(
+    "table_homes",
+    MetaData(),
+    Column("name", Text, primary_key=True),
+    Column("module", Text, primary_key=True),
 )
 
 
@@ -72,6 +79,21 @@ def take_due(connection: Connection, pack: Pack) -> list[Migration]:
     return [] if is_new else [Migration(files[name]) for name in due]
 
 
+def note_homes(connection: Connection, tables: Sequence[Table]) -> None:
+    if new := _homes_of(tables) - _noted_homes(connection):
+        connection.execute(_HOMES.insert(), [{"name": name, "module": m} for name, m in new])
+
+
 def _has_tables(connection: Connection, pack: Pack) -> bool:
-    stored = (metadata.tables.get(name) for name in inspect(connection).get_table_names())
-    return any(pack.covers(t.info.get("module", "")) for t in stored if t is not None)
+    stored = inspect(connection).get_table_names()
+    homes = _homes_of(metadata.sorted_tables) | _noted_homes(connection)
+    return any(name in stored and pack.covers(module) for name, module in homes)
+
+
+def _homes_of(tables: Sequence[Table]) -> set[tuple[str, str]]:
+    return {(table.name, table.info.get("module", "")) for table in tables}
+
+
+def _noted_homes(connection: Connection) -> set[tuple[str, str]]:
+    _HOMES.create(connection, checkfirst=True)
+    return {(name, module) for name, module in connection.execute(select(_HOMES))}

@@ -34,6 +34,7 @@ class Host(Protocol):
     gateway: Gateway
     database: Database
     model: ScriptedModel
+    tables: list[Table]
 
     def wire(self, channel: str) -> Wire: ...
 

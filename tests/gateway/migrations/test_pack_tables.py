@@ -164,3 +164,12 @@ async def test_a_migration_that_fails_is_named_and_undone(shelf):
     (shelf.folder / "steps" / "0001_rename.py").unlink()
     with pytest.raises(ConfigError, match="0001_rename, which pack shelf lacks"):
         await shelf.start()
+
+
+async def test_a_first_migration_may_rename_every_table_of_its_pack(shelf, monkeypatch):
+    renamed = SOURCE.replace("shelf_loans", "shelf_lent").replace("shelf_fines", "shelf_dues")
+    monkeypatch.setitem(globals(), "SOURCE", renamed)
+    steps = "op.rename_table('shelf_loans', 'shelf_lent'), op.drop_table('shelf_fines')"
+    shelf.declare(TITLE, rename=f"from alembic import op\ndef upgrade(): {steps}")
+
+    assert await shelf.rows() == [{"id": 1, "user_id": "u", "title": "Dune"}]

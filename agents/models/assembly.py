@@ -17,6 +17,12 @@ _OF_MESSAGE |= {"refusal", "annotations", "audio", "index"}
 _OF_CALL = {"id", "type", "index", "function"}
 _IN_PIECES = {"reasoning", "reasoning_text", "thinking", "text", "summary"}
 
+# Finish reasons. Gemini's go on after a colon, as in `content_filter: SAFETY`.
+_FILTERED = {"content_filter", "sensitive", "safety", "prohibited_content", "refusal"}
+_BROKEN_OFF = {"", "error", "aborted", "abort", "network_error", "insufficient_system_resource"}
+_BROKEN_OFF |= {"function_call_filter", "malformed_function_call"}
+_CUT_OFF = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
+
 
 @dataclass
 class _Fragments:
@@ -69,14 +75,14 @@ class Assembly:
 
     def reply(self, history: Sequence[Json], *, may_be_empty: bool) -> ModelReply:
         """Raises ModelError unless the reply is complete and holds something to use."""
-        reason = self._finish_reason
-        if reason in ("content_filter", "sensitive"):
+        reason = (self._finish_reason or "").partition(":")[0].lower()
+        if reason in _FILTERED:
             raise ModelError("moderation", "the provider filtered the reply")
-        if reason in (None, "insufficient_system_resource", "aborted", "network_error"):
+        if reason in _BROKEN_OFF:
             raise ModelError("unavailable", f"the reply ended early ({reason or 'no reason'})")
         said = self.spoken()
         text, leaked = said.text, said.has_call
-        cut_off = reason == "length"
+        cut_off = reason in _CUT_OFF
         calls = () if cut_off else self._named_calls(history)
         if not calls and (leaked or self._calls):
             raise ModelError("unavailable", "a tool call was cut off or written as text")

@@ -4,19 +4,20 @@ import re
 from dataclasses import dataclass
 
 _BAR = r"\s*+[|｜‖]++\s*+"
-_THINK = r"(?:\w+:)?(?:think(?:ing|_\w+)?|thoughts?|reasoning)"
+_THINK = r"(?:\w{1,20}[:_])?(?:think(?:ing|_\w+)?|thoughts?|reasoning)"
 _BEGINS = (
     rf"(?<!`)<{_THINK}(?:\s[^<>]*)?>|◁think▷|\[THINK\]|<\|begin_of_thought\|>"
-    r"|<\|channel\|?>(?:analysis|thought)"
+    r"|<\|channel\|?>(?:analysis|thought)|<\|START_THINKING\|>"
 )
 _ENDS = (
     rf"(?<!`)</{_THINK}\s*>|◁/think▷|\[/THINK\]|<\|end_of_thought\|>"
-    r"|<channel\|>|<\|channel\|>final<\|message\|>"
+    r"|<channel\|>|<\|channel\|>final<\|message\|>|<\|END_THINKING\|>"
 )
 _THOUGHT = re.compile(rf"(?:{_BEGINS}).*?(?:{_ENDS}|(?=<\|channel\|>commentary)|\Z)", re.I | re.S)
 _LONE_END = re.compile(_ENDS, re.I)
 _CALL = re.compile(
-    rf"</?{_BAR}(?:DSML|tool[▁_]|function_?call|python_tag|action_start|channel\|>commentary)"
+    rf"</?{_BAR}(?:DSML|tool[▁_]|function_?call|python_tag|action_start|start_action)"
+    r"|<\|channel\|>commentary|```tool_(?:code|call)"
     r"|(?<!`)</?(?:\w+:)?(?:\w+_)?(?:tool_?(?:calls?|use|code)|function_?calls?|arg_key)\b[^<>]*>"
     r"|(?<!`)<(?:\w+:)?(?:invoke|function)(?:\s+name)?\s*=|\[TOOL_CALLS?\]|✿FUNCTION✿",
     re.I,
@@ -26,7 +27,10 @@ _JSON_CALL = re.compile(rf'{_JSON_START}\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(?:argu
 _TOKEN = re.compile(
     rf"<\|start\|>assistant|<\|channel\|?>\w*|<{_BAR}[\w▁]{{1,40}}{_BAR}>|(?<!`)</?answer>"
 )
-_UNFINISHED = re.compile(rf"(?:[<◁][^<>▷\n]{{0,64}}|[\[✿]/?[A-Z_]{{0,11}})\Z|{_JSON_START}.*", re.S)
+_UNFINISHED = re.compile(
+    rf"(?:[<◁][^<>▷\n]{{0,64}}|[\[✿]/?[A-Z_]{{0,11}}|`{{1,3}}(?:t[a-z_]{{0,8}})?)\Z|{_JSON_START}.*",
+    re.S,
+)
 
 
 @dataclass(frozen=True)

@@ -44,10 +44,17 @@ class Refusal(ModelError):
         self.status, self.said = status, storable(str(said))
         detail = f"HTTP {status}: {self.said}" if status else f"an error in the reply: {self.said}"
         super().__init__(
-            _kind(status, self.said),
+            _kind(status, str(_without_echoes(said))),
             shortened(detail, MAX_DETAIL_CHARS),
             retry_after=float(retry_after) if retry_after.isdecimal() else 0,
         )
+
+
+def _without_echoes(said: object) -> object:
+    """A server that validates with pydantic quotes the request, and so the user, under `input`."""
+    if isinstance(said, dict):
+        return {key: _without_echoes(value) for key, value in said.items() if key != "input"}
+    return [*map(_without_echoes, said)] if isinstance(said, list) else said
 
 
 def _kind(status: int | None, said: str) -> Failure:

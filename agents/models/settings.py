@@ -98,7 +98,13 @@ class ModelSettings(Settings):
     def _can_be_sent(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not re.fullmatch(r"[ -~]*", key.get_secret_value()):
             raise ValueError("it holds a Chinese or invisible character; paste the key alone")
-        return key
+        return key and SecretStr(key.get_secret_value().strip().removeprefix("Bearer "))
+
+    @field_validator("base_url")
+    @classmethod
+    def _without_the_path_of_a_call(cls, url: str | None) -> str | None:
+        """Providers' manuals show the whole address, and people paste that."""
+        return url and url.removesuffix("/chat/completions")
 
     @property
     def preset(self) -> Provider:

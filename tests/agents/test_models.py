@@ -109,6 +109,10 @@ HIDDEN = [
     "<thinking>秘密</thinking>答案",
     "<thought>秘密</thought><answer>答案</answer>",
     "<seed:think>秘密</seed:think>答案",
+    "<longcat_think>秘密</longcat_think>答案",
+    "<|START_THINKING|>秘密<|END_THINKING|><|START_RESPONSE|>答案<|END_RESPONSE|>",
+    "答案<|START_ACTION|>秘密",
+    "答案```tool_code\n秘密()\n```",
     "◁think▷秘密◁/think▷答案",
     "[THINK]秘密[/THINK]答案",
     "<|begin_of_box|>答案<|end_of_box|>",
@@ -128,6 +132,14 @@ def test_thoughts_and_leaked_calls_are_never_shown_wherever_chunks_end(content):
 @pytest.mark.parametrize("text", ["若 a <b 则 x<y", "`<think>` 是标签", '{"name": "林"}', "[A]"])
 def test_what_only_looks_like_markup_stays(text):
     assert assembled(delta(content=text)).text == text
+
+
+@pytest.mark.parametrize("reason", ["MAX_TOKENS", "model_length", "model_context_window_exceeded"])
+def test_a_reply_is_known_to_be_cut_off_by_any_providers_word(reason):
+    assembly = Assembly()
+    assembly.add(delta(reason, content="半句"))
+
+    assert assembly.reply([], may_be_empty=False).cut_off
 
 
 def test_content_may_come_as_a_list_of_parts():
@@ -151,6 +163,7 @@ async def broken_socket(request):
     [
         *(fails(429), fails(500), fails(503), broken_socket),
         *(says("半句", "insufficient_system_resource"), says("半句", "aborted"), says("")),
+        *(says("半句", "error"), says("半句", "function_call_filter: MALFORMED_FUNCTION_CALL")),
         says("<｜DSML｜tool_calls>…"),
         says('```json\n{"name": "look", "arguments": {}}\n```'),
         calls("look") | {"finish_reason": "length"},

@@ -144,6 +144,8 @@ def within_a_reply(code, said):
         (fails(400, code="InputTextSensitiveContentDetected"), "moderation"),
         (fails(400, code=1301), "moderation"),
         (fails(451), "moderation"),
+        (says("半句", "content_filter: PROHIBITED_CONTENT"), "moderation"),
+        (fails(400, detail=[{"msg": "no", "input": {"content": "话费余额不足"}}]), "rejected"),
     ],
 )
 async def test_a_refusal_is_told_by_the_providers_code(make_models, model, fault, kind, watcher):
@@ -200,3 +202,11 @@ async def test_with_no_fallback_a_hung_stream_is_not_asked_again(make_models, mo
         await make_models(first_token_timeout=0.3).complete(ModelRequest(HELLO))
 
     assert [bool(request.get("stream")) for request in model.requests] == [False, True]
+
+
+async def test_a_key_and_an_address_work_as_pasted_from_a_providers_manual(make_models, model):
+    address = f"{model.url}/v1/chat/completions"
+
+    await make_models(base_url=address, api_key="Bearer sk-1 ").complete(ModelRequest(HELLO))
+
+    assert model.requests[0].http.headers["Authorization"] == "Bearer sk-1"

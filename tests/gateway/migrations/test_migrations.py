@@ -82,7 +82,9 @@ def contents(url):
     with connected(url) as connection:
         (stored := MetaData()).reflect(connection, only=lambda name, _: not name.startswith(apart))
         ordered = {name: t.select().order_by(*t.primary_key) for name, t in stored.tables.items()}
-        return {name: connection.execute(query).mappings().all() for name, query in ordered.items()}
+        return {
+            name: [row._asdict() for row in connection.execute(q)] for name, q in ordered.items()
+        }
 
 
 def copy_to_postgres(source, target):

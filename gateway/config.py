@@ -44,7 +44,7 @@ BUILT_IN_TOOLS = {
 _ADVICE = {
     "string_type": "it must be a text; quote one that holds a colon",
     "path_type": "it must name a file or a folder",
-    "list_type": "it must be a list, such as [a, b]",
+    "list_type": "it must be a list, such as [a, b], or lines that each begin with `- `",
     "model_type": "it must be a mapping of `key: value`",
     "dict_type": "it must be a mapping of `key: value`",
     "missing": "it is required",
@@ -141,6 +141,10 @@ def _existing(path: Path, info: ValidationInfo) -> Path:
     found = info.context.folder / path.expanduser()
     if not os.path.exists(found):  # noqa: PTH110 - which raises for a name that is too long
         raise ValueError(f"there is no file or folder {found}")
+    if info.context.folder.resolve().is_relative_to(found.resolve()):
+        raise ValueError(
+            "users could then read the configuration; give the documents a folder of their own"
+        )
     return found
 
 
@@ -179,7 +183,8 @@ class AgentSettings(Settings):
 def _agent(given: object, info: ValidationInfo) -> object:
     if isinstance(given, dict):
         return AgentSettings.model_validate(given, context=info.context)
-    if not isinstance(given, str | AgentSettings):
+    is_module = isinstance(given, str) and not re.match(r"name[:：]|\w+：", given)
+    if not (is_module or isinstance(given, AgentSettings)):
         raise ValueError("name a module, or write an agent as `name: ...` and its other keys")
     return given
 
@@ -245,6 +250,14 @@ class Config(Settings):
     @property
     def origin(self) -> Origin:
         return self._origin
+
+    def uncapped_cost(self) -> str:
+        """A warning if `cost_per_day` is set but cannot count some model's calls."""
+        billed = [(role, model) for role, model in self.models if model and role != "speech"]
+        free = [role for role, model in billed if "price" not in model.model_fields_set]
+        if not (self.limits.cost_per_day and free):
+            return ""
+        return f"limits.cost_per_day counts nothing for the {', '.join(free)} model; set its price"
 
     @field_validator("channels")
     @classmethod

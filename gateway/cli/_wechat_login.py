@@ -30,6 +30,8 @@ async def log_in(loaded: Loaded, name: str | None) -> None:
             raise click.ClickException(f"WeChat cannot be reached ({error}); try again") from None
     click.echo(f"Connected {account}." if account else "That account is connected already.")
     click.echo("With `jobgate serve` running, write to the bot's chat in WeChat.")
+    if loaded.config.access != "open":
+        click.echo("A scan gives no access: then allow this person under Users in the console.")
 
 
 def _chosen(loaded: Loaded, name: str | None) -> ILinkSettings:

@@ -38,7 +38,7 @@ async def command(loaded: "Loaded") -> None:
         signal.signal(
             number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(_stop, stopping)
         )
-    if warning := raise_limit():
+    for warning in filter(None, (raise_limit(), config.uncapped_cost())):
         log.warning(warning)
     for line in loaded.skipped:
         log.info(line)

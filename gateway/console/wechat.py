@@ -35,7 +35,8 @@ def named_accounts(request: Request) -> Accounts:
 
 async def add_account(request: Request) -> web.Response:
     scan = Scan(request, "wechat")
-    return await _show(scan, await _advance(scan, named_accounts(request)))
+    step = await _advance(scan, named_accounts(request))
+    return await _show(scan, step, needs_access=request.gateway.config.access != "open")
 
 
 async def make_link(request: Request) -> str:
@@ -123,7 +124,9 @@ async def _advance(scan: Scan, accounts: Accounts) -> login.Login | None:
     return None
 
 
-async def _show(scan: Scan, step: login.Login | None) -> web.Response:
+async def _show(
+    scan: Scan, step: login.Login | None, *, needs_access: bool = False
+) -> web.Response:
     if step is None or step.status in ("done", "expired"):
-        return await scan.end(step.status if step else "expired")
+        return await scan.end(step.status if step else "expired", needs_access=needs_access)
     return await scan.page(step.status, url=step.url, key=await scan.keep(step))

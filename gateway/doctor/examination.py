@@ -11,6 +11,7 @@ from typing import Literal
 from gateway.app import open_gateway
 from gateway.channels.base import Channel
 from gateway.channels.health import NeedsOperator
+from gateway.channels.wechat.ilink.accounts import Accounts
 from gateway.config import ConfigError
 from gateway.doctor.models import Caveat, check_model
 from gateway.engine import refusals
@@ -37,6 +38,10 @@ class Finding:
     detail: str  # of a failure, with its fix
 
 
+class _Unused(Exception):
+    """A part has not been put to use, which is no failure. The text says how to."""
+
+
 async def examine(path: Path | None) -> AsyncIterator[Finding]:
     try:
         loaded = load_config(path)
@@ -46,10 +51,10 @@ async def examine(path: Path | None) -> AsyncIterator[Finding]:
         return
     source = loaded.path if await asyncio.to_thread(loaded.path.exists) else "built-in defaults"
     yield Finding("configuration", "ok", f"{source}; agents: {', '.join(a.name for a in agents)}")
-    if problem := clash():
-        yield Finding("modules", "warning", problem)
-    if problem := raise_limit():
-        yield Finding("open files", "warning", problem)
+    warnings = {"modules": clash(), "open files": raise_limit(), "cost": config.uncapped_cost()}
+    for name, warning in warnings.items():
+        if warning:
+            yield Finding(name, "warning", warning)
     for line in loaded.skipped:
         what, _, how = line.partition(" is off; ")
         yield Finding(what.removeprefix("the "), "off", how)
@@ -83,6 +88,8 @@ async def _finding(name: str, check: Awaitable[str]) -> Finding:
     try:
         async with asyncio.timeout(CHECK_SECONDS):
             return Finding(name, "ok", await check)
+    except _Unused as how:
+        return Finding(name, "off", str(how))
     except Caveat as caveat:
         return Finding(name, "warning", str(caveat))
     except (NeedsOperator, ToolError) as error:
@@ -100,6 +107,9 @@ async def _database(database: Database) -> str:
 
 
 async def _channel(channel: Channel) -> str:
+    accounts = getattr(channel, "accounts", None)
+    if isinstance(accounts, Accounts) and not await accounts.all():
+        raise _Unused("it has no account; to add one, run `jobgate login wechat`")
     await channel.check()
     port = channel.port
     if found := await port.database.read(lambda c: refusals.repeated(c, port.name)):

@@ -167,6 +167,10 @@ async def test_it_is_routed_fairly_beside_the_job_agents(office, make_bot):
         ("name: a\n    tools:\n    - fetchpage", r":5: agents\[1\].tools\[0\]: .*mean fetch_page"),
         ("name: a\n    knowledge: [hand/]", r":4: agents\[1\].knowledge\[0\]: there is no file"),
         ("name: a\n    examples:\n    - 问: 档案", r":5: agents\[1\].examples\[0\]: .*quote"),
+        ("name：a", r":3: agents\[1\]: name a module.*full-width ："),
+        ("name:a", r":3: agents\[1\]: name a module"),
+        ("name: a\n    knowledge: [.]", r":4: .*users could then read the configuration"),
+        ("name: a\n    knowledge: ['${UNSET}']", r":4: .*UNSET is not set"),
         ("[a]", r":3: agents\[1\]: name a module"),
     ],
 )

@@ -144,14 +144,15 @@ async def test_only_the_operator_is_told_why_wechat_is_out_of_reach(bot, operato
 
 
 async def test_a_link_lets_in_someone_whose_account_was_added_before(bot, operator, visitor, ilink):
-    link = await link_for(operator, 1)
+    link, warned = await link_for(operator, 1), []
     for scanner, path in ((operator, "/channels/wechat/accounts"), (visitor(bot), link)):
         page = await scanner.post(path)
         ilink.scan("lin")
-        await poll(scanner, page)
+        warned.append("gives no access" in (await poll(scanner, page)).text)
 
     await ilink.say("lin", "/whoami")
 
+    assert warned == [True, False]
     assert "身份：用户" in (await ilink.answer("lin")).text
 
 

@@ -139,3 +139,17 @@ async def test_a_postgres_database_that_is_not_utf8_is_named(examine, postgres, 
     finding = (await examine(database=postgres.url(f"in_{encoding.lower()}")))["database"]
 
     assert f"its encoding is {encoding}, and must be UTF8" in finding.detail
+
+
+async def test_personal_wechat_that_nobody_has_scanned_is_off_and_no_failure(examine):
+    finding = (await examine(channels=[{"type": "wechat"}]))["channel wechat"]
+
+    assert finding.status == "off" and "jobgate login wechat" in finding.detail
+
+
+async def test_a_cap_on_cost_that_cannot_count_a_model_is_warned_of(examine, model):
+    models = {"chat": model.settings | {"price": {"input": 1}}, "vision": model.settings}
+
+    finding = (await examine(models=models, limits={"cost_per_day": 5}))["cost"]
+
+    assert finding.status == "warning" and "the vision model; set its price" in finding.detail

@@ -63,12 +63,14 @@ async def show(ctx: ToolContext, entries: Sequence[Entry]) -> list[int]:
     """
     if not entries:
         return []
-    shown = await _last(ctx)
-    if shown.message_id != ctx.message.id:
-        shown = _Shown(ctx.message.id, replaced=shown.entries)
-    listed = tuple(dict.fromkeys([*shown.entries, *entries]))
-    focus = listed[0] if len(listed) == 1 else None
-    await ctx.mine(Notes).put(_SHOWN, replace(shown, entries=listed, focus=focus))
+
+    def with_entries(shown: _Shown | None) -> _Shown:
+        if not (shown and shown.message_id == ctx.message.id):
+            shown = _Shown(ctx.message.id, replaced=shown.entries if shown else ())
+        listed = tuple(dict.fromkeys([*shown.entries, *entries]))
+        return replace(shown, entries=listed, focus=listed[0] if len(listed) == 1 else None)
+
+    listed = (await ctx.mine(Notes).change(_SHOWN, with_entries)).entries
     return [listed.index(entry) + 1 for entry in entries]
 
 

@@ -1,11 +1,12 @@
 """What a conversation has in mind, such as the list last shown. `/reset` clears it."""
 
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, Column, Text, UniqueConstraint
+from sqlalchemy import JSON, Column, Text, UniqueConstraint, bindparam, select
 
-from tools.store.owned import Condition, Owned, Rows
+from tools.store.owned import Owned, Rows
 from tools.store.schema import owned_table
 
 T = TypeVar("T")
@@ -17,6 +18,15 @@ notes = owned_table(
     Column("value", JSON, nullable=False),
     UniqueConstraint("session_id", "name"),
 )
+
+# A turn reads several notes, and building a statement costs more than running it.
+_IS_NOTE = (
+    notes.c.user_id == bindparam("user"),
+    notes.c.session_id == bindparam("session"),
+    notes.c.name == bindparam("note"),
+)
+_GET = select(notes.c.value).where(*_IS_NOTE)
+_REPLACE = notes.update().where(*_IS_NOTE)
 
 
 class Note(Generic[T]):
@@ -31,23 +41,30 @@ class Notes(Owned):
     open_in_groups = True
 
     async def get(self, note: Note[T]) -> T | None:
-        row = await self.read(lambda rows: rows.first(notes, *self._is(note)))
-        return note.adapter.validate_python(row.value) if row else None
+        return await self.read(lambda rows: self._get(rows, note))
 
     async def put(self, note: Note[T], value: T) -> None:
-        stored = note.adapter.dump_python(value, mode="json")
+        await self.write(lambda rows: self._put(rows, note, value))
 
-        def replace(rows: Rows) -> None:
-            if not rows.update(notes, *self._is(note), value=stored):
-                rows.insert(notes, session_id=self.session.id, name=note.name, value=stored)
-
-        await self.write(replace)
+    async def change(self, note: Note[T], changed: Callable[[T | None], T]) -> T:
+        """Read and replace it in one write. Returns the new value."""
+        return await self.write(lambda rows: self._put(rows, note, changed(self._get(rows, note))))
 
     async def clear(self) -> None:
         await self.write(lambda rows: rows.delete(notes, notes.c.session_id == self.session.id))
 
-    def _is(self, note: Note[T]) -> tuple[Condition, ...]:
-        return notes.c.session_id == self.session.id, notes.c.name == note.name
+    def _get(self, rows: Rows, note: Note[T]) -> T | None:
+        row = rows.connection.execute(_GET, self._key(note)).first()
+        return note.adapter.validate_python(row.value) if row else None
+
+    def _put(self, rows: Rows, note: Note[T], value: T) -> T:
+        stored = note.adapter.dump_python(value, mode="json")
+        if not rows.connection.execute(_REPLACE, self._key(note) | {"value": stored}).rowcount:
+            rows.insert(notes, session_id=self.session.id, name=note.name, value=stored)
+        return value
+
+    def _key(self, note: Note[T]) -> dict[str, object]:
+        return {"user": self.user.id, "session": self.session.id, "note": note.name}
 
 
 def drop_note(rows: Rows, note: Note[T], session_id: str | None = None) -> None:

@@ -13,7 +13,7 @@ ON_WORKDAYS = ";X-BYWORKDAY=CN"
 
 
 def is_announced(year: int) -> bool:
-    """In other years only the days fixed by law are known, and not the swapped ones."""
+    """Whether the year's swapped days are known, and not only the holidays fixed by law."""
     return year in _calendar(year).special_public_holidays
 
 
@@ -24,7 +24,7 @@ def is_workday(day: date) -> bool:
 
 
 def workday_after(day: date, count: int = 1) -> date:
-    """Or before it, with a negative count."""
+    """The working day `count` such days after this one, or before it if that is negative."""
     step = timedelta(1 if count > 0 else -1)
     for _ in range(abs(count)):
         day += step

@@ -50,7 +50,7 @@ def announcement(text: str, due: datetime, now: datetime) -> str:
 
 
 def pending(rows: UndoableRows) -> list[Reminder]:
-    """Soonest first."""
+    """The reminders that belong to no event, soonest first."""
     found = rows.select(timers, *_STANDS_ALONE, order_by=[timers.c.due_at])
     return [_reminder(rows, row) for row in found]
 
@@ -63,7 +63,7 @@ def find(rows: UndoableRows, reminder_id: int) -> Reminder:
 
 
 def add(rows: UndoableRows, text: str, when: When) -> Reminder:
-    """The same words at the same time are one reminder."""
+    """Add a reminder, unless there is one with the same words and time."""
     if not text:
         raise ToolError(texts.NO_TEXT)
     when, others = _moment(when, rows.now), pending(rows)
@@ -78,7 +78,7 @@ def add(rows: UndoableRows, text: str, when: When) -> Reminder:
 
 
 def change(rows: UndoableRows, reminder_id: int, when: str, text: str) -> Reminder:
-    """What is empty stays as it is."""
+    """Change a reminder's time or text. An empty one stays as it is."""
     old = find(rows, reminder_id)
     time = _moment(upcoming(when, rows.now, moving=old.when), rows.now) if when else old.when
     rows.update(

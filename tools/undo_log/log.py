@@ -118,7 +118,7 @@ class UndoableRows(Rows):
         return replace(self, is_recording=False)
 
     def recent_changes(self, *where: Condition) -> list[Change]:
-        """Those that can still be taken back, latest first."""
+        """The changes that can still be taken back, latest first."""
         standing = changes.c.made_at > time.time() - KEPT_SECONDS, changes.c.table_name != _UNDOING
         found: dict[str, Change] = {}
         for row in self.select(changes, *standing, *where, order_by=[changes.c.id.desc()]):
@@ -138,7 +138,7 @@ class UndoableRows(Rows):
         return bool(self.count(changes, self._is_mine, changes.c.table_name != _UNDOING))
 
     def name_change(self, name: str) -> None:
-        """Say what this message's writes, since the last name, amount to."""
+        """Give this message's unnamed writes the name by which undoing will call them."""
         unnamed = self._is_mine, changes.c.said == self._quote
         super().update(changes, *unnamed, said=shortened(storable(name), MAX_NAME_CHARS))
 
@@ -147,7 +147,7 @@ class UndoableRows(Rows):
         self._note(_UNDOING, 0, {"answer": answer})
 
     def answer_to_undo(self) -> str | None:
-        """Set if this message has undone something already, as before a crash."""
+        """The answer given, if this message already undid something before a crash."""
         row = self.first(changes, self._is_mine, changes.c.table_name == _UNDOING)
         return row.before["answer"] if row else None
 
@@ -195,5 +195,5 @@ def _undoable(rows: Rows, ctx: ToolContext) -> UndoableRows:
 
 
 def _content(row: Record) -> dict[str, Any]:
-    """Without the owner, who changes when two users are linked."""
+    """A row's values without its owner, who changes when two users are linked."""
     return {name: value for name, value in row._asdict().items() if name != "user_id"}

@@ -90,7 +90,7 @@ def _concerned(rows: Rows, change: Change) -> set[tuple[str, int]]:
 
 
 def _restore(undoable: UndoableRows, change: Change) -> None:
-    """What was bound for a chat that has since been unlinked comes to this one."""
+    """Put the old rows back. A timer of a chat that has since been unlinked comes to this one."""
     rows, sessions = undoable.unrecorded(), metadata.tables["sessions"]
     chats = {row.id for row in rows.select(sessions, columns=[sessions.c.id])}
     for write in change.writes:

@@ -21,7 +21,7 @@ MAX_YEARS = 5
 
 
 def days_meant(phrase: Phrase, today: date, *, backwards: bool = False) -> list[date]:
-    """The likeliest first. There are several when the time of day may decide, as for 周五."""
+    """The days that it may mean, likeliest first. For 周五, the time of day may decide."""
     if edge := _edge(phrase, today):
         return [edge]
     if phrase.weekdays and len(phrase.weekdays) > 1:
@@ -62,7 +62,7 @@ def days_spanned(phrase: Phrase, until: Phrase | None, today: date) -> tuple[dat
 
 
 def holiday_caveat(*days: date) -> str:
-    """For what was counted in working days or from a holiday."""
+    """A warning if the holidays of any of these days' years are not announced yet."""
     unknown = [day.year for day in days if not is_announced(day.year)]
     return texts.NOT_ANNOUNCED.format(year=min(unknown)) if unknown else ""
 

@@ -26,7 +26,7 @@ _ISO = re.compile("P{}{}{}{}(?:T{}{}{})?".format(*(f"(?:([0-9]{{1,6}}){u})?" for
 
 
 def duration(text: str) -> timedelta:
-    """一个半小时, 提前15分钟, 1天, PT30M."""
+    """A length of time, such as 一个半小时, 提前15分钟, 1天 or PT30M."""
     said = plain(text[: MAX_CHARS + 1])
     if (iso := iso_duration(said.upper().lstrip("-"))) and not (iso.years or iso.months):
         return timedelta(iso.days, hours=iso.hours, minutes=iso.minutes, seconds=iso.seconds)

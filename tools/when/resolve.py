@@ -121,7 +121,7 @@ def _shifted(moving: When | None, shift: timedelta) -> When:
 
 
 def _later(phrase: Phrase, now: datetime) -> datetime:
-    """Time that passes, which a change of the clocks does not stretch."""
+    """The moment that 半小时后 means, counted in UTC so that a change of the clocks is ignored."""
     if phrase.names_day or phrase.says("hour", "frequency") or phrase.after is None:
         raise ToolError(texts.SEVERAL)
     check_near(phrase.after)

@@ -14,7 +14,7 @@ _CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 
 def rule_of(phrase: Phrase) -> str:
-    """The rule holds no time of day: that is the first occurrence's."""
+    """The phrase as an RRULE, without the time of day, which the first occurrence holds."""
     if phrase.on_workdays:
         return f"FREQ=DAILY{ON_WORKDAYS}"
     frequency, days = phrase.frequency, ""
@@ -45,7 +45,7 @@ def ending(rule: str, last: datetime) -> str:
 
 
 def spelled_rule(rule: str, start: datetime) -> str:
-    """每周一、三、五 09:00."""
+    """The rule in words, such as 每周一、三、五 09:00."""
     parts = parts_of(rule)
     spelled = texts.WORKDAYS if ON_WORKDAYS in rule else _spelled_days(parts)
     if parts["FREQ"] != "HOURLY" or "BYHOUR" in parts:

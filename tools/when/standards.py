@@ -101,7 +101,7 @@ def _rule_for(step: relativedelta | None, count: str) -> str:
 
 
 def _first(parts: dict[str, str], anchor: datetime, now: datetime) -> When:
-    """A timer starts its rule afresh each time, so COUNT becomes UNTIL."""
+    """The rule's next occurrence. A timer restarts its rule each time, so COUNT becomes UNTIL."""
     count, until = parts.pop("COUNT", None), parts.pop("UNTIL", None)
     rule = _checked(parts)
     _check_occurs(rule, anchor)
@@ -149,7 +149,7 @@ def _checked(parts: dict[str, str]) -> str:
 
 
 def _check_occurs(rule: str, anchor: datetime) -> None:
-    """dateutil seeks 30 February until the year 9999. So try it in a like year just before that."""
+    """Refuse a rule that never occurs. dateutil would seek until 9999, so start near that year."""
 
     def kind(year: int) -> tuple[bool, int]:
         return isleap(year), date(year, 1, 1).weekday()

@@ -47,7 +47,7 @@ def demands(description: str) -> list[str]:
 
 
 def needs_of(clause: str) -> Iterator[list[str]]:
-    """Each is a list of alternatives, such as 金蝶或用友 and Kafka等消息队列."""
+    """What a clause asks for. Each need is a list of alternatives, such as 金蝶或用友."""
     for part in _AND.split(clause):
         items = _ITEM_END.split(part)
         if not (_ANY_ITEM.search(part) or _ends_in_or(items)):
@@ -66,14 +66,14 @@ def needs_of(clause: str) -> Iterator[list[str]]:
 
 
 def skills_needed(need: list[str], owned: tuple[str, ...]) -> list[str]:
-    """Those of an alternative that the user has whole, or else of them all."""
+    """The skills of an alternative that the user meets, or else those of every alternative."""
     options = [named for each in need if (named := skills_in(each))]
     had = (named for named in options if all(proof_of(skill, owned) for skill in named))
     return next(had, None) or [skill for named in options for skill in named]
 
 
 def skills_wanted(text: str, owned: tuple[str, ...]) -> list[str]:
-    """Those that a post names, less the alternatives to one that is owned."""
+    """The skills that a post names, less the alternatives to one that is owned."""
     sentences = filter(skills_in, _SENTENCE_END.split(text))
     clauses = (clause for sentence in sentences for clause in _CLAUSE_END.split(sentence))
     needs = (need for clause in clauses for need in needs_of(clause))

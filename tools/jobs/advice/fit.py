@@ -84,7 +84,7 @@ def _names(text: str, words: tuple[str, ...]) -> bool:
 
 @lru_cache(maxsize=256)
 def _any_of(words: tuple[str, ...]) -> re.Pattern[str]:
-    """With their synonyms. A Latin word must stand alone: `ui` is not in `recruiting`."""
+    """Matches any of the words or their synonyms, but not the `ui` in `recruiting`."""
     spellings = {folded(each) for word in words for each in SYNONYMS.widened(word)}
     patterns = (
         f"(?<![a-z]){re.escape(each)}(?![a-z])" if each.isascii() else re.escape(each)

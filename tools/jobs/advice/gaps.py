@@ -104,7 +104,7 @@ class Comparison:
         return list({check.requirement: check for check in found}.values())
 
     def _condition(self, reason: Reason, known: dict[str, str]) -> Check:
-        """A profile need not list every certificate, but a résumé that lacks one has a gap."""
+        """A condition of applying, as a check. A certificate that the résumé lacks is missing."""
         if reason.fact == "certificates" and reason.answer == "check":
             skimmed = self._skimmed(reason.quote)
             if skimmed.verdict == "missing":
@@ -114,7 +114,7 @@ class Comparison:
         return Check(reason.quote, _VERDICTS[reason.answer], said)
 
     def _is_condition(self, quote: str) -> bool:
-        """Whether a degree or a year will do is for code to say."""
+        """Whether the quote is a condition, such as a degree, which code judges itself."""
         return any(_says(quote, each.quote) or quote in each.quote for each in self.reasons)
 
     def _verified(self, requirement: str, point: Point) -> Check:
@@ -130,7 +130,7 @@ class Comparison:
         return skimmed
 
     def _skimmed(self, clause: str) -> Check:
-        """Only a skill that code knows by all its names can be called missing."""
+        """Code's own verdict on a clause. Only a skill on its list can be called missing."""
         shown: list[str] = []
         lacking: list[str] = []
         for need in needs_of(clause):

@@ -43,7 +43,7 @@ _TRAIL, _BARRED_TRAIL = Note("recommended", _Trail), Note("not_recommended", _Tr
 async def recommend(
     ctx: ToolContext, narrow: Callable[[Criteria], Criteria], *, more: bool = False
 ) -> Reply:
-    """`narrow` adds what this request requires. The wishes in the profile only steer."""
+    """A page of the best fits. `narrow` adds what must hold, while the profile's wishes steer."""
     profile, today = await ctx.mine(Profiles).get(), ctx.now().date()
     notes, finder, student = ctx.mine(Notes), ctx.mine(Finder), profile.student(today)
     last = await notes.get(_TRAIL) if more else None
@@ -92,7 +92,7 @@ async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:
 
 
 async def best_fits(ctx: ToolContext, required: Criteria, limit: int) -> list[Job]:
-    """For another's list, such as the morning brief. With nothing known there are none."""
+    """The best fits, for the morning brief. An empty profile has none."""
     profile = await ctx.mine(Profiles).get()
     fits = await _fits(ctx, profile, Criteria(excluded=profile.excluded).changed_by(required))
     return [fit.job for fit in fits[:limit]]
@@ -101,7 +101,7 @@ async def best_fits(ctx: ToolContext, required: Criteria, limit: int) -> list[Jo
 async def _fits(
     ctx: ToolContext, profile: Profile, required: Criteria, seen: Sequence[int] = ()
 ) -> list[Fit]:
-    """The best first."""
+    """The jobs that suit the profile, the best first."""
     wishes, today = profile.wishes().changed_by(required), ctx.now().date()
     preferences, student = _preferences(profile, wishes, required), profile.student(today)
     jobs = await ctx.mine(Finder).gather(preferences, student, skip=seen, limit=CANDIDATES)

@@ -65,7 +65,7 @@ async def send_brief(ctx: ToolContext) -> Reply | None:
 
 
 def _recurring(ctx: ToolContext, said: str, earlier: When | None) -> When:
-    """七点半 is every day at 07:30, or on the days that it came before."""
+    """The brief's schedule. A bare 七点半 keeps the days that it had, or else means daily."""
     now = ctx.now()
     usual = earlier or upcoming(texts.DAILY, now, usual_hour=USUAL_HOUR)
     time = upcoming(said, now, moving=usual, usual_hour=USUAL_HOUR) if said else usual
@@ -78,7 +78,7 @@ async def _new_jobs(ctx: ToolContext) -> Reply | None:
     until = await ctx.mine(Finder).last_listed_at()
 
     def work(rows: UndoableRows) -> tuple[float, set[int | None]]:
-        """A rerun after a crash covers the same jobs again."""
+        """Mark the jobs up to now as covered. A rerun after a crash covers the same ones."""
         if (row := rows.first(briefs)) is None:
             return until, set()
         since = row.covered_before if row.message_id == rows.message.id else row.covered_until

@@ -28,9 +28,7 @@ _CALENDAR: dict[str, Literal["show", "renew", "revoke"]] = {
 
 async def brief_command(ctx: ToolContext, argument: str) -> Reply:
     said = argument.strip()
-    return await (
-        morning_brief(ctx, stop=True) if said in texts.STOPS else morning_brief(ctx, said)
-    )
+    return await morning_brief(ctx, said, stop=said in texts.STOPS)
 
 
 async def funnel_command(ctx: ToolContext, _: str) -> Reply:

@@ -59,7 +59,7 @@ class Terms:
 
     @property
     def a_year(self) -> int | None:
-        """What comes every year. None if the pay is unknown."""
+        """The yearly total, less one-off payments. None if the pay is unknown."""
         pay = self.yearly or round((self.monthly or 0) * (self.months or 12))
         return pay + (self.bonus or 0) + 12 * (self.allowance or 0) if pay else None
 
@@ -86,7 +86,7 @@ async def compare_offers(ctx: ToolContext, told: list[Offer] | None = None) -> R
 
 
 async def record_offers(ctx: ToolContext, told: list[tuple[Application | Post, Offer]]) -> Reply:
-    """All are stored or none is."""
+    """Store all the offers or none, and show every offer side by side."""
     dates = [upcoming(offer.reply_by, ctx.now()) if offer.reply_by else None for _, offer in told]
 
     def work(rows: UndoableRows) -> tuple[list[str], list[When]]:
@@ -123,7 +123,7 @@ def _offered(rows: UndoableRows, target: Application | Post) -> Application:
 
 
 def _put(rows: UndoableRows, application: Application, offer: Offer) -> None:
-    """Models send 0 for what they were not told, so that changes nothing."""
+    """Store the terms given. A 0 changes nothing: models send it for what they were not told."""
     given = {field.name: getattr(offer, field.name) for field in fields(Terms)}
     stated: Arguments = {name: each for name, each in given.items() if each or each is False}
     for name, (least, most) in _RANGES.items():
@@ -144,7 +144,7 @@ def _terms(rows: UndoableRows, application: Application) -> Terms:
 
 
 def _held(rows: UndoableRows) -> list[tuple[Application, Terms]]:
-    """The best paid first."""
+    """The offers in hand, the best paid first."""
     held = [(each, _terms(rows, each)) for each in applications.load(rows) if each.stage in OFFERED]
     return sorted(held, key=lambda pair: -(pair[1].a_year or 0))
 
@@ -204,7 +204,7 @@ def _summands(terms: Terms) -> list[str]:
 
 
 def _yuan(amount: int) -> str:
-    """Never rounded: 26.825 万."""
+    """The amount in words, never rounded: 26.825 万."""
     if amount < 10_000:
         return texts.YUAN.format(amount)
     return texts.TEN_THOUSANDS.format(f"{amount / 10_000:.4f}".rstrip("0").rstrip("."))

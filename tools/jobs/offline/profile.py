@@ -27,7 +27,7 @@ _ASKS_FOR_GAPS = re.compile(r"差[在距多]|还差|缺什么|符合|够格|匹�
 
 
 async def answer_from_profile(ctx: ToolContext) -> Reply | None:
-    """None for a message that is none of these."""
+    """Answer a résumé, a post, or a request for fits or gaps. None for any other message."""
     text = ctx.message.text
     if file := next((each for each in ctx.message.attachments if each.kind == "file"), None):
         taken = await _take(ctx, (await text_of(ctx, file.id))[1], file)

@@ -91,7 +91,7 @@ class Request:
 
 
 async def read_query(said: str, now: datetime, finder: Finder) -> Request:
-    """Doubt is refused."""
+    """The request that the words make, or ToolError if some of them are in doubt."""
     request = await read_against(said, now, finder)
     if len(tidy(said)) > MAX_QUERY_CHARS:
         raise ToolError(texts.TOO_LONG.format(MAX_QUERY_CHARS))
@@ -115,7 +115,7 @@ async def read_against(said: str, now: datetime, finder: Finder) -> Request:
 
 
 def read_request(said: str, now: datetime, names: Collection[str] = ()) -> Request:
-    """`names` are keywords as they stand."""
+    """Read the words with no catalogue. `names` are taken as keywords, unparsed."""
     plain = _plain(said)
     text = Text(" ".join(chunk for chunk in plain.split() if chunk not in names))
     more = bool(text.take(_MORE))
@@ -146,7 +146,7 @@ def read_request(said: str, now: datetime, names: Collection[str] = ()) -> Reque
 
 
 def _read(text: Text, now: datetime) -> tuple[Criteria, list[str]]:
-    """Also the refusals that no filter can honour, such as 不要硕士."""
+    """The criteria, and the refusals that no filter can honour, such as 不要硕士."""
     flags: dict[str, Any] = dict.fromkeys(take_flags(text), True)
     refusals = text.take(_REFUSED)
     refused = _read(_inside(refusals), now)[0] if refusals else Criteria()

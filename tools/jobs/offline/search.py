@@ -64,7 +64,7 @@ async def sheet_command(ctx: ToolContext, words: str) -> Reply:
 
 
 async def export_plainly(ctx: ToolContext) -> Reply | None:
-    """这些 are the last search's."""
+    """Answer a plain request for a sheet, in which 这些 means the last search's jobs."""
     if wish := _SHEET.fullmatch(tidy(ctx.message.text)):
         return await (sheet.export_search(ctx) if wish["these"] else sheet.export_all(ctx))
     return None
@@ -96,7 +96,7 @@ async def keyword_search(ctx: ToolContext) -> Reply | None:
 
 
 async def not_done(ctx: ToolContext) -> Reply:
-    """It says so, and shows what would do the thing."""
+    """Say that nothing was done, and show the command that would do it."""
     text = tidy(ctx.message.text)
     advice, buttons = _hint(text) or texts.USUAL_HINT
     offered = [Choice(label, sends) for label, sends in buttons.items()]
@@ -123,7 +123,7 @@ async def _details(ctx: ToolContext, text: str) -> Reply | None:
 
 
 async def _is_search(ctx: ToolContext, text: str, request: Request) -> bool:
-    """A few words are. A sentence is if it speaks of jobs, or jobs have all its words."""
+    """A few words are a search. So is a sentence about jobs, or one whose words jobs all have."""
     if request.unread or not (
         request.criteria or request.mode != "new" or _ABOUT_JOBS.search(text)
     ):

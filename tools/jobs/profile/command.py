@@ -67,7 +67,7 @@ def _grouped(words: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _value(field: str, words: list[str]) -> Any:
-    """Only a name in Latin letters has spaces in it. Any other second word is a mistake."""
+    """The value that the words give a fact. Only a list or a Latin name may have several."""
     if field not in (*LISTS, "hometown") and words[1:] and not "".join(words).isascii():
         raise _refusal(field, words)
     try:
@@ -82,7 +82,7 @@ def _refusal(field: str, words: list[str]) -> ToolError:
 
 
 def _less(profile: Profile, words: Sequence[str]) -> Profile:
-    """A word is a fact's name, or one of the skills or wishes. After a name it is the latter."""
+    """The profile without the facts named or, if values are given, without those values."""
     values = _rejoined([word for word in words if word.lower() not in _FIELD_NAMED])
     fields = [_FIELD_NAMED[word.lower()] for word in words if word.lower() in _FIELD_NAMED]
     if fields and not values:
@@ -95,7 +95,7 @@ def _less(profile: Profile, words: Sequence[str]) -> Profile:
 
 
 def _rejoined(words: Sequence[str]) -> list[str]:
-    """Spring Boot is one skill."""
+    """Join the words that make one skill's name, such as Spring Boot."""
     joined: list[str] = []
     for word in words:
         if joined and f"{joined[-1]} {word}" in SKILLS:

@@ -70,7 +70,7 @@ class Profiles(Owned):
 
 
 def profile_in(rows: Rows) -> Profile:
-    """The newest, since linking two accounts can leave a user with two."""
+    """The user's profile. Linking two accounts can leave two, of which the newer counts."""
     found = rows.select(profiles, order_by=[profiles.c.updated_at.desc()], limit=1)
     return _PROFILE.validate_python(found[0].facts) if found else Profile()
 

@@ -31,7 +31,7 @@ async def update(ctx: ToolContext, change: Callable[[Profile], Profile], *also: 
 
 
 def apply(rows: UndoableRows, change: Callable[[Profile], Profile]) -> tuple[Profile, Profile]:
-    """The profile before and after."""
+    """Store the change, and return the profile before and after it."""
     known = profile_in(rows)
     if (profile := change(known)) != known:
         put_profile(rows, profile)
@@ -39,7 +39,7 @@ def apply(rows: UndoableRows, change: Callable[[Profile], Profile]) -> tuple[Pro
 
 
 def with_facts(known: Profile, stated: Arguments, now: datetime) -> Profile:
-    """A fact goes by the name of its field or its parameter. An empty one changes nothing."""
+    """The profile with these facts, named as fields or parameters. Empty ones are skipped."""
     given = {FIELDS.get(name, name): value for name, value in stated.items()}
     facts = {
         name: checked(name, value, now)
@@ -68,7 +68,7 @@ def without_facts(profile: Profile, names: Iterable[str]) -> Profile:
 
 
 def without_values(profile: Profile, words: Iterable[str], lists: Iterable[str] = LISTS) -> Profile:
-    """Less these skills or wishes, under whichever of their names it has them."""
+    """The profile without these skills or wishes, under any of their names."""
     names = [name for word in words for name in (word, SKILLS.name(word))]
     kept: dict[str, Any] = {
         field: tuple(value for value in getattr(profile, field) if not is_among(value, names))
@@ -106,7 +106,7 @@ def _is_stated(name: str, value: object) -> bool:
 
 
 def _yielding(profile: Profile, facts: Mapping[str, Any]) -> Profile:
-    """What is now wanted is excluded no longer, and the reverse."""
+    """Remove what the new facts contradict: an exclusion that is now wanted, or the reverse."""
     wanted = [word for name in _WANTED for word in facts.get(name, ())]
     profile = without_values(profile, wanted, ["excluded"])
     return without_values(profile, facts.get("excluded", ()), _WANTED)

@@ -63,14 +63,14 @@ def borne_out(claims: Iterable[Claim], text: str, now: datetime) -> tuple[Profil
 
 
 def degrees_in(text: str) -> list[Degree]:
-    """Lowest first."""
+    """The degrees that the text names, lowest first."""
     found = {terms.degree(word) for word in re.findall(r"[\w.]{1,40}", text)[:_WORDS_READ]}
     found |= {degree for degree, short in _ABBREVIATED.items() if re.search(short, text)}
     return [degree for degree in DEGREES[1:] if degree in found]
 
 
 def _supports(quote: str, claim: Claim, value: Any, is_chinese: bool) -> bool:
-    """Code cannot check a translation, beyond that its source is there."""
+    """Whether the quote says what is claimed. A translation is taken on trust."""
     if isinstance(value, int | float):
         return _has_figure(quote, claim.name, value)
     if claim.name == "degree" and (named := degrees_in(quote)):
@@ -87,7 +87,7 @@ def _is_translated(quote: str, claim: Claim, is_chinese: bool) -> bool:
 
 
 def _means(quote: str, field: str, value: object) -> bool:
-    """As 党员 means 中共党员."""
+    """Whether a word of the quote is another name for the value, as 党员 is for 中共党员."""
     for word in re.findall(r"\w+", quote)[:20]:
         with suppress(ValueError):
             if value_of(field, [word]) == value:

@@ -27,7 +27,7 @@ _STANDING = re.compile(
 
 
 def inventions(rewrite: str, deeds: str, background: str = "", addressee: str = "") -> list[str]:
-    """What only the rewrite has.
+    """The figures, skills, names and claims that the rewrite has and its sources lack.
 
     deeds: the part rewritten. A figure or a claim of standing must be from here, since one
         project's result is not another's.
@@ -51,12 +51,12 @@ def inventions(rewrite: str, deeds: str, background: str = "", addressee: str = 
 
 
 def _unbroken(text: str) -> str:
-    """A PDF breaks lines anywhere."""
+    """The text without whitespace, since a PDF breaks lines anywhere."""
     return "".join(text.split())
 
 
 def _without_skills(text: str) -> str:
-    """The 6 of CET-6 is no figure."""
+    """The text without skills' names, so that the 6 of CET-6 is not read as a figure."""
     return SKILLS.pattern.sub(" ", text)
 
 
@@ -67,7 +67,7 @@ def _figures(text: str) -> Iterator[str]:
 
 
 def _miscounted(new: str, old: str, named: list[str]) -> list[str]:
-    """200 家 or 五家, where the source has 3 家 and 200 份. `named` are reported already."""
+    """Wrong counts, such as 200 家 for 3 家 and 200 份, less the figures already `named`."""
 
     def counts(text: str) -> list[tuple[str, str]]:
         found = _COUNT.findall(text.replace("两", "二"))
@@ -79,7 +79,7 @@ def _miscounted(new: str, old: str, named: list[str]) -> list[str]:
 
 
 def _foreign_terms(new: str, old: str) -> list[str]:
-    """In Chinese text a Latin word is a term, even one that no list has. In English it is prose."""
+    """The Latin words that a Chinese rewrite adds. In an English one they are mere prose."""
     words = _LATIN_WORD.findall(_FIGURE.sub(" ", _without_skills(new)))
     if len(words) > len(re.findall(r"[\u4e00-\u9fff]", new)):
         return []

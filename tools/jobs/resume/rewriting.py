@@ -70,7 +70,7 @@ async def accept(ctx: ToolContext, ids: Collection[int]) -> Reply:
 
 
 async def rewrites_numbered(ctx: ToolContext, ids: Collection[int]) -> list[Version]:
-    """Oldest first. Each is for a passage that the résumé still has."""
+    """The rewrites with these ids, oldest first. One whose passage is gone is refused."""
     store = ctx.mine(Resumes)
     original = (await store.current()).original
     known = {each.id: each for each in await store.versions("rewrite") if each.replaces}
@@ -109,7 +109,7 @@ def _as_word(text: str) -> bytes:
 
 
 def _revised(resume: Resume, accepted: Sequence[Version]) -> tuple[str, list[Version], str]:
-    """The text, the rewrites in it, and their job. The latest accepted names that, and prevails."""
+    """The revised text, the rewrites used, and their job. The latest accepted one decides."""
     fitting = [each for each in accepted if each.replaces in resume.original]
     target = next((each.target for each in fitting if each.target), "")
     placed: dict[range, Version] = {}
@@ -141,7 +141,7 @@ def _passage(original: str, text: str, source: Source, quote: str) -> str:
 
 
 async def _skills_told(ctx: ToolContext) -> tuple[str, ...]:
-    """None if the model has only just put them there: the user has yet to see that."""
+    """The profile's skills, unless this very turn changed it and the user has yet to see that."""
     just_now = await read_rows(ctx, lambda rows: rows.own_change().ids_in(profiles))
     return () if just_now else (await ctx.mine(Profiles).get()).skills
 

@@ -62,7 +62,7 @@ def fit_to_read(markdown: str) -> str:
 
 
 def reading_of(title: str, text: str, claims: Sequence[Claim] | None, now: datetime) -> Reading:
-    """`claims` is None if no model has read the text. Code makes its own only where it has none."""
+    """The facts that the text bears out. With no `claims` from a model, code skims the text."""
     if claims is None and not is_a_resume(text):
         raise ToolError(texts.NOT_A_RESUME)
     facts, unfounded = borne_out(claims or skim(text), text, now)
@@ -119,7 +119,7 @@ async def erase(ctx: ToolContext, *, profile_too: bool) -> str:
 
 
 def _outlasting(known: Profile, old: Resume, reading: Reading) -> Profile:
-    """The profile less what only the old résumé vouched for."""
+    """The profile without the facts that only the old résumé stated."""
     if not old.original:
         return known
     kept, gone = "\n".join([reading.text, *old.additions]), old.original

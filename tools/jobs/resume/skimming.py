@@ -46,13 +46,13 @@ _DEGREE_WORDS = re.compile("本科|硕士|博士|大专|专科|研究生|.学学
 
 
 def is_a_post(text: str) -> bool:
-    """An English résumé may list responsibilities too, but it has dates."""
+    """Whether it is a job post. An English résumé lists responsibilities too, but has dates."""
     is_english = _ENGLISH_POST.search(text) and not PERIOD.search(text)
     return bool(is_english or _POST_HEADING.search(text))
 
 
 def is_a_resume(text: str) -> bool:
-    """A sentence that names a school and a degree is not one."""
+    """Whether it is laid out as a résumé. One sentence with a school and a degree is not."""
     headings, has_school = len(sections(text)), bool(_SCHOOL.search(text))
     is_laid_out = headings or PERIOD.search(text) or text.count("\n") > 1
     signs = headings + has_school + bool(PERIOD.search(text) or degrees_in(text))
@@ -60,7 +60,7 @@ def is_a_resume(text: str) -> bool:
 
 
 def skim(text: str) -> Iterator[Claim]:
-    """Of two claims to one fact, the first is the likelier."""
+    """The facts that code can read. Of two claims to one fact, the first is the likelier."""
     education = "\n".join(sections(text).get("教育") or _about_school(text))[:_EDUCATION_CHARS]
     degree, line = _highest_degree(education)
     above = education.partition(line)[0].splitlines() if line else []
@@ -85,7 +85,7 @@ def skim(text: str) -> Iterator[Claim]:
 
 
 def skills_shown(text: str) -> list[str]:
-    """A certificate counts only outside the accounts of work: Lanting CPA is an employer."""
+    """The résumé's skills. A certificate under work does not count: Lanting CPA is a firm."""
     parts = sections(text)
     at_work = {
         line
@@ -120,7 +120,7 @@ def _beside(line: str, education: str) -> list[str]:
 
 
 def _highest_degree(education: str) -> tuple[Degree | None, str]:
-    """With the line that states it."""
+    """The highest degree, and the line that states it."""
     # Beside a university whose degree goes unsaid, 高中 is not the highest.
     possible = DEGREES[DEGREES.index("大专") :] if _SCHOOL.search(education) else DEGREES
     stated = [

@@ -70,7 +70,7 @@ def resume_in(rows: Rows) -> Resume:
 
 
 def versions_in(rows: Rows, kind: Kind, limit: int | None = None) -> list[Version]:
-    """Newest first."""
+    """The versions of one kind, newest first."""
     newest = [resumes.c.id.desc()]
     return [
         Version(r.title, r.text, r.replaces or "", r.target or "", r.accepted_at or 0, r.id)
@@ -79,7 +79,7 @@ def versions_in(rows: Rows, kind: Kind, limit: int | None = None) -> list[Versio
 
 
 def keep_version(rows: Rows, kind: Kind, version: Version) -> int:
-    """The same version again only becomes the newest. A rewrite that was accepted stays so."""
+    """Store a version in place of any copy, and return its id. An accepted copy stays as it is."""
     names = ("title", "text", "replaces", "target")
     texts = {name: storable(getattr(version, name)) for name in names}
     for old in versions_in(rows, kind):

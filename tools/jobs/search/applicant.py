@@ -45,7 +45,7 @@ class Applicant:
 
 
 async def applicant_of(ctx: ToolContext) -> Applicant:
-    """A group knows nothing of its members."""
+    """The user as an applicant. In a group, nothing of their profile is used."""
     if ctx.session.is_group:
         return Applicant()
     profile = await ctx.mine(Profiles).get()
@@ -58,7 +58,7 @@ async def asked_today(ctx: ToolContext) -> list[Fact]:
 
 
 async def question(ctx: ToolContext, applicant: Applicant, found: Found) -> Reply | None:
-    """Each fact is asked for once a day. A stranger is asked only where posts are strict."""
+    """Ask for a missing fact, once a day. With no profile, only where posts are strict."""
     is_strict = any(job.conditions.tracks for job in found.jobs)
     if ctx.session.is_group or not (found.missing and (applicant or is_strict)):
         return None

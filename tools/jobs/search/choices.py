@@ -18,7 +18,7 @@ BARRED, MENU = "barred", "menu"
 def beneath(
     trail: Trail, found: Found, details: Sequence[Choice], answers: Sequence[Choice] = ()
 ) -> list[Choice]:
-    """Where not all fit, a menu stands for the filters, and then the last details give way."""
+    """The choices under a list. If too many, a menu replaces the filters, then details go."""
     offered = {
         more_choice(trail): found.has_more,
         barred_choice(trail): found.barred,
@@ -34,7 +34,7 @@ def beneath(
 
 
 def menu(trail: Trail) -> Reply:
-    """Every filter can be lifted in words too, should there be more of them than room."""
+    """The filters in force, with a choice to lift each."""
     orders = [
         _refining(name, trail, order)
         for order, name in ORDERS.items()

@@ -142,7 +142,7 @@ async def _relaxations(
 
 
 def _tries_again(last: Trail, trail: Trail, mode: Mode) -> bool:
-    """Any other search is a further question, and the user gets the answers to both."""
+    """Whether this search retries the turn's last one, whose answer it then replaces."""
     old, new = ({name for name, _ in each.criteria.parts()} for each in (last, trail))
     is_alike = mode == "refine" or old <= new or new <= old
     return not last.page or (is_alike and last.barred == trail.barred)

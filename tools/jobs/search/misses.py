@@ -37,7 +37,7 @@ class Misses(Owned):
 
 
 def commonest_misses(connection: Connection, since: float, limit: int = 20) -> list[Miss]:
-    """Everybody's, with those that the most users made first."""
+    """Searches that found nothing, those of the most users first."""
     missed = missed_searches.c
     searches, users = func.count(), func.count(missed.user_id.distinct())
     query = select(missed.criteria, searches, users).where(missed.created_at >= since)

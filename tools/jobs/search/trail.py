@@ -30,7 +30,7 @@ class Trail:
 
     @property
     def handle(self) -> str:
-        """The same for anyone who searched for the same."""
+        """What a choice calls this search. Equal searches have the same handle."""
         described = f"{self.criteria!r}{self.barred}".encode(errors="replace")
         return f"#s{hashlib.sha256(described).hexdigest()[:6]}"
 

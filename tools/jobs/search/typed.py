@@ -121,7 +121,7 @@ def _years(given: int | Sequence[int] | None) -> tuple[int, ...]:
 
 
 def _days_ago(days: int | None, now: datetime) -> float | None:
-    """One day is today."""
+    """The start of the last `days` days, of which today is one."""
     if days and not 0 < days <= MAX_DAYS:
         raise ToolError(texts.NO_SUCH_DAYS.format(MAX_DAYS))
     first = now.date() - timedelta((days or 1) - 1)

@@ -39,7 +39,7 @@ async def wanted(ctx: ToolContext, change: Change) -> Criteria:
 
 
 async def subscribe(ctx: ToolContext, criteria: Criteria, when: str = "", start: str = "") -> Reply:
-    """The same again resumes it, and keeps its time unless another is given."""
+    """Subscribe. An existing subscription is resumed, at its own time unless one is given."""
     lasting, timing = criteria.without(*_PASSING), _recurring(when, ctx.now())
     listed_until = await ctx.mine(Finder).last_listed_at()
 

@@ -124,7 +124,7 @@ def cancel(rows: UndoableRows, subscription: Subscription) -> None:
 
 
 def _update(rows: UndoableRows, subscription: Subscription, **values: object) -> None:
-    """A timer goes with the last subscription that used it."""
+    """Change a subscription, and cancel its old timer if no other uses it."""
     it = subscriptions.c.id == subscription.id
     (timer_id,) = (row.timer_id for row in rows.select(subscriptions, it))
     rows.update(subscriptions, it, **values)

@@ -97,7 +97,7 @@ async def agenda(ctx: ToolContext) -> Reply:
 async def _section(
     ctx: ToolContext, heading: str, items: Mapping[ItemT, str], whole: str, limit: int = IN_TODAY
 ) -> Reply | None:
-    """`whole` is the command that lists them all."""
+    """A heading and its first items. `whole` is the command that lists them all."""
     shown = [*items][:limit]
     lines = await listing(ctx, shown, [items[each] for each in shown])
     choices = [*map(choice_for, shown[:WITH_CHOICES_TODAY], lines)]

@@ -31,7 +31,7 @@ class Step:
 
     @classmethod
     def named(cls, word: str, at: datetime) -> "Step | None":
-        """笔试, 二面, HR面 or 三面被拒."""
+        """The step that a word such as 笔试, 二面, HR面 or 三面被拒 names, if any."""
         if not (word and (found := _NAMED.fullmatch(word.lower()))):
             return None
         number = found[1] and (NUMERALS.find(found[1]) + 1 or int(found[1]))
@@ -39,7 +39,7 @@ class Step:
 
     @property
     def name(self) -> str:
-        """二面, where the round is known."""
+        """The stage, or the round if it is known, as in 二面."""
         if self.stage != INTERVIEW or not self.round:
             return self.stage
         return texts.ROUND.format(NUMERALS[self.round - 1 : self.round] or self.round)
@@ -51,7 +51,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Post:
-    """What was applied to. It outlives the catalogue's job."""
+    """What was applied to. It is a copy, since the catalogue may delete the job."""
 
     company: str
     title: str
@@ -63,7 +63,7 @@ class Post:
         return f"{self.company} {self.title}".strip()
 
     def completed_by(self, other: "Post") -> "Post":
-        """The same post, said again with details that were missing or have changed."""
+        """This post, with the details that `other` adds or updates."""
         return Post(
             self.company,
             self.title or other.title,
@@ -93,7 +93,7 @@ class Application:
 
     @property
     def applied(self) -> Step | None:
-        """None if it was first heard of at a later stage: being called back is not applying."""
+        """The step of applying. None if the application was first recorded at a later stage."""
         first = next((step for step in self.history if step.stage != SAVED), None)
         return first if first and first.stage == APPLIED else None
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import asdict, replace
 from datetime import date
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from tools.errors import ToolError
 from tools.jobs.tables import jobs
@@ -22,6 +22,7 @@ from tools.jobs.tracker.application import (
 )
 from tools.jobs.tracker.names import same_company, same_title
 from tools.jobs.tracker.tables import OF_AN_APPLICATION, applications, steps
+from tools.store.owned import Condition
 from tools.undo_log import UndoableRows
 
 MAX_APPLICATIONS = 1000
@@ -31,17 +32,18 @@ _NAME_AND_TIME = re.compile(r"(.*[面试评]) \d+月\d+日（周.）(?:\d\d:\d\d
 
 
 def load(rows: UndoableRows, only: int | None = None) -> list[Application]:
-    """Oldest first."""
+    """All applications, oldest first, or the `only` one with that id."""
+
+    def where(column: ColumnElement[int]) -> list[Condition]:
+        return [] if only is None else [column == only]
+
     histories = defaultdict(list)
-    for row in rows.select(steps, *([steps.c.application_id == only] if only is not None else [])):
+    for row in rows.select(steps, *where(steps.c.application_id)):
         step = Step(row.stage, rows.local(row.taken_at), row.round, row.note, row.id)
         histories[row.application_id].append(_without_copied_time(step))
     deadline = select(jobs.c.deadline).where(jobs.c.id == applications.c.job_id).scalar_subquery()
-    found = rows.select(
-        applications,
-        *([applications.c.id == only] if only is not None else []),
-        columns=[*applications.c, deadline.label("deadline")],
-    )
+    columns = [*applications.c, deadline.label("deadline")]
+    found = rows.select(applications, *where(applications.c.id), columns=columns)
     loaded = []
     for row in found:
         closes_on = row.deadline or (row.closes_on and date.fromisoformat(row.closes_on))
@@ -117,7 +119,7 @@ def reach(rows: UndoableRows, target: Application | Post, step: Step) -> Applica
 
 
 def advance(rows: UndoableRows, application: Application, step: Step) -> Application:
-    """An invitation reopens a closed application, but never sets an open one back."""
+    """Record an invitation. It reopens a closed application, but never sets an open one back."""
     last = application.last
     if last.stage not in CLOSED and step.rank < last.rank:
         step = replace(step, stage=last.stage, round=last.round)

@@ -26,7 +26,7 @@ def schedule_of(rows: UndoableRows) -> When | None:
 
 
 def stop_brief(rows: Rows) -> bool:
-    """Whether there was one."""
+    """Stop the morning brief. False if it was not on."""
     cancel(rows, *_timer_ids(rows))
     return bool(rows.delete(briefs))
 

@@ -31,7 +31,7 @@ _HANDLE = re.compile(r"#([aer])([0-9]{1,18})")
 
 
 class Ambiguous(ToolError):
-    """Its text lists the candidates. A command offers them as choices too."""
+    """Several items fit. The text lists them, and a command offers them as choices too."""
 
     def __init__(self, question: str, items: Sequence[Item], lines: Sequence[str]) -> None:
         super().__init__("\n".join([question, *lines]))
@@ -43,7 +43,7 @@ def handle_of(item: Item) -> str:
 
 
 async def item_with(ctx: ToolContext, handle: str) -> Item | None:
-    """None if this is no handle."""
+    """The item that `#a12`, `#e12` or `#r12` names. None for any other word."""
     if not (found := _HANDLE.fullmatch(handle)):
         return None
 
@@ -92,7 +92,7 @@ async def listed_post(
 async def which_application(
     ctx: ToolContext, company: str, title: str = "", position: int | None = None
 ) -> Application | Post:
-    """A `Post` is one that has no record yet. With nothing named, it is the one last changed."""
+    """The application named, or else the one last changed. A `Post` if none is stored yet."""
     if position is not None:
         return await listed_post(ctx, position, company)
     known = await read_rows(ctx, applications.load)
@@ -121,12 +121,11 @@ async def one_of(ctx: ToolContext, fitting: Sequence[Application]) -> Applicatio
 
 
 async def which_plan(ctx: ToolContext, keyword: str, position: int | None = None) -> Plan:
-    """With nothing named, as in 改到四点, it is the one last changed, or the only one."""
+    """The event or reminder named. For a bare 改到四点, the one last changed, or the only one."""
     if position is not None:
         entry = await pick(ctx, position, "event", "reminder")
-        if entry.kind == "event":
-            return await read_rows(ctx, lambda rows: events.get(rows, entry.id))
-        return await read_rows(ctx, lambda rows: reminders.find(rows, entry.id))
+        get = events.get if entry.kind == "event" else reminders.find
+        return await read_rows(ctx, lambda rows: get(rows, entry.id))
     planned = await read_rows(ctx, plans)
     if not planned:
         raise ToolError(texts.NO_PLAN_TO_CHANGE)
@@ -146,7 +145,7 @@ def plans(rows: UndoableRows) -> list[Plan]:
 
 
 def last_changed(rows: UndoableRows, within: timedelta = REMEMBERED) -> list[Application]:
-    """The applications that the latest message about any concerned."""
+    """The applications changed by the latest message that changed any."""
     for change in rows.changes_within(within):
         ids = change.ids_in(tables.applications)
         for table in tables.OF_AN_APPLICATION:
@@ -176,7 +175,7 @@ async def _ask(ctx: ToolContext, question: str, items: Sequence[Item]) -> NoRetu
 
 
 def _last_planned(rows: UndoableRows, planned: list[Plan]) -> list[Plan]:
-    """Those last changed, or all if none was lately. Empty if they have since ended."""
+    """The plans last changed, or all if none was lately. Empty if those have since ended."""
     for change in rows.changes_within(REMEMBERED):
         ids = {Event: change.ids_in(tables.events), Reminder: change.ids_in(timers)}
         if any(ids.values()):

@@ -109,7 +109,7 @@ async def progress_command(ctx: ToolContext, argument: str) -> Reply:
 
 
 async def signed_command(ctx: ToolContext, argument: str) -> Reply:
-    """For a plain sentence, which cannot ask for a yes as `/progress` does."""
+    """Record a plain 我签了. It cannot ask for a yes as `/progress` does, so it offers that."""
 
     async def work() -> Reply:
         return await sign_and_offer(ctx, await _offer_named(ctx, _words(argument)))
@@ -184,7 +184,7 @@ async def plan_command(ctx: ToolContext, argument: str) -> Reply:
 
 
 async def application_named(ctx: ToolContext, words: Sequence[str]) -> Application | Post:
-    """By its handle, its position, or its company and title. With none, the one last changed."""
+    """The application that a handle, a position, or a company and title name."""
     if len(words) == 1 and _REFERENCE.fullmatch(words[0]):
         return await _referred_to(ctx, words[0])
     post = _post(words)
@@ -192,7 +192,7 @@ async def application_named(ctx: ToolContext, words: Sequence[str]) -> Applicati
 
 
 async def asking_which(work: Awaitable[Reply], before: str, *after: str) -> Reply:
-    """If several fit, each gets a choice: the same command, with its handle in the middle."""
+    """Run `work`. If several items fit, offer the same command once with each one's handle."""
     try:
         return await work
     except Ambiguous as error:
@@ -211,7 +211,7 @@ def _timed(ctx: ToolContext, argument: str, usage: str) -> tuple[str, str]:
 
 
 async def _track(ctx: ToolContext, argument: str, stage: Stage) -> Reply:
-    """A time at the end is a saved job's deadline, or the day of applying."""
+    """`/save` and `/applied`. A time at the end is the deadline, or the day of applying."""
     words = _words(argument)
     day = words.pop() if len(words) > 1 and _is_time(words[-1]) else ""
     if _LISTED.fullmatch(listed := " ".join(words)):
@@ -232,7 +232,7 @@ async def _track(ctx: ToolContext, argument: str, stage: Stage) -> Reply:
 
 
 def together(receipts: Sequence[Reply]) -> Reply:
-    """Of choices with one label, the last speaks for all."""
+    """Join receipts into one reply. Of choices with the same label, the last is kept."""
     whole = joined(*receipts)
     return Reply(whole.text, [*{choice.label: choice for choice in whole.choices}.values()])
 

@@ -10,7 +10,7 @@ from tools.when import When
 
 
 def expect_closing(rows: UndoableRows, application: Application) -> Event | None:
-    """For a saved job whose last day is known, and not over."""
+    """Put a saved job's deadline on the calendar, if it is known and not over."""
     day = application.post.closes_on
     if application.stage != SAVED or day is None or day < rows.now.date():
         return None
@@ -23,7 +23,7 @@ def expect_reply(rows: UndoableRows, application: Application, by: When) -> Even
 
 
 def call_off(rows: UndoableRows, application: Application) -> list[str]:
-    """Closing ends all that was planned. Applying and accepting end the wait for just that."""
+    """Cancel the events that the application's stage makes needless, and say which."""
     needless = [
         event
         for event in events.ahead(rows, application.id)

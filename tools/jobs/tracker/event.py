@@ -41,7 +41,7 @@ class Event:
 
     @property
     def is_sitting(self) -> bool:
-        """Whether the user must be there at that hour, as against done by then."""
+        """Whether the user must attend at that hour, and not just finish something by then."""
         when = self.when
         long = when.end is not None and when.end - when.start > _LONGEST_SITTING
         return not (when.all_day or when.deadline or long)

@@ -21,7 +21,7 @@ MAX_EVENTS = 2000
 
 
 def load(rows: UndoableRows, *where: Condition) -> list[Event]:
-    """Soonest first."""
+    """The events that meet the conditions, soonest first."""
     owner = tables.applications.c
     named = (
         select(column)
@@ -42,7 +42,7 @@ def load(rows: UndoableRows, *where: Condition) -> list[Event]:
 
 
 def ahead(rows: UndoableRows, application_id: int | None = None) -> list[Event]:
-    """Those that are not over, of one application or of all."""
+    """The events that are not over, of one application or of all."""
     where = [events.c.application_id == application_id] if application_id else []
     return [event for event in load(rows, *where) if event.end > rows.now]
 
@@ -138,7 +138,7 @@ def _moved_closings(rows: UndoableRows) -> list[Event]:
 
 
 def _set_reminders(rows: UndoableRows, event: Event, times: list[datetime]) -> None:
-    """Those of the first release hold their text, so they are never kept."""
+    """Make the event's timers match `times`. The first release's hold stale text, so they go."""
     wanted = {time.timestamp(): time for time in times}
     for timer in _timers(rows, event):
         if not (timer.action == remind_of_event.__name__ and wanted.pop(timer.due_at, None)):

@@ -45,7 +45,7 @@ def _workbook(known: Sequence[Application], planned: Sequence[Event]) -> bytes:
 
 
 def calendar(planned: Sequence[Event], owner: str, now: datetime) -> bytes:
-    """Each event keeps its UID, so importing a later export updates it and adds no copy."""
+    """An ICS file. Each event keeps its UID, so importing a later file adds no copy of it."""
     import icalendar
 
     made = icalendar.Calendar(prodid="-//jobgate//tracker//ZH", version="2.0")

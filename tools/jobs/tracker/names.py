@@ -88,7 +88,7 @@ def _spellings(company: str) -> list[str]:
 
 
 def bare_title(title: str) -> str:
-    """Without the words that any title may end in."""
+    """The title without a generic ending, such as 工程师 or 岗."""
     name = _plain(title).replace("测试开发", "测开").replace("服务端", "后端")
     return _POST_FORM.sub("", name, count=1)
 

@@ -29,13 +29,13 @@ class Note:
 
 
 def of(rows: UndoableRows, application_id: int) -> list[Note]:
-    """Oldest first."""
+    """An application's notes, oldest first."""
     found = rows.select(interview_notes, interview_notes.c.application_id == application_id)
     return [Note(row.heading, row.text, rows.local(row.written_at)) for row in found]
 
 
 def add(rows: UndoableRows, application_id: int, text: str, *, heading: str) -> None:
-    """The same words under the same heading are one note."""
+    """Add a note, unless the same words are there under the same heading."""
     text, kept = limited(text, MAX_CHARS), of(rows, applications.get(rows, application_id).id)
     if any((note.heading, note.text) == (heading, text) for note in kept):
         return

@@ -77,7 +77,7 @@ async def plan_event(
     step: Step | None = None,
     target: Application | Post | None = None,
 ) -> Reply:
-    """`step` is what the event means for its application, if it can have one."""
+    """Store the event, or update it if it is known. `step` is the stage that it stands for."""
 
     def work(rows: UndoableRows) -> tuple[Event, list[str], Reply | None]:
         known = applications.known(rows, target) if target else None
@@ -89,11 +89,8 @@ async def plan_event(
         owner = target or (step and _in_conversation(rows, event))
         if not (step and owner):
             stored = events.put(rows, event)
-            return (
-                stored,
-                [texts.EVENT.format(event=stored)],
-                _owners(rows, stored) if step else None,
-            )
+            owners = _owners(rows, stored) if step else None
+            return stored, [texts.EVENT.format(event=stored)], owners
         stored, lines = _invite(rows, event, owner, step)
         said = [texts.EVENT.format(event=stored), *lines, texts.GUESSED * (not target)]
         return stored, said, _namesakes(rows, stored)
@@ -102,7 +99,7 @@ async def plan_event(
 
 
 async def attach(ctx: ToolContext, event: Event, application: Application | Post) -> Reply:
-    """Make an event that stands alone a round of this application."""
+    """Tie an event that has no application to this one."""
 
     def work(rows: UndoableRows) -> tuple[Event, list[str]]:
         current = events.get(rows, event.id)
@@ -206,7 +203,7 @@ def _follow_name(rows: UndoableRows, old: Event, new: Event) -> None:
 
 
 def _in_conversation(rows: UndoableRows, event: Event) -> Application | None:
-    """The one just spoken of, unless it has its appointment, or the event may name another."""
+    """The application just changed, if it has no event yet and this one names no company."""
     recent = last_changed(rows, STILL_TALKING)
     if len(recent) != 1 or recent[0].stage not in UNDER_WAY or events.ahead(rows, recent[0].id):
         return None
@@ -224,7 +221,7 @@ def _owners(rows: UndoableRows, event: Event) -> Reply | None:
 
 
 def _namesakes(rows: UndoableRows, event: Event) -> Reply:
-    """A second 面试 may be another round, or the first one's new time."""
+    """A warning of another event of the same name, which this one may be meant to replace."""
     others = [each for each in events.ahead(rows, event.application_id) if each.id != event.id]
     alike = [each for each in others if each.name == event.name][:1]
     text = "".join(texts.NAMESAKE.format(when=each.when, title=each.title) for each in alike)
@@ -234,7 +231,7 @@ def _namesakes(rows: UndoableRows, event: Event) -> Reply:
 def _earlier_version(
     rows: UndoableRows, event: Event, step: Step | None, target: Application | Post | None
 ) -> Event | None:
-    """The same notice again. An application has only one 二面, whatever its time."""
+    """The stored event that this one repeats or corrects. An application has only one 二面."""
     only_one = event.when.counted or bool(step and step.round)
     for other in events.ahead(rows):
         same_time, same_name = other.when.start == event.when.start, other.name == event.name
@@ -248,7 +245,7 @@ def _earlier_version(
 
 
 def _merged(earlier: Event, event: Event) -> Event:
-    """A bare 面试 does not replace 二面, and 48小时内 runs from when it was first said."""
+    """`earlier`, updated. A bare 面试 does not replace 二面, and 48小时内 keeps its first end."""
     is_vaguer = event.name == INTERVIEW and "面" in earlier.name
     return replace(
         earlier,
@@ -268,7 +265,7 @@ def _move_closing(rows: UndoableRows, event: Event) -> None:
 
 
 def _leads(given: list[str] | None, otherwise: tuple[int, ...]) -> tuple[int, ...]:
-    """An empty list is not "none": many models send one for whatever they were not told."""
+    """The leads in minutes. An empty list keeps `otherwise`: models send one when not told."""
     if not given:
         return otherwise
     leads = [duration(lead) for lead in given[: MAX_LEADS + 1] if lead != texts.NEVER]

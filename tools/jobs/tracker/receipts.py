@@ -20,7 +20,7 @@ async def told(
     choices: Sequence[Choice] = (),
     about: Plan | None = None,
 ) -> Reply:
-    """A later receipt `about` the same plan takes this one's place, so no stale time is shown."""
+    """A receipt of these lines. A later one `about` the same plan replaces it in the answer."""
     said, key = [line for line in lines if line], handle_of(about) if about else ""
     return await receipt(ctx, Reply("\n".join(said), choices, key=key, data=said))
 
@@ -28,7 +28,7 @@ async def told(
 async def event_told(
     ctx: ToolContext, event: Event, before: Sequence[str], after: Reply | None = None
 ) -> Reply:
-    """`before` says what became of the event, and `after` what else there is to know."""
+    """An event's receipt: the lines `before`, then its reminders and clashes, then `after`."""
 
     def work(rows: UndoableRows) -> tuple[list[When], list[str], Reply]:
         clashes = events.clashes(rows, event)

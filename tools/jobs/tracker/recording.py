@@ -218,7 +218,7 @@ def _why_no_reminder(rows: UndoableRows, saved: Application) -> str:
 
 
 def _applied_choice(rows: UndoableRows, saved: Application) -> Choice:
-    """One label cannot stand for several jobs, so after several it leads to their list."""
+    """The 已投递 button. If the message saved several jobs, it leads to their list."""
     written = rows.own_change().ids_in(tables.applications)
     is_alone = written <= {saved.id}
     return Choice(

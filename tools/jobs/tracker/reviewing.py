@@ -149,7 +149,7 @@ def history(steps: Sequence[Step]) -> str:
 
 
 def silent(known: list[Application], planned: list[Event], day: date) -> dict[Application, int]:
-    """Days since a company was last heard from, or met; the furthest along first."""
+    """The applications gone quiet, each with its days of silence. The furthest along is first."""
     met = {event.application_id: event.end for event in planned}
     waiting = [each for each in known if each.stage in UNDER_WAY]
     found = {}
@@ -205,7 +205,7 @@ def _mentions(application: Application, keyword: str) -> bool:
 
 
 def _line(application: Application, coming: Event | None, in_full: bool) -> str:
-    """Times come from the events, so a moved interview is never shown at its old one."""
+    """An application in a list. Its time comes from its next event, so it is never stale."""
     last = replace(application.last, note=shortened(application.last.note, 30))
     steps = history(application.history if in_full else [last])
     if application.stage == SAVED:

@@ -53,7 +53,7 @@ async def which_offer(ctx: ToolContext) -> Application:
 
 
 async def sign(ctx: ToolContext, target: Application | Post, note: str = "") -> Reply:
-    """The signing is stored before the question, whatever the answer. Again, it changes nothing."""
+    """Record the signing, and ask whether to wind down. The signing stands whatever the answer."""
     signed, rest = await change_rows(ctx, lambda rows: _accept(rows, target, note))
     congratulations = texts.CONGRATULATIONS.format(post=signed.post)
     if not rest.lines():
@@ -67,7 +67,7 @@ async def sign(ctx: ToolContext, target: Application | Post, note: str = "") -> 
 
 
 async def sign_and_offer(ctx: ToolContext, target: Application | Post) -> Reply:
-    """The same, with a choice that leads to the question."""
+    """Record the signing, with a choice that leads to the question of winding down."""
     signed, rest = await change_rows(ctx, lambda rows: _accept(rows, target, ""))
     onward = [Choice(texts.WRAP_UP, f"/progress {signed.handle} {ACCEPTED}")] * bool(rest.lines())
     lines = [texts.CONGRATULATIONS.format(post=signed.post), texts.STILL_GOING * bool(onward)]
@@ -82,7 +82,7 @@ def _accept(rows: UndoableRows, target: Application | Post, note: str) -> tuple[
 
 
 def _rest(rows: UndoableRows, signed: Application) -> _Rest:
-    """Plans about the new employer stay, such as 体检 or 给星澜寄三方."""
+    """What winding down would end. Plans about the new employer stay, such as 给星澜寄三方."""
 
     def stays(plan: Plan) -> bool:
         if isinstance(plan, Event) and plan.application_id:

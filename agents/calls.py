@@ -54,7 +54,9 @@ class Caller:
         except ToolError as error:
             return ToolResult.failure(str(error))
         result = await self._execute(tool, arguments)
-        if tool.options.writes and result.success and not result.question:
+        if result.question:
+            self.journal.spent.asking.add(fingerprint)
+        elif tool.options.writes and result.success:
             self.journal.spent.count_write(fingerprint)
         return result
 

@@ -33,6 +33,7 @@ class Spent(BaseModel):
     calls: Counter[str] = Field(default_factory=Counter)
     retries: int = 0
     made: set[str] = Field(default_factory=set)  # the calls since the last write
+    asking: set[str] = Field(default_factory=set)  # the calls that wait for a yes
     refused_in: set[int] = Field(default_factory=set)  # steps
 
     def exhausted(self, limits: Limits) -> bool:
@@ -74,8 +75,8 @@ class Spent(BaseModel):
         return True
 
     def count_write(self, fingerprint: str) -> None:
-        """Every other call may give a new result now."""
-        self.made = {fingerprint}
+        """Every other call may give a new result now. One that asked would be stored twice."""
+        self.made = {fingerprint, *self.asking}
 
     def _out_of_calls(self, limits: Limits) -> bool:
         return self.calls.total() + self.retries >= limits.tool_calls

@@ -133,7 +133,7 @@ class Turns:
         if answer is None:
             journal.close(texts.STOPPED)
             return Result("stopped", agent=run.current.name, remembered=journal.messages)
-        return Result(
+        result = Result(
             "failed" if answer.problem else "answered",
             "\n\n".join([*progress.notices, answer.text]),
             agent=run.current.name,
@@ -144,6 +144,7 @@ class Turns:
             choices=answer.choices,
             question=Question.new(ctx.user.id, ctx.message, answer.asked) if answer.asked else None,
         )
+        return _or_done(turn, result)
 
     async def _settle_question(self, turn: Turn, said: str, code: str) -> Result:
         if turn.claim.row.journal:  # a crash came after the yes was taken
@@ -160,7 +161,7 @@ class Turns:
         if stored := question.command:
             await self._take_question(turn, {"confirmed": "command"})
             name, argument = stored.call.name, stored.call.arguments
-            return await run_command(turn, ctx, name, argument, stored.questions)
+            return _or_done(turn, await run_command(turn, ctx, name, argument, stored.questions))
         progress = Progress.confirming(question.calls, ctx.message)
         await self._take_question(turn, progress.model_dump(mode="json"))
         return await self._converse(turn, ctx, progress)
@@ -198,3 +199,10 @@ class Turns:
         return ToolContext(
             turn.standing.user, here, info, message, turn.chat, turn.store, self.services
         )
+
+
+def _or_done(turn: Turn, result: Result) -> Result:
+    """Work that has nothing to show must not end in silence."""
+    shows = result.text.strip() or result.choices or turn.chat.attached
+    is_silent = not shows and result.outcome != "stopped"
+    return replace(result, text=agent_texts.DONE) if is_silent else result

@@ -68,6 +68,8 @@ class ToolContext:
 
         On a yes the tool or command runs again from its start, so change nothing before this.
         """
+        if not question.strip():
+            raise ValueError("confirm needs a question")
         if (question := storable(question)) not in self._agreed:
             raise Unconfirmed(question)
 

@@ -8,7 +8,7 @@ from agents import texts as agent_texts
 from gateway import texts
 from tests.fakes.model import calls, calls_together
 from tests.gateway.crashing import crash
-from tests.gateway.shop import choices_in, saying
+from tests.gateway.shop import choices_in, note_down, saying
 from tests.support import until
 from tools import Reply, ToolContext, tool
 
@@ -158,3 +158,35 @@ async def test_stop_interrupts_a_command_and_says_when_nothing_ran(shop_bot, sho
 
     assert (await lin.say("/stop")).text == texts.STOP
     assert (await lin.say("/stop")).text == texts.NOTHING_TO_STOP
+
+
+async def test_a_call_that_asks_again_after_a_write_is_still_stored_once(make_bot, shop, model):
+    bot = await make_bot(agents=[Agent("shop", tools=[shop, note_down])])
+    first, second = ("refund", {"number": 1}), ("refund", {"number": 2})
+    model.script(
+        calls_together(first, second, ("note_down", {"text": "退货", "then": "核对"})),
+        calls_together(first),
+    )
+    await bot.user("lin").say("都退了")
+
+    await bot.user("lin").say("确认")
+
+    assert [number for _, number in shop.refunded] == [1, 2]
+
+
+async def test_a_yes_and_a_reply_with_no_words_are_not_met_with_silence(make_bot, model):
+    @tool
+    async def wipe() -> Reply:
+        """Says nothing."""
+        return Reply("")
+
+    async def purge(ctx, _):
+        ctx.confirm("清空？")
+
+    agent = Agent("plain", tools=[wipe], commands=[Command("purge", "清空", purge)])
+    lin = (await make_bot(agents=[agent])).user("lin")
+    model.script(calls("wipe"))
+
+    await lin.say("清空"), await lin.say("/purge"), await lin.say("确认")
+
+    assert lin.texts == [agent_texts.DONE, "清空？", agent_texts.DONE]

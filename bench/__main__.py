@@ -44,8 +44,8 @@ DEFAULT: dict[str, tuple[Scenario, Plan]] = {
 }
 SCENARIOS = DEFAULT | {
     "memory": (scaling.memory, Plan(users=200, turns=500)),
-    "search": (search.on_sqlite, Plan(turns=20, size=100_000)),
-    "search-postgres": (search.on_postgres, Plan(turns=20, size=100_000)),
+    "search": (search.on_sqlite, Plan(turns=7, size=100_000)),
+    "search-postgres": (search.on_postgres, Plan(turns=7, size=100_000)),
     "search-wait": (search_wait.search_wait, Plan(users=5, delay=0.6)),
     "import": (importing.importing, Plan(size=50_000)),
     "knowledge": (knowledge.knowledge, Plan(turns=3, size=5000)),

@@ -47,6 +47,10 @@ class Reply:
     note: str = field(default="", kw_only=True)
     data: object = field(default=None, kw_only=True)
 
+    def __post_init__(self) -> None:
+        if not all(isinstance(choice, Choice) for choice in self.choices):
+            raise TypeError('write each choice of a reply as Choice("label", sends="/command")')
+
 
 class Secret(Reply):
     """A command's reply with a token in it, of which no copy is kept once it is delivered."""

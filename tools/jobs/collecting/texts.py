@@ -114,7 +114,7 @@ PROGRESS, CANCEL, IMPORT = "查看进度", "取消任务", "导入"
 SEE_DRAFTS, PUBLISH_ALL, NEXT_PAGE = "查看草稿", "全部发布", "下一页"
 OPEN_BATCH = "批次 {}"
 UNDO_IMPORT, RESTORE, CHANGE_BACK, DISCARD = "撤销这次导入", "恢复", "改回去", "删除"
-CHECK_NOW, STOP_WATCHING, WATCH_AGAIN = "立即检查", "停止监控", "重新监控"
+STOP_WATCHING, WATCH_AGAIN = "停止监控", "重新监控"
 
 # Watched sources
 

@@ -16,7 +16,7 @@ from tools.jobs.last_list import JobId
 from tools.jobs.listing import details
 from tools.jobs.profile.facts import Name
 from tools.jobs.tracker.application import Post, post_of
-from tools.jobs.tracker.commands import application_named
+from tools.jobs.tracker.commands import application_named, asking_which
 from tools.store.notes import Notes
 from tools.text import shortened
 
@@ -52,11 +52,15 @@ async def interview_command(ctx: ToolContext, argument: str) -> Reply:
     structured = texts.STRUCTURED_WORD in words or None
     rest = [shortened(word, 40) for word in words if word not in (round, texts.STRUCTURED_WORD)]
     name, title = "".join(rest[:1]), " ".join(rest[1:])
-    if name.startswith(("#", "＃")) or name.isdigit():
-        post: Post | None = post_of(await application_named(ctx, [name]))
-    else:
-        post = await post_named(ctx, name, title, None)
-    return await _begin(ctx, post, round, structured)
+
+    async def work() -> Reply:
+        if name.startswith(("#", "＃")) or name.isdigit():
+            post: Post | None = post_of(await application_named(ctx, [name]))
+        else:
+            post = await post_named(ctx, name, title, None)
+        return await _begin(ctx, post, round, structured)
+
+    return await asking_which(work(), "/interview", *(word for word in words if word not in rest))
 
 
 async def answer_command(ctx: ToolContext, words: str) -> Reply:

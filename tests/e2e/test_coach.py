@@ -246,9 +246,17 @@ async def test_with_no_model_signing_leads_to_the_question_by_a_tap(make_bot):
     assert await lin.bot.rows(timers) == []
 
 
-@pytest.mark.parametrize(("start", "stop"), [("/brief", "停"), ("/calendar", "停用")])
-async def test_an_old_undo_brings_back_no_second_brief_or_address(lin, start, stop):
-    stopped = await commands(lin, start, f"{start} {stop}")
+@pytest.mark.parametrize(
+    ("start", "stop"),
+    [
+        ("/brief", ["/brief 停"]),
+        ("/calendar", ["/calendar 停用"]),
+        ("/subscribe 上海 后端", ["/subscribe 取消 全部"]),
+        ("/save 青禾 老师", ["/progress 青禾 删除", "确认"]),
+    ],
+)
+async def test_an_old_undo_brings_nothing_back_beside_its_replacement(lin, start, stop):
+    stopped = await commands(lin, start, *stop)
 
     turn = await commands(lin, start, stopped.choices[-1].sends)
 

@@ -120,3 +120,11 @@ async def test_an_endless_interview_stops_calling_the_model(model, lin, monkeypa
 
     assert "够长了" in turn.text
     assert len(model.requests) == 2
+
+
+async def test_two_applications_that_fit_are_offered_as_choices(bot):
+    lin = bot.user("lin")
+    for line in ("/save 青禾 数学老师", "/save 青禾 语文老师", "/interview 青禾 二面"):
+        await lin.say(line)
+
+    assert "语文老师 二面" in (await lin.tap("2")).text

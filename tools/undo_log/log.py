@@ -20,9 +20,6 @@ from tools.text import shortened, storable
 KEPT_SECONDS = 7 * 24 * 3600
 MAX_NAME_CHARS = 80
 
-# As a table's `info`: its old row is not brought back beside one that has taken its place.
-ONE_PER_USER = {"one_per_user": True}
-
 # In place of a table's name: a change that the log cannot take back, and an undoing.
 _FINAL, _UNDOING = "(final)", "(undoing)"
 
@@ -179,6 +176,14 @@ async def read_rows(ctx: ToolContext, work: Callable[[UndoableRows], T]) -> T:
 async def change_rows(ctx: ToolContext, work: Callable[[UndoableRows], T]) -> T:
     """Change them, in one transaction."""
     return await ctx.mine(_Access).write(lambda rows: work(_undoable(rows, ctx)))
+
+
+def identified_by(*columns: str) -> dict[str, tuple[str, ...]]:
+    """A table's `info`: undoing brings no row back beside a newer one equal in these columns.
+
+    With none, a user has a single row.
+    """
+    return {"identified_by": columns}
 
 
 def token_of(message_id: str) -> str:

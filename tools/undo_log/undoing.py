@@ -13,7 +13,7 @@ from tools.store.schema import metadata
 from tools.store.timers import cancel, next_occurrence, timers
 from tools.tool import tool
 from tools.undo_log import texts
-from tools.undo_log.log import ONE_PER_USER, Change, UndoableRows, change_rows, token_of
+from tools.undo_log.log import Change, UndoableRows, change_rows, token_of
 
 
 async def receipt(ctx: ToolContext, reply: Reply, name: str = "") -> Reply:
@@ -77,15 +77,18 @@ def _cannot_undo(change: Change, earlier: list[Change]) -> Reply:
     return Reply(text, choices)
 
 
-def _concerned(rows: Rows, change: Change) -> set[tuple[str, int]]:
+def _concerned(rows: Rows, change: Change) -> set[tuple[str, int | str]]:
     """The rows that it wrote, and those that they refer to: `timer_id` names a row of `timers`."""
-    found = set()
+    found: set[tuple[str, int | str]] = set()
     for write in (each for each in change.writes if each.table in metadata.tables):
         row = rows.get(table := metadata.tables[write.table], write.row_id)
-        found.add((write.table, 0 if table.info == ONE_PER_USER else write.row_id))
-        for name, value in [*(write.before or {}).items(), *(row._mapping.items() if row else ())]:
-            if name.endswith("_id") and isinstance(value, int):
-                found.add((f"{name.removesuffix('_id')}s", value))
+        found.add((write.table, write.row_id))
+        for values in filter(None, [write.before, row._asdict() if row else None]):
+            if (columns := table.info.get("identified_by")) is not None:
+                found.add((write.table, str([values.get(name) for name in columns])))
+            for name, value in values.items():
+                if name.endswith("_id") and isinstance(value, int):
+                    found.add((f"{name.removesuffix('_id')}s", value))
     return found
 
 

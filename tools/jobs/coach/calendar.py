@@ -16,13 +16,13 @@ from tools.services import Site
 from tools.store.schema import owned_table
 from tools.tool import tool
 from tools.undo_log import UndoableRows, change_rows, receipt
-from tools.undo_log.log import ONE_PER_USER
+from tools.undo_log.log import identified_by
 
 PATH = "/calendar/{key}.ics"
 
 # The key is stored as it is, since the user may ask for the same address on another phone.
 calendar_keys = owned_table(
-    "calendar_keys", Column("key", Text, nullable=False, unique=True), info=ONE_PER_USER
+    "calendar_keys", Column("key", Text, nullable=False, unique=True), info=identified_by()
 )
 
 

@@ -18,6 +18,7 @@ from tools.store.owned import Record
 from tools.store.schema import Moment, owned_table
 from tools.text import spelled_date
 from tools.undo_log import UndoableRows
+from tools.undo_log.log import identified_by
 from tools.when import When
 from tools.when.rules import spelled_rule
 
@@ -34,6 +35,7 @@ subscriptions = owned_table(
     Column("covered_until", Moment, nullable=False),  # jobs listed by then are no news
     Column("timezone", Text),  # on whose clock `first_at` was meant
     Column("paused_until", Moment),  # its timer runs on meanwhile
+    info=identified_by("criteria"),
 )
 digests = owned_table(
     "digests", Column("message_id", Text, nullable=False), Column("parts", JSON, nullable=False)

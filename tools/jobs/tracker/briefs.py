@@ -6,7 +6,7 @@ from tools.store.owned import Rows
 from tools.store.schema import Moment, owned_table
 from tools.store.timers import cancel, timers
 from tools.undo_log import UndoableRows
-from tools.undo_log.log import ONE_PER_USER
+from tools.undo_log.log import identified_by
 from tools.when import When
 
 # One row for a user, or more after linking two.
@@ -16,7 +16,7 @@ briefs = owned_table(
     Column("covered_until", Moment, nullable=False),  # jobs listed by then are no news
     Column("message_id", Text),  # of the latest firing
     Column("covered_before", Moment, nullable=False),  # that firing
-    info=ONE_PER_USER,
+    info=identified_by(),
 )
 
 

@@ -3,6 +3,7 @@
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Text
 
 from tools.store.schema import Moment, owned_table
+from tools.undo_log.log import identified_by
 
 applications = owned_table(
     "applications",
@@ -11,6 +12,7 @@ applications = owned_table(
     Column("title", Text, nullable=False),
     Column("url", Text, nullable=False),
     Column("closes_on", Text),  # an ISO date; the catalogue's counts while it has the job
+    info=identified_by("company", "title"),
 )
 
 # An application stands where its last step left it.

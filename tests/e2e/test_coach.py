@@ -146,8 +146,8 @@ async def test_the_funnel_counts_by_stage_and_by_kind_and_comes_with_a_picture(l
 
     turn = await tell(lin, "我投得怎么样", "funnel")
 
-    assert "投递 4（100%）\n笔试 3（75%）\n面试 2（50%）\noffer 1（25%）" in turn.text
-    assert "后端：3 → 2 → 1 → 0\n教师：1 → 1 → 1 → 1" in turn.text
+    assert "投递 4（100%）\n笔试 1（25%）\n面试 2（50%）\noffer 1（25%）" in turn.text
+    assert "后端：3 → 1 → 1 → 0\n教师：1 → 0 → 1 → 1" in turn.text
     assert "现在：进行中 3、被拒 1、收藏 1\n被拒在：面试后 1" in turn.text
     assert Image.open(io.BytesIO(turn.files["投递漏斗.png"])).format == "PNG"
     assert "共 3 条" in (await lin.tap("进行中")).text

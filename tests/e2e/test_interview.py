@@ -128,3 +128,13 @@ async def test_two_applications_that_fit_are_offered_as_choices(bot):
         await lin.say(line)
 
     assert "语文老师 二面" in (await lin.tap("2")).text
+
+
+async def test_of_an_employers_jobs_the_one_with_her_words_in_its_title_is_taken(bot, model):
+    named = job("星澜科技", title="Java 后端开发工程师", description="熟悉分库分表")
+    await publish(bot.database, named, job("星澜科技", title="后端实习生", description="会 Java"))
+    model.script(calls("start_interview", company="星澜科技", title="Java后端"))
+
+    turn = await bot.user("lin").say("帮我练练", to="profile")
+
+    assert turn.text.startswith("星澜科技 Java 后端开发工程师")

@@ -38,6 +38,6 @@ CODE = "职位代码 {}"
 
 COMMANDS = (
     "用户可发：/jobs /subscribe /profile /resume /recommend /interview /applications /today "
-    "/talks（宣讲会）/report（举报岗位）/undo "
+    "/talks（宣讲会）/report（举报岗位）/human（找真人老师）/undo "
     "/link（绑定别的平台）/export（导出数据）/forget（删除数据）/timezone /help"
 )

@@ -31,7 +31,8 @@ KINDS_SHOWN = 6
 FEW = 10  # applications, below which rates say little
 
 _ANY_ENGINEER = "开发"
-_DEPTHS = {"测评": 1, "笔试": 1, INTERVIEW: 2} | dict.fromkeys(OFFERED, 3)  # places in LEVELS
+_TEST = 1  # this and the next are places in LEVELS
+_DEPTHS = {"测评": _TEST, "笔试": _TEST, INTERVIEW: 2} | dict.fromkeys(OFFERED, 3)
 
 
 @tool(timeout=30, max_calls=1)
@@ -73,8 +74,16 @@ def _depth(application: Application) -> int:
 
 
 def _reached(made: Sequence[Application]) -> dict[str, int]:
-    depths = [*map(_depth, made)]
-    return {name: sum(d >= level for d in depths) for level, name in enumerate(texts.LEVELS)}
+    return {
+        name: sum(_met(each, level) for each in made) for level, name in enumerate(texts.LEVELS)
+    }
+
+
+def _met(application: Application, level: int) -> bool:
+    """An offer implies an interview, but many employers set no test."""
+    if level == _TEST:
+        return any(_DEPTHS.get(step.stage) == _TEST for step in application.history)
+    return _depth(application) >= level
 
 
 def _by_kind(made: Sequence[Application]) -> list[str]:

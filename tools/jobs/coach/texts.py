@@ -53,7 +53,7 @@ TOO_MANY_OFFERS = "一次最多记 {limit} 个 offer。"
 # The funnel. The picture's font has the glyphs of LEVELS, and no others.
 
 LEVELS = ("投递", "笔试", "面试", "offer")
-FUNNEL = "每一级都算上走得更远的，测评算作笔试："
+FUNNEL = "各环节走到过的（测评算作笔试）："
 LEVEL = "{} {}（{:.0%}）"
 BY_KIND = f"按岗位类别（{' → '.join(LEVELS)}）："
 NO_KIND = "没记岗位"

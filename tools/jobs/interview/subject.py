@@ -19,6 +19,7 @@ from tools.jobs.tracker.choosing import post_for, which_application
 from tools.jobs.tracker.deadlines import expect_closing
 from tools.jobs.tracker.names import similar_company
 from tools.store.notes import drop_note
+from tools.store.text_index import terms
 from tools.undo_log import UndoableRows, change_rows, read_rows, receipt
 
 _NOTES_READ = 3
@@ -45,6 +46,7 @@ async def post_named(ctx: ToolContext, company: str, title: str, job_id: int | N
     words = tuple((word,) for word in (post.company, post.title) if word)
     found = (await ctx.mine(Finder).search(Criteria(keywords=words))).jobs
     theirs = [job for job in found if similar_company(job.company, post.company)]
+    theirs = [job for job in theirs if {*terms(post.title)} <= {*terms(job.title)}] or theirs
     return post_for(theirs[0]) if len(theirs) == 1 else post
 
 

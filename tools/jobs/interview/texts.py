@@ -7,7 +7,7 @@ END, SKIP = "结束面试", "换一题"
 ENDINGS = (END, "结束", "end")
 
 BEGUN = "{}开始。接下来你发的话都算回答，文字语音都行；选“结束面试”就出点评。"
-WITHOUT_POST = "岗位库里没有它的岗位描述，只按名称提问。"
+WITHOUT_POST = "我没有找到它的岗位描述，只按名称提问。"
 WITHOUT_RESUME = "你还没有发过简历，问题会比较通用。"
 STILL_UNDER_WAY = "{}还没有结束。现在的问题是："
 NONE_UNDER_WAY = "现在没有进行中的模拟面试，这句话没有处理。发 /interview 可以开始一场。"

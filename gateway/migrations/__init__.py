@@ -17,7 +17,7 @@ from sqlalchemy import (
 
 from gateway.config import ConfigError
 from gateway.migrations import tables as tables
-from gateway.migrations.additions import bring_into_line
+from gateway.migrations.additions import add_what_is_new
 from gateway.migrations.of_packs import note_homes, take_due
 from tools.pack import Pack, packs_over
 from tools.store.database import serialise
@@ -54,7 +54,7 @@ def migrate(connection: Connection, packs: Sequence[Pack] = ()) -> None:
     due = [migration for pack in packs for migration in take_due(connection, pack)]
     for migration in due:
         migration.upgrade(connection)
-    bring_into_line(connection, tables_of(packs))
+    add_what_is_new(connection, tables_of(packs))
     note_homes(connection, tables_of(packs))
     for migration in due:
         migration.fill(connection)

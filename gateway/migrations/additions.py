@@ -7,13 +7,16 @@ from typing import Any
 from sqlalchemy import (
     CheckConstraint,
     Column,
+    ColumnDefault,
     Connection,
     DefaultClause,
     Enum,
     MetaData,
     Table,
     UniqueConstraint,
+    bindparam,
     inspect,
+    select,
 )
 from sqlalchemy.exc import SAWarning
 from sqlalchemy.schema import CreateIndex
@@ -21,6 +24,7 @@ from sqlalchemy.schema import CreateIndex
 from gateway.config import ConfigError
 from gateway.migrations.differences import needing_a_migration, new_columns
 from gateway.migrations.operations import operations
+from gateway.telemetry.logs import describe
 from tools.store.text_index import TextIndex
 
 _FIX = (
@@ -29,7 +33,7 @@ _FIX = (
 )
 
 
-def bring_into_line(connection: Connection, tables: Sequence[Table]) -> None:
+def add_what_is_new(connection: Connection, tables: Sequence[Table]) -> None:
     """Raises ConfigError, naming each difference that needs a migration."""
     present = set(inspect(connection).get_table_names())
     old, stored = [table for table in tables if table.name in present], MetaData()
@@ -52,9 +56,14 @@ def bring_into_line(connection: Connection, tables: Sequence[Table]) -> None:
 
 def _extend(connection: Connection, table: Table, stored: Table) -> None:
     if new := new_columns(table, stored):
-        for column in new:
-            _add(connection, column)
-        _constrain(connection, table, new)
+        try:
+            for column in new:
+                _add(connection, column)
+            _constrain(connection, table, new)
+        except Exception as error:  # such as a unique column with one default for all
+            names, cause = ", ".join(c.name for c in new), describe(getattr(error, "orig", error))
+            problem = f"table {table.name}: its rows cannot be given {names} ({cause})"
+            raise ConfigError(f"database: {problem}. {_FIX}") from None
     indexed = {index.name for index in stored.indexes}
     for index in table.indexes:
         if index.name not in indexed:
@@ -62,7 +71,6 @@ def _extend(connection: Connection, table: Table, stored: Table) -> None:
 
 
 def _add(connection: Connection, column: Column[Any]) -> None:
-    """Old rows get its default."""
     table, given = column.table, column.server_default
     if isinstance(column.type, Enum):
         column.type.create(connection, checkfirst=True)
@@ -75,13 +83,23 @@ def _add(connection: Connection, column: Column[Any]) -> None:
     with operations(connection) as op:
         with op.batch_alter_table(table.name) as batch:
             batch.add_column(added)
-        if default := column.default:
-            value = default.arg(None) if default.is_callable else default.arg  # type: ignore[attr-defined]
-            only_it = Table(table.name, MetaData(), Column(column.name, column.type.copy()))
-            connection.execute(only_it.update().values({column.name: value}))
+        if isinstance(column.default, ColumnDefault):
+            _fill(connection, column, column.default)
         if not column.nullable:
             with op.batch_alter_table(table.name) as batch:
                 batch.alter_column(column.name, nullable=False)
+
+
+def _fill(connection: Connection, column: Column[Any], default: ColumnDefault) -> None:
+    """A function is called for each row: it may make a token, which no two users may share."""
+    keys = [Column(each.name, each.type.copy()) for each in column.table.primary_key]
+    bare = Table(column.table.name, MetaData(), *keys, Column(column.name, column.type.copy()))
+    if not default.is_callable:
+        connection.execute(bare.update().values({column.name: default.arg}))
+    elif rows := connection.execute(select(*keys)).mappings().all():
+        one = bare.update().where(*(key == bindparam(f"of_{key.name}") for key in keys))
+        found_by = ({f"of_{name}": value for name, value in row.items()} for row in rows)
+        connection.execute(one, [key | {column.name: default.arg(None)} for key in found_by])
 
 
 def _constrain(connection: Connection, table: Table, new: list[Column[Any]]) -> None:

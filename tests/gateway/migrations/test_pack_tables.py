@@ -173,3 +173,14 @@ async def test_a_first_migration_may_rename_every_table_of_its_pack(shelf, monke
     shelf.declare(TITLE, rename=f"from alembic import op\ndef upgrade(): {steps}")
 
     assert await shelf.rows() == [{"id": 1, "user_id": "u", "title": "Dune"}]
+
+
+async def test_each_old_row_gets_its_own_value_from_a_default_that_is_a_function(shelf):
+    await shelf.start(partial(shelf.lend, title="Emma"))
+    shelf.declare(TITLE, "Column('code', Text, unique=True, default='same')")
+    with pytest.raises(ConfigError, match=r"shelf_loans: its rows cannot be given code.*migration"):
+        await shelf.start()
+
+    shelf.declare(TITLE, "Column('code', Uuid, unique=True, default=__import__('uuid').uuid4)")
+
+    assert len({row["code"] for row in await shelf.rows()} - {None}) == 2

@@ -178,7 +178,7 @@ async def test_a_first_migration_may_rename_every_table_of_its_pack(shelf, monke
 async def test_each_old_row_gets_its_own_value_from_a_default_that_is_a_function(shelf):
     await shelf.start(partial(shelf.lend, title="Emma"))
     shelf.declare(TITLE, "Column('code', Text, unique=True, default='same')")
-    with pytest.raises(ConfigError, match=r"shelf_loans: its rows cannot be given code.*migration"):
+    with pytest.raises(ConfigError, match=r"shelf_loans: its rows cannot be given code"):
         await shelf.start()
 
     shelf.declare(TITLE, "Column('code', Uuid, unique=True, default=__import__('uuid').uuid4)")

@@ -28,6 +28,7 @@ CHARACTER = 0.2  # the weight of a single one
 RELATED, SURE = 0.25, 0.5
 MANY_WORDS = 3  # of the thesaurus; a passage with so many of the question's is related anyway
 
+_YEAR = re.compile(r"(?<!\d)20\d\d(?=\s*(?:年|届|级|学年))")
 _OF_AGENT = documents.c.agent == bindparam("agent")
 # How many passages there are, and with the other two a mark that any change alters.
 _STATE = select(
@@ -58,7 +59,7 @@ class Found:
 
 
 class Postings:
-    """The newest passages that hold some clues. Many questions ask "where", so it remembers."""
+    """A cache of the newest passages that hold some clues, since many questions share words."""
 
     def __init__(self) -> None:
         self._known: dict[object, list[int]] = {}
@@ -79,7 +80,8 @@ def search(connection: Connection, agent: str, asked: str, postings: Postings) -
         return Found()
     holding = partial(postings.of, connection, agent, tuple(state))
     rarity, ids = _candidates(holding, question, total=state[0])
-    read = [_Read(Hit(*row)) for row in connection.execute(_READ, {"agent": agent, "ids": ids})]
+    rows = connection.execute(_READ, {"agent": agent, "ids": ids})
+    read = [_Candidate(Hit(*row)) for row in rows]
     singles = (Clue((character,), frozenset(), CHARACTER) for character in question.characters)
     for clue in (*singles, *(clue for clue in question.clues if clue.is_minor)):
         rarity[clue] = _rarity(sum(clue.spellings[0] in each.whole for each in read), len(read))
@@ -90,7 +92,8 @@ def search(connection: Connection, agent: str, asked: str, postings: Postings) -
     shares = [each.share_of(question) for each in best]
     if not best or (max(shares) < RELATED and best[0].known_words(question) < MANY_WORDS):
         return Found()
-    return Found([each.hit for each in best], shares[0] >= SURE and best[0].speaks_to(question))
+    fits = best[0].speaks_to(question) and not best[0].is_of_another_year(asked)
+    return Found([each.hit for each in best], fits and shares[0] >= SURE)
 
 
 def _candidates(
@@ -143,7 +146,9 @@ def _pattern(spellings: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(whole))
 
 
-class _Read:
+class _Candidate:
+    """A passage, and how well it fits a question."""
+
     def __init__(self, hit: Hit) -> None:
         self.hit = hit
         above, _, self._heading = folded(hit.section).rpartition(WITHIN)
@@ -174,8 +179,12 @@ class _Read:
         known = (clue for clue in question.clues if len(clue.spellings) > 1)
         return sum(bool(_pattern(clue.spellings).search(self.whole)) for clue in known)
 
+    def is_of_another_year(self, asked: str) -> bool:
+        wanted, named = ({*_YEAR.findall(folded(text))} for text in (asked, self.whole))
+        return bool(wanted and named) and wanted.isdisjoint(named)
+
     def speaks_to(self, question: Question) -> bool:
-        """To name the subject in passing is no answer to what is asked about it."""
+        """Whether it has what is asked (where, when, how much), or the subject in a heading."""
         asked = [clue for clue in question.clues if clue.is_aspect and len(clue.spellings) > 1]
         named = (clue for clue in question.clues if not clue.is_aspect and clue.weight >= 1)
         return (

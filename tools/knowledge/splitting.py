@@ -35,6 +35,7 @@ _BARE = re.compile(r"(?:\d{1,2}[.、．]\s*)?[^\W\d][\w /、]{1,17}|[^\W\d][^。
 _ARTICLE = re.compile(rf"(第{_NUMERAL}条(?:\s*[【（(][^】）)]{{1,20}}[】）)])?)\s+(?=.*[。；：])")
 _CONTENTS = re.compile(r"[.…·．]{5,}\s*\d+$")
 _WRAPPED = re.compile(r"[^|#]{24}[\u4e00-\u9fff，、]$")
+_TABLE_HEADER = re.compile(r"(?m)^\|.{1,200}\n\|[-:| ]{2,200}\n")
 _ASKS = re.compile("问|标题|事项|主题|question|title", re.IGNORECASE)
 
 
@@ -163,13 +164,18 @@ def _as_table(value: object) -> Table:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """Cut at the end of a paragraph if one is near, or else of a sentence."""
-    start = 0
+    """Cut at the end of a paragraph if one is near, or else of a sentence.
+
+    A table that goes on in the next piece has its header there again.
+    """
+    start, header = 0, ""
     while len(text) - start > MAX_CHARS:
         span = start + MAX_CHARS // 2, start + MAX_CHARS
         ends = (text.rfind(mark, *span) for mark in ("\n", "。", ". ", "；", "，", " "))
         end = next((at + 1 for at in ends if at > 0), span[1])
-        yield text[start:end].strip()
+        yield header + text[start:end].strip()
+        found = _TABLE_HEADER.findall(text, start, end)
+        header = (found[-1] if found else header) if text.startswith("|", end) else ""
         start = end
     if rest := text[start:].strip():
-        yield rest
+        yield header + rest

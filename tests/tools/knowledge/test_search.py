@@ -95,3 +95,13 @@ async def test_an_old_passage_is_found_among_many_that_share_each_of_its_words(a
     await Shelf(database, "office").put("新规.md", cut, uploaded=True)
 
     assert place_of("协议遗失", await ask("三方协议弄丢了去哪里补")) == 1
+
+
+@pytest.mark.parametrize(("year", "is_sure"), [("2025届", True), ("2026届", False), ("", True)])
+async def test_a_passage_on_another_year_is_not_taken_for_the_answer(ask, database, year, is_sure):
+    cut = [Passage("2025届补贴", "求职补贴为 2000 元。")]
+    await Shelf(database, "desk").put("a.md", cut, uploaded=True)
+
+    found = await ask(f"{year}求职补贴有多少", "desk")
+
+    assert (len(found.hits), found.is_sure) == (1, is_sure)

@@ -102,3 +102,13 @@ def test_no_word_is_lost_and_no_passage_is_too_long(lines):
     assert set(re.findall(r"\w", "".join(lines))) <= set(kept)
     assert kept.count("癸") == "".join(lines).count("癸")
     assert all(0 < len(each.text) <= MAX_CHARS for each in passages)
+
+
+def test_each_piece_of_a_long_table_has_its_header():
+    header = "| 项目 | 本科 | 硕士 |\n|--|--|--|\n"
+    rows = "".join(f"| 第{number}项 | {number} 元 | 免费 |\n" for number in range(120))
+
+    *pieces, (_, after) = cut(f"# 收费\n{header}{rows}\n{'另有规定的除外。' * 100}", "a.md")
+
+    assert len(pieces) > 2 and all(text.startswith(header) for _, text in pieces)
+    assert "|" not in after

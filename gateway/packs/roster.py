@@ -7,7 +7,6 @@ from typing import TypeVar
 from agents.agent import Agent, Command
 from gateway.config import ConfigError
 from gateway.messages import as_command
-from gateway.packs.loading import load_agents as load_agents
 from tools.conversation import User
 from tools.mcp.settings import McpServerSettings
 from tools.reply import Choice

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from agents.models.settings import ModelSettings
-from gateway.packs.roster import load_agents
-from tests.fakes.channel import fake_channel
+from gateway.packs.loading import load_agents
+from gateway.testing.channel import fake_channel
 from tests.fakes.model import calls
 from tests.program import CHECKOUT, run_jobgate
 

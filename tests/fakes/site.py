@@ -5,7 +5,7 @@ import socket
 
 from aiohttp import web
 
-from tests.fakes.server import FakeServer
+from gateway.testing.server import FakeServer
 from tools.web.guard import Guard
 
 

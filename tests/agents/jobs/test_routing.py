@@ -12,7 +12,7 @@ import pytest
 
 from agents.models.client import Models
 from agents.router import Router
-from gateway.packs.roster import load_agents
+from gateway.packs.loading import load_agents
 
 AGENTS = load_agents(["agents.jobs"])
 

@@ -1,6 +1,6 @@
 from gateway.channels.base import Window
+from gateway.testing.channel import fake_channel
 from tests.console import MARKUP
-from tests.fakes.channel import fake_channel
 
 
 async def page_of(operator, name):

@@ -14,7 +14,7 @@ from gateway.engine.cluster.leases import Lease
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.setup.storage import dispatcher_for, open_database
-from tests.fakes.channel import fake_channel
+from gateway.testing.channel import fake_channel
 from tests.support import until
 from tools import ToolContext
 from tools.store.database import StoreUnavailable, serialise

@@ -8,7 +8,7 @@ from agents import texts as agent_texts
 from gateway import texts
 from gateway.people.identity import update_user
 from gateway.people.usage import usage
-from tests.fakes.channel import fake_channel
+from gateway.testing.channel import fake_channel
 from tools.store.files import files
 
 AGENTS = [Agent("a")]

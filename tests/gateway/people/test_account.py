@@ -11,7 +11,7 @@ from gateway import texts
 from gateway.channels.base import WindowClosed
 from gateway.commands import personal_data
 from gateway.engine.worker import Result
-from tests.fakes.channel import fake_channel
+from gateway.testing.channel import fake_channel
 from tests.fakes.model import calls
 from tools import ToolContext, tool
 from tools.store.files import Files

@@ -6,7 +6,7 @@ import pytest
 from agents import Agent
 from gateway.engine import bursts
 from gateway.engine.inbox import inbox
-from tests.fakes.channel import fake_channel
+from gateway.testing.channel import fake_channel
 from tests.fakes.model import calls, delta
 from tests.gateway.crashing import crash
 from tests.gateway.shop import NOTES

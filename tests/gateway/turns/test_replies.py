@@ -2,7 +2,7 @@ import pytest
 
 from agents import Agent, Command
 from agents import texts as agent_texts
-from tests.fakes.channel import fake_channel
+from gateway.testing.channel import fake_channel
 from tests.fakes.model import calls, calls_together, fails, says
 from tests.gateway.crashing import crash, never
 from tests.gateway.shop import choices_in, saying

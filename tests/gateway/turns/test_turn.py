@@ -10,7 +10,7 @@ from agents.history import MAX_CHARS, MAX_TURNS, turns_to_drop
 from gateway import texts
 from gateway.channels.base import RetryLater, Unreadable
 from gateway.messages import as_command
-from tests.fakes.channel import fake_channel
+from gateway.testing.channel import fake_channel
 from tests.fakes.model import calls, calls_together, delta, fails, says
 from tests.support import until
 from tools import ToolContext, tool

@@ -115,12 +115,12 @@ async def open_gateway(
     config: Config, agents: Sequence[Agent], served: Sequence[ChannelSettings]
 ) -> AsyncIterator[Gateway]:
     with speaking(config.language):
-        async with _wired(config, agents, served) as gateway:
+        async with _assembled(config, agents, served) as gateway:
             yield gateway
 
 
 @asynccontextmanager
-async def _wired(
+async def _assembled(
     config: Config, agents: Sequence[Agent], served: Sequence[ChannelSettings]
 ) -> AsyncIterator[Gateway]:
     packs = load_packs(config, agents)

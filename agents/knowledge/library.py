@@ -74,7 +74,7 @@ class Library(Service):
             shelf = Shelf(self._database, agent)
             for name in (before or seen).keys() - listing.keys():
                 await shelf.remove((documents.c.name == name) & ~documents.c.uploaded)
-                await self._database.write(partial(_note, agent, name, None))
+                await self._database.write(partial(_note_file, agent, name, None))
             await shelf.sweep()
             self._followed[agent] = listing
 
@@ -88,7 +88,7 @@ class Library(Service):
         except (ToolError, OSError) as error:
             log.warning("agent %s cannot read %s: %s", agent, path, error)
             outcome = {"digest": "", "problem": storable(str(error))}
-        await self._database.write(partial(_note, agent, name, outcome))
+        await self._database.write(partial(_note_file, agent, name, outcome))
 
     async def _passages(self, name: str, content: bytes) -> list[Passage]:
         document = await read_document(content, name)
@@ -106,7 +106,9 @@ class Library(Service):
         return cut
 
 
-def _note(agent: str, name: str, outcome: dict[str, str] | None, connection: Connection) -> None:
+def _note_file(
+    agent: str, name: str, outcome: dict[str, str] | None, connection: Connection
+) -> None:
     serialise(connection, f"knowledge {agent}")
     connection.execute(seen_files.delete().filter_by(agent=agent, name=name))
     if outcome:

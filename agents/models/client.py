@@ -43,7 +43,7 @@ class AroundModel(Protocol):
 
 
 @dataclass(frozen=True)
-class Setback:
+class FailedRequest:
     """One model has failed a request, for all its retries."""
 
     role: str
@@ -58,9 +58,9 @@ class Models(Service):
         self,
         settings: ModelsSettings | None = None,
         middleware: Sequence[AroundModel] = (),
-        on_setback: Callable[[Setback], Awaitable[None]] | None = None,
+        on_failure: Callable[[FailedRequest], Awaitable[None]] | None = None,
     ) -> None:
-        self._on_setback = on_setback
+        self._on_failure = on_failure
         self._connections: dict[object, Connection] = {}
         self._endpoints: dict[str, Endpoint] = {}
         self._complete = chained((layer.model_call for layer in middleware), self._ask)
@@ -137,9 +137,9 @@ class Models(Service):
     ) -> None:
         if isinstance(error, NoReply):
             endpoint.hung_at = time.monotonic()
-        if self._on_setback:
+        if self._on_failure:
             model = endpoint.settings.model
-            await self._on_setback(Setback(endpoint.role, model, error, began, is_last))
+            await self._on_failure(FailedRequest(endpoint.role, model, error, began, is_last))
 
 
 def _worth_retrying(error: ModelError, has_fallback: bool) -> bool:

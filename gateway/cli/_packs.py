@@ -32,7 +32,9 @@ def command(ctx: click.Context, name: str) -> click.Command | None:
     from gateway.config import ConfigError
     from gateway.packs.loading import resolve
 
-    bringing = [pack for pack in _configured(ctx) if name in pack.subcommands] or _lent(ctx, name)
+    bringing = [
+        pack for pack in _configured(ctx) if name in pack.subcommands
+    ] or _default_packs_with(ctx, name)
     try:
         return resolve(bringing[0].subcommands[name]) if bringing else None
     except ConfigError as error:
@@ -51,7 +53,7 @@ def _configured(ctx: click.Context) -> list["Pack"]:
         raise click.ClickException(redacted(str(error))) from None
 
 
-def _lent(ctx: click.Context, name: str) -> list["Pack"]:
+def _default_packs_with(ctx: click.Context, name: str) -> list["Pack"]:
     """The default agents' subcommands work for any bot, as they did in the first release."""
     from gateway.config import Config
     from gateway.packs.loading import load_packs

@@ -18,7 +18,7 @@ from sqlalchemy import (
 from gateway.config import ConfigError
 from gateway.migrations import tables as tables
 from gateway.migrations.additions import add_what_is_new
-from gateway.migrations.of_packs import note_homes, take_due
+from gateway.migrations.of_packs import due_migrations, note_homes
 from tools.pack import Pack, packs_over
 from tools.store.database import serialise
 from tools.store.schema import metadata
@@ -51,7 +51,7 @@ def migrate(connection: Connection, packs: Sequence[Pack] = ()) -> None:
     else:
         _VERSION.create(connection)
         connection.execute(_VERSION.insert().values(version_num=revisions()[-1]))
-    due = [migration for pack in packs for migration in take_due(connection, pack)]
+    due = [migration for pack in packs for migration in due_migrations(connection, pack)]
     for migration in due:
         migration.upgrade(connection)
     add_what_is_new(connection, tables_of(packs))

@@ -60,7 +60,7 @@ class Migration:
             ) from None
 
 
-def take_due(connection: Connection, pack: Pack) -> list[Migration]:
+def due_migrations(connection: Connection, pack: Pack) -> list[Migration]:
     """Those still to run, which are noted as done. None is, where the pack has no tables yet."""
     if pack.migrations is None:
         return []

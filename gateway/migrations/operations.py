@@ -21,12 +21,15 @@ def operations(connection: Connection) -> Iterator["Operations"]:
 
     context = MigrationContext.configure(connection, opts={"target_metadata": metadata})
     on_sqlite = connection.dialect.name == "sqlite"
-    with Operations.context(context) as op, _whole(connection, op) if on_sqlite else nullcontext():
+    with (
+        Operations.context(context) as op,
+        _safe_copying(connection, op) if on_sqlite else nullcontext(),
+    ):
         yield op
 
 
 @contextmanager
-def _whole(connection: Connection, op: "Operations") -> Iterator[None]:
+def _safe_copying(connection: Connection, op: "Operations") -> Iterator[None]:
     """SQLite alters a table by copying it, which loses triggers, checks and the last id given."""
     plain = op.batch_alter_table
 

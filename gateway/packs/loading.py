@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from agents.agent import Agent
 from gateway.config import AgentSettings, Config, ConfigError
 from gateway.packs.clashes import clash
-from gateway.packs.written import agent_from
+from gateway.packs.yaml_agent import agent_from
 from gateway.telemetry.logs import describe, keep_secret
 from tools.pack import Pack, packs_over
 from tools.settings import Settings, secrets_in, suggestion

@@ -8,7 +8,7 @@ from agents.middleware import StepLog
 from agents.models.client import Models
 from gateway.config import Config
 from gateway.packs.loading import settings_of
-from gateway.setup import model_setbacks
+from gateway.setup import model_failures
 from gateway.setup.storage import open_database
 from gateway.telemetry.metrics import Metrics
 from gateway.telemetry.trace import Tracer
@@ -29,7 +29,7 @@ async def open_services(
     offers = Offers(offer for pack in packs for offer in pack.offers)
     async with open_database(config, packs) as database:
         middleware = [Tracer(metrics or Metrics()), StepLog()]
-        models = Models(config.models, middleware, partial(model_setbacks.report, config, database))
+        models = Models(config.models, middleware, partial(model_failures.report, config, database))
         services = Services(config, *sections, site, offers, models)
         services[Database] = database
         try:

@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlalchemy import Connection, select
 
-from agents.models.client import Setback
+from agents.models.client import FailedRequest
 from gateway.channels.port import channel_state
 from gateway.config import Config
 from gateway.engine.alerts import alert_admins
@@ -19,14 +19,14 @@ from tools.store.schema import upsert
 ALERT_SECONDS = 6 * 3600  # between two of the same
 
 
-async def report(config: Config, database: Database, setback: Setback) -> None:
+async def report(config: Config, database: Database, failed: FailedRequest) -> None:
     """The last failure of a request is in the trace already, as the request's own."""
-    if not setback.is_last and (trace := current_trace.get()):
-        detail = describe(setback.error)
-        trace.add("model", setback.role, setback.began, False, detail, model=setback.model)
-    if alert := texts.MODEL_ALERTS.get(setback.error.kind):
+    if not failed.is_last and (trace := current_trace.get()):
+        detail = describe(failed.error)
+        trace.add("model", failed.role, failed.began, False, detail, model=failed.model)
+    if alert := texts.MODEL_ALERTS.get(failed.error.kind):
         with suppress(StoreUnavailable):
-            await database.write(partial(_alert_once, config, alert.format(model=setback.model)))
+            await database.write(partial(_alert_once, config, alert.format(model=failed.model)))
 
 
 def _alert_once(config: Config, alert: str, connection: Connection) -> None:

@@ -1,4 +1,4 @@
-"""What `channels.yaml` may say. `config_file.py` reads it."""
+"""What `channels.yaml` may say. `setup/config_file.py` reads it."""
 
 import os
 import re
@@ -122,7 +122,7 @@ def _database_url(url: str) -> str:
 
 
 def _apart(given: object) -> object:
-    """YAML takes names with a full-width comma between them for one."""
+    """Split names at full-width commas, which YAML does not take for separators."""
     if not isinstance(given, list):
         return given
     parted = (re.split("[,，、;；]", each) if isinstance(each, str) else [each] for each in given)
@@ -204,7 +204,7 @@ class ServerSettings(Settings):
 
 
 class SiteLimits(Limits):
-    """For those added here, 0 turns it off."""
+    """An agent's limits, and the site's own. For each of the latter, 0 turns it off."""
 
     messages_per_minute: NonNegativeInt = 20
     messages_per_day: NonNegativeInt = 0

@@ -71,14 +71,14 @@ class Pack:
 
 
 def module_being_imported() -> str:
-    """The innermost, whose top level the caller was reached from."""
+    """The name of the innermost module whose top level is running."""
     frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
     modules = (frame.f_globals for frame in frames if frame.f_code.co_name == "<module>")
     return str(next(modules, {}).get("__name__", ""))
 
 
 def packs_over(module: str) -> Iterator[Pack]:
-    """Those that an imported module holds, and then those of the packages around it."""
+    """The packs in an imported module, and then those in the packages around it."""
     while module:
         held = getattr(sys.modules.get(module), "__dict__", {}).values()
         yield from [each for each in held if isinstance(each, Pack)]

@@ -61,7 +61,10 @@ class Library(Service):
             await self.follow(agent, paths)
 
     async def follow(self, agent: str, paths: Sequence[Path]) -> None:
-        """Only what changes on this node is looked at, so nodes do not undo each other's work."""
+        """Read new and changed files, and drop removed ones.
+
+        A node acts only on changes that it sees itself, so nodes do not undo each other's work.
+        """
         async with self._locks[agent]:
             listing, before = await asyncio.to_thread(_listing, paths), self._followed.get(agent)
             if listing == before:

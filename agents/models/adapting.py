@@ -17,7 +17,7 @@ _ESSENTIAL |= {"id", "type", "function"}
 
 
 def with_reasoning(stand_in: str, body: Json) -> Json:
-    """On every message of the model's, as one that thinks demands."""
+    """Give every assistant message a `reasoning_content`, as a thinking model demands."""
     return _each_reply(
         lambda reply: reply | {"reasoning_content": reply.get("reasoning_content") or stand_in},
         body,
@@ -25,7 +25,7 @@ def with_reasoning(stand_in: str, body: Json) -> Json:
 
 
 def _signed(body: Json) -> Json:
-    """For the calls that another model made, or the gateway after a yes."""
+    """Give Google's stand-in signature to calls that another model, or the gateway, made."""
 
     def sign(reply: Json) -> Json:
         first, *others = reply.get("tool_calls") or [None]
@@ -90,7 +90,7 @@ class Adaptation:
         return {key: value for key, value in (body | self.fixed).items() if value is not None}
 
     def after(self, refusal: str, body: Json) -> "Adaptation | None":
-        """The next that sends something else for a field that the refusal names, if any does."""
+        """The next adaptation to try for a field that the refusal names, or None."""
         sent = self.apply(body)
         known = {*_WAYS, *_fields(sent)} - _ESSENTIAL
         words = (_ALSO_CALLED.get(word, word) for word in re.findall(r"\w+", refusal, re.ASCII))

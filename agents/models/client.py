@@ -97,11 +97,11 @@ class Models(Service):
             await connection.client.close()
 
     def adapted_fields(self, role: Role) -> list[str]:
-        """Those that the model has refused, and now gets otherwise or not at all."""
+        """The fields that this model has refused, which are now changed or left out."""
         return list(self._endpoints[role].adaptation.taken)
 
     def _candidates(self, role: Role) -> list["Endpoint"]:
-        """One that has just hung comes last, or each step of each turn would wait for it."""
+        """The models to ask, in order. One that has just hung comes last, to spare the wait."""
         roles = _ASKED_IN_TURN.get(role, (role,))
         endpoints = [self._endpoints[each] for each in roles if each in self._endpoints]
         return sorted(endpoints, key=lambda each: time.monotonic() < each.hung_at + HUNG_SECONDS)

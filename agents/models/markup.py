@@ -49,5 +49,5 @@ def spoken(content: str, *, has_tools: bool) -> Spoken:
 
 
 def settled(text: str) -> str:
-    """Without what may yet turn out to be markup, as a tag can span chunks."""
+    """A streamed text without an ending that may be the start of a tag."""
     return _UNFINISHED.sub("", text)

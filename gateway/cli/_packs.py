@@ -14,7 +14,7 @@ _CONFIG = "jobgate.config"
 
 
 def note_config(ctx: click.Context, args: list[str]) -> None:
-    """`--config` follows the subcommand's name, but is needed to know that name."""
+    """Find `--config` before click does, since it decides which subcommands exist."""
     for word, following in zip(args, [*args[1:], ""], strict=False):
         option, _, value = word.partition("=")
         if option == "--config" and (value or following):

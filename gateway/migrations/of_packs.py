@@ -61,7 +61,7 @@ class Migration:
 
 
 def due_migrations(connection: Connection, pack: Pack) -> list[Migration]:
-    """Those still to run, which are noted as done. None is, where the pack has no tables yet."""
+    """The migrations to run now, which it marks as done. A pack with no tables yet needs none."""
     if pack.migrations is None:
         return []
     files = {path.stem: path for path in sorted(pack.migrations.glob("[0-9]*.py"))}

@@ -30,7 +30,7 @@ def operations(connection: Connection) -> Iterator["Operations"]:
 
 @contextmanager
 def _safe_copying(connection: Connection, op: "Operations") -> Iterator[None]:
-    """SQLite alters a table by copying it, which loses triggers, checks and the last id given."""
+    """Keep the triggers, checks and last id, which SQLite loses when it copies to alter a table."""
     plain = op.batch_alter_table
 
     def batch_alter_table(name: str, **options: Any) -> object:

@@ -8,7 +8,10 @@ _OURS = Path(__file__).resolve().parents[2]
 
 
 def clash(*, only_if_it_wins: bool = False) -> str:
-    """What is wrong and the fix, or nothing. The one that Python finds first hides the other."""
+    """A message that names the clash and its fix, or "".
+
+    only_if_it_wins: report only a module that Python finds before jobgate's.
+    """
     for folder in (Path(entry).resolve() for entry in sys.path):
         if folder == _OURS and only_if_it_wins:
             break

@@ -26,7 +26,7 @@ def load_agents(entries: Iterable[str | AgentSettings]) -> list[Agent]:
 
 
 def load_packs(config: Config, agents: Iterable[Agent] | None = None) -> list[Pack]:
-    """Those over the configured modules, and over any code that the agents run.
+    """The packs of the configured modules, and of any module whose code the agents run.
 
     `agents` take the place of the default ones.
     """
@@ -63,7 +63,7 @@ def settings_of(config: Config, packs: Sequence[Pack]) -> Iterator[Settings]:
 
 
 def resolve(name: str) -> Any:
-    """What `module` or `module:name` stands for."""
+    """Import `module` or `module:name`, or raise ConfigError."""
     try:
         return resolve_name(name if ":" in name else f"{name}:")
     except (Exception, SystemExit) as error:

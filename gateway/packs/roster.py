@@ -33,7 +33,7 @@ class Roster:
         self.actions = _by_name("actions", ((action.__name__, action) for action in actions))
 
     def check(self, servers: Iterable[McpServerSettings]) -> None:
-        """A misspelt name would otherwise do nothing, in silence."""
+        """Refuse an MCP server that names an agent or a tool which does not exist."""
         tools = dict.fromkeys(tool.name for agent in self.agents.values() for tool in agent.toolbox)
         for index, server in enumerate(servers):
             for key, known in (("agents", self.agents), ("replaces", tools)):
@@ -54,7 +54,7 @@ class Roster:
         return {n: c for n, c in self.commands.items() if user.is_admin or not restricted(c)}
 
     def respelled(self, choice: Choice, offered_by: str | None) -> Choice:
-        """Our buttons lead to our commands, also where a bot's own have taken their names.
+        """Point a button of jobgate's at `/jobgate-NAME` if a bot's own command took `/NAME`.
 
         `offered_by` names an agent or an action.
         """
@@ -76,7 +76,7 @@ def _is_ours(command: Command) -> bool:
 
 
 def _by_name(what: str, named: Iterable[tuple[str, T]]) -> dict[str, T]:
-    """Several agents may bring the same one."""
+    """Refuse two different things of one name. Several agents may bring the same one."""
     found: dict[str, T] = {}
     for name, item in named:
         if found.setdefault(name, item) != item:

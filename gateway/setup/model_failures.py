@@ -1,4 +1,4 @@
-"""Who hears that a model has failed: the turn's trace, and the admins if only they can mend it."""
+"""Reporting a model's failure: in the turn's trace, and to the admins if only they can fix it."""
 
 import time
 from contextlib import suppress

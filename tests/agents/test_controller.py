@@ -9,7 +9,7 @@ from agents import Agent, Limits, Middleware, texts
 from agents.controller import Controller, Run
 from agents.history import Journal
 from agents.middleware import StepLog
-from tests.fakes.model import calls, calls_together, fails, history_fault, says
+from gateway.testing.model import calls, calls_together, fails, history_fault, says
 from tools import ToolContext, ToolError, TransientError, tool
 
 

@@ -10,7 +10,7 @@ import pytest
 from agents import Agent, Limits
 from agents.controller import Controller, Run
 from agents.history import Journal
-from tests.fakes.model import calls, calls_together, delta, fails, history_fault, says
+from gateway.testing.model import calls, calls_together, delta, fails, history_fault, says
 from tools import ToolContext, ToolError, TransientError, tool
 
 NAMES = ["read", "read", "scan", "write", "write", "nothing", "", "bad name!", "读" * 99]

@@ -3,8 +3,8 @@ import pytest
 from agents.document_tool import read_document
 from agents.models.client import Models
 from agents.models.settings import ModelsSettings
+from gateway.testing.model import says
 from tests.agents.jobs.collect.material import CSV, picture
-from tests.fakes.model import says
 from tools.errors import ToolError
 from tools.store.files import Files, files
 

@@ -9,7 +9,7 @@ from agents import Agent, router
 from agents.models.client import Models
 from agents.models.settings import ModelsSettings
 from agents.router import Router
-from tests.fakes.model import fails, says
+from gateway.testing.model import fails, says
 
 ORDERS = Agent("orders", "订单查询", ["我的订单到哪了"])
 WEATHER = Agent("weather", "天气预报", ["明天会下雨吗", "今天天气怎么样"])

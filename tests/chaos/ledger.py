@@ -9,14 +9,14 @@ from collections import deque
 
 from sqlalchemy import column, table
 
-from tests.fakes.model import FakeModel, calls, delta, fails, says
+from gateway.testing.model import ScriptedModel, calls, delta, fails, says
 
 TAG = re.compile(r"(u\d+)n(\d+)")  # a message's whole text: its sender and its number
 
 entries = table("chaos_entries", column("id"), column("user_id"), column("tag"))
 
 
-class LedgerModel(FakeModel):
+class LedgerModel(ScriptedModel):
     """Calls one of `tools`, and then says "TAGS written" or, if it got an error, "TAGS unknown"."""
 
     def __init__(self, seed=0, tools=("enter",)):

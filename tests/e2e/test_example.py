@@ -6,7 +6,7 @@ import pytest
 from agents.models.settings import ModelSettings
 from gateway.packs.loading import load_agents
 from gateway.testing.channel import fake_channel
-from tests.fakes.model import calls
+from gateway.testing.model import calls
 from tests.program import CHECKOUT, run_jobgate
 
 EXAMPLES = CHECKOUT / "examples"

@@ -8,8 +8,8 @@ import socket
 import aiohttp
 import pytest
 
+from gateway.testing.model import says
 from tests.fakes.feishu import FakeFeishu
-from tests.fakes.model import says
 from tests.program import run_jobgate, start_jobgate
 from tests.support import until
 

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from agents import Agent
-from tests.fakes.model import says
+from gateway.testing.model import says
 from tests.gateway.shop import Shop
 from tests.support import until
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from agents import Agent
 from gateway.cli import main
-from tests.fakes.model import says
+from gateway.testing.model import says
 
 orders = Agent("orders", "订单查询", ["我的订单到哪了"])
 weather = Agent("weather", "天气预报", ["明天会下雨吗"])

@@ -10,9 +10,9 @@ from aiohttp.test_utils import unused_port
 
 from agents import Agent
 from gateway.config import ConfigError
+from gateway.testing.model import calls, calls_together
 from gateway.testing.server import FakeServer
 from tests.fakes import mcp_server
-from tests.fakes.model import calls, calls_together
 from tests.support import until
 from tools import tool
 

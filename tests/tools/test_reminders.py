@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from agents import Agent
-from tests.fakes.model import calls, says
+from gateway.testing.model import calls, says
 from tools import ToolError, reminders
 from tools.reminders import store
 from tools.reminders.tools import change_reminder, list_reminders, set_reminder

@@ -12,7 +12,7 @@ from gateway.engine import pruning
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.messages import Incoming
-from tests.fakes.model import calls
+from gateway.testing.model import calls
 from tests.gateway.crashing import crash, never
 from tests.support import until
 from tools import ToolContext, tool

@@ -12,7 +12,7 @@ from gateway.channels.base import WindowClosed
 from gateway.commands import personal_data
 from gateway.engine.worker import Result
 from gateway.testing.channel import fake_channel
-from tests.fakes.model import calls
+from gateway.testing.model import calls
 from tools import ToolContext, tool
 from tools.store.files import Files
 from tools.store.owned import Rows

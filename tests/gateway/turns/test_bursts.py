@@ -7,7 +7,7 @@ from agents import Agent
 from gateway.engine import bursts
 from gateway.engine.inbox import inbox
 from gateway.testing.channel import fake_channel
-from tests.fakes.model import calls, delta
+from gateway.testing.model import calls, delta
 from tests.gateway.crashing import crash
 from tests.gateway.shop import NOTES
 from tests.support import until

@@ -6,7 +6,7 @@ import pytest
 from agents import Agent, Command
 from agents import texts as agent_texts
 from gateway import texts
-from tests.fakes.model import calls, calls_together
+from gateway.testing.model import calls, calls_together
 from tests.gateway.crashing import crash
 from tests.gateway.shop import choices_in, note_down, saying
 from tests.support import until

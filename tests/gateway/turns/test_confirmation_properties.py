@@ -8,7 +8,7 @@ import pytest
 from agents import Agent, Command
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
-from tests.fakes.model import calls, says
+from gateway.testing.model import calls, says
 from tests.gateway.crashing import crash
 from tools import Reply, ToolContext, tool
 

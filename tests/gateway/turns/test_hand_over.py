@@ -4,7 +4,7 @@ import pytest
 
 from agents import Agent
 from gateway import texts
-from tests.fakes.model import calls, calls_together, says
+from gateway.testing.model import calls, calls_together, says
 from tests.gateway.crashing import crash, never
 from tests.gateway.shop import NOTES
 from tests.support import until

@@ -3,7 +3,7 @@ import pytest
 from agents import Agent, Command
 from agents import texts as agent_texts
 from gateway.testing.channel import fake_channel
-from tests.fakes.model import calls, calls_together, fails, says
+from gateway.testing.model import calls, calls_together, fails, says
 from tests.gateway.crashing import crash, never
 from tests.gateway.shop import choices_in, saying
 from tests.support import until

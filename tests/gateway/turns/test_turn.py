@@ -11,7 +11,7 @@ from gateway import texts
 from gateway.channels.base import RetryLater, Unreadable
 from gateway.messages import as_command
 from gateway.testing.channel import fake_channel
-from tests.fakes.model import calls, calls_together, delta, fails, says
+from gateway.testing.model import calls, calls_together, delta, fails, says
 from tests.support import until
 from tools import ToolContext, tool
 from tools.store.files import files

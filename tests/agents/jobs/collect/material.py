@@ -6,7 +6,7 @@ import re
 
 from PIL import Image
 
-from tests.fakes.model import says
+from gateway.testing.model import says
 from tools.jobs.tables import jobs
 
 CSV = """公司,岗位,城市,薪资

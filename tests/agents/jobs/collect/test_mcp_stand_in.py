@@ -1,7 +1,7 @@
 import sys
 
+from gateway.testing.model import calls
 from tests.agents.jobs.collect.material import catalogue, talks
-from tests.fakes.model import calls
 from tests.support import until
 
 TABLE = "公司,岗位\n星澜科技,远端岗"

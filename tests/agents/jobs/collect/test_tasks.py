@@ -6,6 +6,7 @@ from aiohttp import web
 
 from agents.jobs.collect import actions
 from gateway.engine.inbox import MAX_CRASHES, inbox
+from gateway.testing.model import calls, fails, says
 from tests.agents.jobs.collect.material import (
     CSV,
     POST,
@@ -18,7 +19,6 @@ from tests.agents.jobs.collect.material import (
     table,
     talks,
 )
-from tests.fakes.model import calls, fails, says
 from tests.fakes.site import status
 from tests.support import until
 from tools.browser import chromium as browser

@@ -5,9 +5,9 @@ import pytest
 
 from agents.jobs.collect.rounds import read_due
 from gateway.testing import until
+from gateway.testing.model import calls, says
 from tests.agents.jobs.collect.material import catalogue, is_extraction, long_post, table, talks
 from tests.fakes.feeds import FakeFeeds, Post, lead_to
-from tests.fakes.model import calls, says
 from tests.fakes.site import status
 from tools.jobs.collecting.summary import expire, summarise
 from tools.jobs.collecting.watches import watches

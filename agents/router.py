@@ -25,7 +25,7 @@ MARGIN = 0.15  # added while there are few examples, from which the probabilitie
 STAYING = 0.35  # added to the previous agent's score
 BREVITY = 5  # added too, divided by the length: the less a message says, the more it leans back
 # The least score of an agent for which one sign speaks, or both: a word of its own, its `covers`.
-ON_ITS_SUBJECT = {1: 5.0, 2: 6.5}
+ON_ITS_SUBJECT = {1: 5.25, 2: 6.5}
 
 DEADLINE = 4  # seconds
 MAX_TOKENS = 400  # a name takes a few, but some models think first and cannot be told not to

@@ -71,7 +71,7 @@ _HITS = """
 SELECT hit.rowid
 FROM (
     SELECT CAST('{label}' || bits || '_' || number AS tsquery) AS stretch
-    FROM (SELECT max(rowid) AS last FROM {index}) AS newest,
+    FROM (SELECT coalesce(max(rowid), 0) AS last FROM {index}) AS newest,
         LATERAL (VALUES
             (11, last >> 11, (last >> 14) * 8),
             (14, (last >> 14) - 1, ((last >> 17) - 1) * 8),

@@ -29,6 +29,7 @@ from tools.store.timers import timers
 from tools.text import Json, shortened
 from tools.web.download import Download, refusal_of
 from tools.web.fetcher import Fetcher
+from tools.web.polite import PoliteFetcher
 
 _OPERATOR = "operator"
 _DAYTIME = range(6, 22)
@@ -50,17 +51,23 @@ class Result:
 
 @dataclass(frozen=True)
 class _Pages:
-    """In place of the fetcher: a link leads to one of the play's pages, or to nothing."""
+    """In place of the fetchers: a link leads to one of the play's pages, or to nothing."""
 
     pages: Mapping[str, bytes]
 
-    async def fetch(self, url: str) -> Download:
+    async def fetch(self, url: str, *_: object, **__: object) -> Download:
         if (url := url.strip()) not in self.pages:
             raise refusal_of(404)
         return Download(url, PurePosixPath(url).name, "text/html", self.pages[url])
 
     async def cached(self, url: str, reader: str) -> Download:
         return await self.fetch(url)
+
+    async def check(self, url: str, vendor: str = "") -> float:
+        return 0
+
+    def serve(self, bot: Bot) -> None:
+        bot.gateway.services.update({Fetcher: self, PoliteFetcher: self})
 
 
 @dataclass(frozen=True)
@@ -98,14 +105,14 @@ class Runner:
 
     async def _prepare(self, bot: Bot, play: Play, users: Mapping[str, Scene]) -> None:
         """What is given is said while there is no model, so it is free and always the same."""
-        bot.gateway.services[Fetcher] = _Pages(play.pages)
+        _Pages(play.pages).serve(bot)
         for name, given in [(_OPERATOR, play.given), *((n, s.given) for n, s in users.items())]:
             for message in given:
                 await self._send(bot.user(name), play, message)
         on_trial = self.config.models.model_copy(update={"fallback": None})
         bot.config = bot.config.model_copy(update={"models": on_trial})
         await bot.restart()
-        bot.gateway.services[Fetcher] = _Pages(play.pages)
+        _Pages(play.pages).serve(bot)
 
     async def _play(self, person: Person, play: Play, scene: Scene) -> Result:
         result = Result(f"{play.name}/{scene.name}")

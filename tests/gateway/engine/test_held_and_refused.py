@@ -56,7 +56,8 @@ async def test_twenty_days_of_a_daily_reminder_come_as_one(bot, lin):
         await bot.advance(days=1)
     await lin.say("back")
 
-    water, applying, answer = lin.texts
+    *held, answer = lin.texts  # the two fall due together, in either order
+    water, applying = sorted(held, key=lambda text: "投简历" in text)
     assert (water[-2:], applying[-3:], answer) == ("喝水", "投简历", "echo back")
     assert texts.MISSED.format(count=19) in water
 

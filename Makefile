@@ -8,7 +8,7 @@ run: .venv/.run
 	$(BIN)/jobgate serve
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto $(if $(ALL),,-m "not slow")
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -32,6 +32,7 @@ settings.load_profile("seeded")
 
 
 ON_BOTH_DATABASES = ("tests/gateway/engine/", "tests/gateway/people/", "tests/tools/store/")
+SLOW = {"postgres", "chromium", "run_jobgate", "start_jobgate"}  # fixtures and functions
 
 
 def pytest_addoption(parser):
@@ -46,6 +47,16 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database_url", ["postgresql"], indirect=True)
     elif test.nodeid.startswith(ON_BOTH_DATABASES) or test.get_closest_marker("both_databases"):
         metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`make test` leaves out what starts PostgreSQL, Chromium or the `jobgate` program."""
+    for test in items:
+        given = getattr(test, "callspec", None)
+        used = {*test.fixturenames, *test.function.__code__.co_names}
+        if used & SLOW or (given and "postgresql" in map(str, given.params.values())):
+            test.add_marker("slow")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -14,13 +14,16 @@ REPEATED = 3
 
 def repeated(connection: Connection, channel: str) -> Refusals | None:
     """So it clears by itself once messages get through again."""
-    query = select(*outbox.c["status", "cause", "reason"]).where(
+    recent = select(*outbox.c["status", "cause", "reason"]).where(
         outbox.c.channel == channel,
         outbox.c.created_at > time.time() - 86400,
-        outbox.c.status.in_(["sent", "failed"]),
         ~outbox.c.key.startswith(NOTICE),
     )
-    latest = connection.execute(query.order_by(outbox.c.created_at.desc()).limit(LATEST)).all()
+    # Failures are few and indexed, which spares a sound channel the walk through its day.
+    if len(connection.execute(recent.filter_by(status="failed").limit(REPEATED)).all()) < REPEATED:
+        return None
+    tried = recent.where(outbox.c.status.concat("").in_(["sent", "failed"]))  # by time, not status
+    latest = connection.execute(tried.order_by(outbox.c.created_at.desc()).limit(LATEST)).all()
     refused = [row for row in latest if row.status == "failed"]
     if len(refused) < REPEATED:
         return None

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar
 
-from sqlalchemy import ColumnElement, Connection, Row, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, bindparam, func, select
 
 from tools.conversation import Session, User
 from tools.store.database import T, Transactions, serialise
@@ -29,6 +30,8 @@ class Rows:
         order_by: Sequence[ColumnElement[Any]] = (),
         limit: int | None = None,
     ) -> Sequence[Record]:
+        if not (where or columns or order_by or limit is not None):
+            return self.connection.execute(_all_of_a_user(table), {"user": self.user_id}).all()
         query = select(*columns or table.c).where(self._owns(table), *where)
         return self.connection.execute(query.order_by(*order_by, table.c.id).limit(limit)).all()
 
@@ -59,6 +62,11 @@ class Rows:
 
     def _owns(self, table: Table) -> Condition:
         return table.c.user_id == self.user_id
+
+
+@cache  # building a statement costs more than running it
+def _all_of_a_user(table: Table) -> Select[*tuple[Any, ...]]:
+    return select(table).where(table.c.user_id == bindparam("user")).order_by(table.c.id)
 
 
 class Owned:

@@ -71,8 +71,8 @@ class Profiles(Owned):
 
 def profile_in(rows: Rows) -> Profile:
     """The user's profile. Linking two accounts can leave two, of which the newer counts."""
-    found = rows.select(profiles, order_by=[profiles.c.updated_at.desc()], limit=1)
-    return _PROFILE.validate_python(found[0].facts) if found else Profile()
+    newest = max(rows.select(profiles), key=lambda row: row.updated_at, default=None)
+    return _PROFILE.validate_python(newest.facts) if newest else Profile()
 
 
 def put_profile(rows: Rows, profile: Profile) -> None:

@@ -49,8 +49,7 @@ async def last_search(ctx: ToolContext) -> Trail | None:
 
 async def recent_searches(ctx: ToolContext) -> list[Trail]:
     """The latest first."""
-    last = await last_search(ctx)
-    return [replace(last, before=()), *last.before] if last else []
+    return _unfolded(await last_search(ctx))
 
 
 async def search_named(ctx: ToolContext, handle: str = "") -> Trail:
@@ -62,10 +61,17 @@ async def search_named(ctx: ToolContext, handle: str = "") -> Trail:
 
 
 async def remember(ctx: ToolContext, trail: Trail) -> None:
-    others = [each for each in await recent_searches(ctx) if each.handle != trail.handle]
-    await ctx.mine(Notes).put(_TRAIL, replace(trail, before=tuple(others[: KEPT_SEARCHES - 1])))
+    def in_front(last: Trail | None) -> Trail:
+        others = [each for each in _unfolded(last) if each.handle != trail.handle]
+        return replace(trail, before=tuple(others[: KEPT_SEARCHES - 1]))
+
+    await ctx.mine(Notes).change(_TRAIL, in_front)
 
 
 async def describe_search(ctx: ToolContext) -> str | None:
     trail = await last_search(ctx)
     return texts.LAST_SEARCH.format(trail.criteria, trail.barred) if trail else None
+
+
+def _unfolded(last: Trail | None) -> list[Trail]:
+    return [replace(last, before=()), *last.before] if last else []

@@ -21,7 +21,7 @@ from tools.text import Json, compact_json
 # A wrong route costs one agent's call, which hands over. That is about five of the router's.
 REPAIR_COST = 5
 SURE = 1 - 1 / REPAIR_COST  # the probability from which asking a model costs more than it saves
-MARGIN = 0.15  # added while there are few examples, from which the probabilities are rough
+MARGIN = 0.1  # added while there are few examples, from which the probabilities are rough
 STAYING = 0.35  # added to the previous agent's score
 BREVITY = 5  # added too, divided by the length: the less a message says, the more it leans back
 # The least score of an agent for which one sign speaks, or both: a word of its own, its `covers`.

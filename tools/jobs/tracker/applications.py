@@ -41,7 +41,7 @@ def load(rows: UndoableRows, only: int | None = None) -> list[Application]:
     for row in rows.select(steps, *where(steps.c.application_id)):
         step = Step(row.stage, rows.local(row.taken_at), row.round, row.note, row.id)
         histories[row.application_id].append(_without_copied_time(step))
-    if not histories:  # every application has a step
+    if not (histories or rows.select(applications)):  # every briefing asks, and many have none
         return []
     deadline = select(jobs.c.deadline).where(jobs.c.id == applications.c.job_id).scalar_subquery()
     columns = [*applications.c, deadline.label("deadline")]

@@ -163,3 +163,11 @@ def clock():
     """The time of day, running from a Wednesday morning until a test moves it."""
     with time_machine.travel(datetime(2026, 10, 14, 10, 20, tzinfo=SHANGHAI)) as traveller:
         yield traveller
+
+
+@pytest.fixture
+def no_collections():
+    """For a test that times code: a pause for other tests' garbage is no part of it."""
+    gc.disable()
+    yield
+    gc.enable()

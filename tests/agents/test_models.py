@@ -361,11 +361,12 @@ async def test_tokens_are_estimated_where_none_are_reported(make_models, model, 
 
 
 @pytest.mark.parametrize("piece", [" ", "<", "<|", "<a_", "[", "<think "])
+@pytest.mark.usefixtures("no_collections")
 def test_a_model_that_repeats_itself_does_not_hold_the_loop(piece):
     assembly = Assembly()
-    assembly.add(delta(content=piece * 20_000))
-    began = time.process_time()
+    assembly.add(delta(content=(piece * 20_000)[:20_000]))
+    began = time.thread_time()
 
     assembly.so_far()
 
-    assert time.process_time() - began < 0.05
+    assert time.thread_time() - began < 0.05

@@ -254,13 +254,14 @@ def test_a_recurrence_with_no_hour_takes_the_usual_one(row):
     "unit", ["半天半", "1", " ", "明天", "周一", "一天", "A=B;", "FREQ=", "下", "("]
 )
 @pytest.mark.parametrize("length", [99, 299, 20_000])
+@pytest.mark.usefixtures("no_collections")
 def test_no_text_takes_long_to_read(unit, length):
-    text, began = (unit * length)[:length] + "！", time.process_time()
+    text, began = (unit * length)[:length] + "！", time.thread_time()
     for read in (split_time, duration, lambda each: upcoming(each, NOW)):
         with suppress(ToolError):
             read(text)
 
-    assert time.process_time() - began < 0.05
+    assert time.thread_time() - began < 0.05
 
 
 def test_tomorrow_just_after_midnight_is_asked_about():

@@ -292,11 +292,12 @@ def test_the_bots_name_marks_the_end_of_its_mention(typed):
 
 @pytest.mark.parametrize("unit", ["@", "@a ", " ", "@A B ", " @a", "@助手 助手"])
 @pytest.mark.parametrize("start", ["", "/a"])
+@pytest.mark.usefixtures("no_collections")
 def test_no_run_of_mentions_is_slow_to_read(start, unit):
-    began = time.process_time()
+    began = time.thread_time()
     without_mention(start + unit * (19_000 // len(unit)) + " x y", "")
 
-    assert time.process_time() - began < 0.05
+    assert time.thread_time() - began < 0.05
 
 
 async def test_choices_come_as_a_card_or_as_a_line_where_that_is_refused(wecom, bot):

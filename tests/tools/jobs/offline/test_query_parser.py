@@ -139,13 +139,14 @@ def test_a_word_that_only_looks_like_a_refusal_is_read(said):
 
 
 @pytest.mark.parametrize("piece", [" ", "不要", "1", "1-", "的", "以外", "a", "去掉", "也", "ﷺ"])
+@pytest.mark.usefixtures("no_collections")
 def test_the_longest_text_is_read_at_once(piece):
     read("上海 后端")  # compiles the patterns
-    began = time.process_time()
+    began = time.thread_time()
 
     read(f"上海{piece * 19_000}后端")
 
-    assert time.process_time() - began < 0.05
+    assert time.thread_time() - began < 0.05
 
 
 PIECES = (

@@ -44,4 +44,4 @@ async def test_no_statement_walks_the_stored_messages(plain_bot, monkeypatch):
     finally:
         event.remove(Engine, "before_cursor_execute", watch)
 
-    assert {each for each in costly if "inbox" in each or "outbox" in each} == set()
+    assert {each for each in costly if "sqlite_master" not in each} == set()

@@ -27,7 +27,7 @@ from tools.jobs.batches import Batches
 from tools.jobs.catalogue import as_operator
 from tools.jobs.importing.extract import extract
 
-CHOICES = {
+CHOICES: dict[str, list[str | date]] = {
     "岗位": ["Java开发工程师", "前端开发", "算法工程师", "测试开发实习生", "产品经理", "数据分析"],
     "工作地点": ["北京·海淀区", "上海", "深圳-南山区", "杭州、南京", "四川省成都高新区", "全国"],
     "薪资": ["15-25K·14薪", "8千-1.5万", "200-300元/天", "20-30万/年", "面议"],

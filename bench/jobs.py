@@ -207,5 +207,5 @@ def _skewed(chance: random.Random, values: Sequence[T]) -> Callable[[], T]:
     return lambda: chance.choices(values, cum_weights=weights)[0]
 
 
-def _one_of(chance: random.Random, weights: dict[Any, int]) -> Any:
+def _one_of(chance: random.Random, weights: dict[Any, float]) -> Any:
     return chance.choices(list(weights), list(weights.values()))[0]

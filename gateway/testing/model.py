@@ -5,7 +5,7 @@ import itertools
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from typing import Any, NoReturn
 
 from aiohttp import web
@@ -82,7 +82,7 @@ class ScriptedModel(FakeServer):
     """
 
     def __init__(self) -> None:
-        self.requests: list[Request] = []
+        self.requests: MutableSequence[Request] = []
         self.refusals: list[str] = []
         self.default: Step = lambda request: says(f"echo {request.question}")
         self.router_requests: list[Request] = []  # a bot's router asks apart from the script

@@ -5,9 +5,11 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from agents.chaining import chained
+from agents.models.connection import Connection
+from agents.models.endpoint import Endpoint
 from agents.models.settings import ModelsSettings
 from agents.models.wire import (
     AskModel,
@@ -21,9 +23,6 @@ from agents.models.wire import (
 )
 from tools.backoff import back_off
 from tools.services import Service
-
-if TYPE_CHECKING:
-    from agents.models.endpoint import Connection, Endpoint
 
 MAX_RETRY_AFTER = 20  # seconds; nobody in a chat waits for more
 HUNG_SECONDS = 60
@@ -66,12 +65,10 @@ class Models(Service):
         self._complete = chained((layer.model_call for layer in middleware), self._ask)
         for role, model in settings or ():
             if model is not None:
-                from agents.models import endpoint  # `openai` takes a second to import
-
                 account = (model.url, model.api_key)
                 if account not in self._connections:
-                    self._connections[account] = endpoint.Connection(model)
-                self._endpoints[role] = endpoint.Endpoint(model, self._connections[account], role)
+                    self._connections[account] = Connection(model)
+                self._endpoints[role] = Endpoint(model, self._connections[account], role)
 
     def has(self, role: Role) -> bool:
         return bool(self._candidates(role))
@@ -94,13 +91,13 @@ class Models(Service):
 
     async def close(self) -> None:
         for connection in self._connections.values():
-            await connection.client.close()
+            await connection.close()
 
     def adapted_fields(self, role: Role) -> list[str]:
         """The fields that this model has refused, which are now changed or left out."""
         return list(self._endpoints[role].adaptation.taken)
 
-    def _candidates(self, role: Role) -> list["Endpoint"]:
+    def _candidates(self, role: Role) -> list[Endpoint]:
         """The models to ask, in order. One that has just hung comes last, to spare the wait."""
         roles = _ASKED_IN_TURN.get(role, (role,))
         endpoints = [self._endpoints[each] for each in roles if each in self._endpoints]
@@ -133,7 +130,7 @@ class Models(Service):
         raise failure
 
     async def _note(
-        self, endpoint: "Endpoint", error: ModelError, began: float, *, is_last: bool
+        self, endpoint: Endpoint, error: ModelError, began: float, *, is_last: bool
     ) -> None:
         if isinstance(error, NoReply):
             endpoint.hung_at = time.monotonic()
@@ -148,6 +145,6 @@ def _worth_retrying(error: ModelError, has_fallback: bool) -> bool:
     return error.kind == "unavailable" and error.retry_after <= MAX_RETRY_AFTER
 
 
-def _log_failure(endpoint: "Endpoint", error: ModelError) -> None:
+def _log_failure(endpoint: Endpoint, error: ModelError) -> None:
     cause = str(error) if log.isEnabledFor(logging.DEBUG) else str(error).partition(":")[0]
     log.warning("model %s failed (%s): %s", endpoint.settings.model, error.kind, cause)

@@ -5,16 +5,13 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, contextmanager
 from dataclasses import replace
 
-import filetype
-import httpx2
-import openai
-
 from agents.models.adapting import NO_THOUGHT, Adaptation, with_reasoning
 from agents.models.assembly import Assembly
+from agents.models.connection import Connection
 from agents.models.refusals import MAX_DETAIL_CHARS, Refusal
 from agents.models.settings import ModelSettings
 from agents.models.wire import ModelError, ModelReply, ModelRequest, NoReply, NotYet, Usage, as_sent
@@ -28,27 +25,13 @@ SLOW_SECONDS = 600  # for which a model that was slow is asked to stream
 log = logging.getLogger(__name__)
 
 
-class Connection:
-    """The client and the bound on concurrent calls that one provider's models share."""
-
-    def __init__(self, settings: ModelSettings) -> None:
-        self.slots = asyncio.Semaphore(settings.concurrency)
-        self.client = openai.AsyncOpenAI(
-            base_url=settings.url,
-            api_key=settings.api_key.get_secret_value() if settings.api_key else "none",
-            max_retries=0,
-            http_client=openai.DefaultAioHttpClient(
-                limits=httpx2.Limits(max_connections=settings.concurrency, keepalive_expiry=30)
-            ),
-        )
-
-
 class Endpoint:
     def __init__(self, settings: ModelSettings, connection: Connection, role: str) -> None:
         self.settings, self.role = settings, role
         self.adaptation = Adaptation(settings.extra)
         self.hung_at = -math.inf
         self._preset = settings.preset
+        self._seconds, self._first_token_seconds = settings.seconds, settings.first_token_seconds
         self._source = hashlib.sha256(f"{settings.url} {settings.model}".encode()).hexdigest()[:12]
         self._connection = connection
         self._slow_until = 0.0
@@ -71,12 +54,9 @@ class Endpoint:
         return replace(reply, model=self.settings.model, usage=self._usage(request, assembly))
 
     async def transcribe(self, audio: bytes) -> str:
-        name = f"voice.{filetype.guess_extension(audio) or 'ogg'}"
         async with self._calling():
-            heard = await self._connection.client.audio.transcriptions.create(
-                model=self.settings.model, file=(name, audio)
-            )
-            return storable(heard.text).strip()
+            heard = await self._connection.transcription(self.settings.model, audio)
+            return storable(_checked(heard)["text"]).strip()
 
     async def _ask_adapting(self, request: ModelRequest, assembly: Assembly) -> None:
         """Only an adaptation that led to an answer is remembered."""
@@ -96,14 +76,14 @@ class Endpoint:
             self.adaptation = trying
 
     async def _ask(self, body: Json, request: ModelRequest, assembly: Assembly) -> None:
-        patience, streams = self.settings.first_token_seconds, bool(body.get("stream"))
+        patience, streams = self._first_token_seconds, bool(body.get("stream"))
         cannot_stream = not streams and "stream" in (*self.adaptation.taken, *self.settings.extra)
-        limited = patience < self.settings.seconds and not cannot_stream
+        limited = patience < self._seconds and not cannot_stream
         async with self._calling():
             began = time.monotonic()
             try:
                 async with asyncio.timeout(patience if limited else None) as first_token:
-                    async with aclosing(self._chunks(body)) as chunks:
+                    async with aclosing(self._connection.chunks(body)) as chunks:
                         async for chunk in chunks:
                             assembly.add(_checked(chunk))
                             if assembly.chars and first_token.when():
@@ -116,23 +96,6 @@ class Endpoint:
             finally:
                 if time.monotonic() - began > patience / 2:
                     self._slow_until = time.monotonic() + SLOW_SECONDS
-
-    async def _chunks(self, body: Json) -> AsyncGenerator[object, None]:
-        # `post` with plain JSON costs less than half of what the typed `create` does.
-        client, path = self._connection.client, "/chat/completions"
-        if not body.get("stream"):
-            yield await client.post(path, body=body, cast_to=object)
-            return
-        stream = await client.post(
-            path, body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
-        )
-        async with stream:
-            if "json" in stream.response.headers.get("content-type", ""):  # it does not stream
-                await stream.response.aread()
-                yield stream.response.json()
-                return
-            async for chunk in stream:
-                yield chunk
 
     def _body(self, request: ModelRequest) -> Json:
         is_chat = self.role == "chat"
@@ -170,13 +133,12 @@ class Endpoint:
     @asynccontextmanager
     async def _calling(self) -> AsyncIterator[None]:
         """The deadline is over the whole call, because keep-alives defeat a read timeout."""
-        seconds = self.settings.seconds
         with _as_model_errors():
             try:
-                async with self._connection.slots, asyncio.timeout(seconds):
+                async with self._connection.slots, asyncio.timeout(self._seconds):
                     yield
             except TimeoutError:
-                raise NoReply("unavailable", f"no reply in {seconds:g} s") from None
+                raise NoReply("unavailable", f"no reply in {self._seconds:g} s") from None
 
 
 @contextmanager
@@ -185,12 +147,7 @@ def _as_model_errors() -> Iterator[None]:
         yield
     except ModelError:
         raise
-    except openai.APIStatusError as error:
-        asked = error.response.headers.get("retry-after", "")
-        raise Refusal(error.status_code, error.body, asked) from None
     except Exception as error:  # a broken socket, or a body that is not what it should be
-        if isinstance(error, openai.APIError) and error.body:  # in the midst of a stream
-            raise Refusal(None, error.body) from None
         detail = storable(f"{type(error).__name__}: {error}")
         raise ModelError("unavailable", shortened(detail, MAX_DETAIL_CHARS)) from None
 

@@ -1,0 +1,100 @@
+"""HTTP to one provider. The `openai` package would add a third to the CPU of a turn."""
+
+import asyncio
+import json
+import re
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+
+import aiohttp
+import filetype
+import httpx2
+from yarl import URL
+
+from agents.models.refusals import Refusal
+from agents.models.settings import ModelSettings
+from tools.text import Json, compact_json
+from tools.web.proxy import system_proxy_for
+
+CONNECT_SECONDS = 5
+IDLE_SECONDS = 30
+CLOSING_SECONDS = 0.2  # for the bytes after a stream's last event, which keep the socket usable
+
+_END_OF_EVENT = re.compile(rb"\n\r?\n")
+_DATA = re.compile(rb"^data:(.*)", re.MULTILINE)
+
+
+class Connection:
+    """The sockets and the bound on concurrent calls that one provider's models share."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.slots = asyncio.Semaphore(settings.concurrency)
+        self._base = URL(settings.url)
+        key = settings.api_key.get_secret_value() if settings.api_key else "none"
+        # Not among the session's own headers, which aiohttp would show to a proxy.
+        self._login = {} if self._base.user else {"Authorization": f"Bearer {key}"}
+
+    async def chunks(self, body: Json) -> AsyncGenerator[object, None]:
+        """The reply to a chat request. One that is not streamed is a single chunk."""
+        request = aiohttp.JsonPayload(body, dumps=compact_json)
+        async with self._posted("chat/completions", request) as response:
+            if not body.get("stream") or "json" in response.content_type:
+                yield _decoded(await response.read())
+                return
+            async for event in _events(response.content):
+                if event.startswith(b"[DONE]"):
+                    break
+                yield json.loads(event.decode(errors="replace"))
+            with suppress(TimeoutError, aiohttp.ClientError):
+                async with asyncio.timeout(CLOSING_SECONDS):
+                    await response.read()
+
+    async def transcription(self, model: str, audio: bytes) -> object:
+        form = aiohttp.FormData({"model": model})
+        form.add_field("file", audio, filename=f"voice.{filetype.guess_extension(audio) or 'ogg'}")
+        async with self._posted("audio/transcriptions", form) as response:
+            return _decoded(await response.read())
+
+    async def close(self) -> None:
+        if "_http" in vars(self):
+            await self._http.close()
+
+    @asynccontextmanager
+    async def _posted(self, path: str, data: object) -> AsyncIterator[aiohttp.ClientResponse]:
+        url = self._base.joinpath(path).with_query(self._base.query)
+        async with self._http.post(url, data=data, headers=self._login) as response:
+            if not response.ok:
+                said = _decoded(await response.read())
+                said = said.get("error", said) if isinstance(said, dict) else said
+                raise Refusal(response.status, said, response.headers.get("retry-after", ""))
+            yield response
+
+    @cached_property  # it can only be made on a running loop
+    def _http(self) -> aiohttp.ClientSession:
+        trusted = httpx2.create_ssl_context()  # the system's certificates, on macOS too
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS, ssl=trusted),
+            proxy=system_proxy_for(self._base.scheme, self._base.host or ""),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
+        )
+
+
+async def _events(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    """The data of each server-sent event. Other lines, such as keep-alives, are passed over."""
+    unfinished = b""
+    async for received in stream.iter_any():
+        *events, unfinished = _END_OF_EVENT.split(unfinished + received)
+        for event in events:
+            if data := b"".join(_DATA.findall(event)).strip():
+                yield data
+
+
+def _decoded(body: bytes) -> object:
+    """JSON, or else the text, such as a proxy's page."""
+    text = body.decode(errors="replace").strip()
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text

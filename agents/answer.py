@@ -25,7 +25,7 @@ class Answer:
 
     @classmethod
     def of(cls, journal: Journal, last: Reply) -> "Answer":
-        """`last` is what the controller has to add. What was done is told all the same."""
+        """All that the journal has for the user, and then `last`, such as why the run gave up."""
         replies, asked = [*_current(journal), last], journal.in_order(journal.questions)
         questions = dict.fromkeys(map(_question, asked))
         parts = [

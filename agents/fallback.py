@@ -11,7 +11,7 @@ _TOLD_ON = Note("told_of_no_model", str)
 
 
 async def without_model(agent: Agent, ctx: ToolContext, failure: Failure) -> Reply:
-    """Where living without a model is the rule, the user hears of that once a day."""
+    """The agent's offline answer, and why. That no model is configured is said once a day."""
     found, notice = await ask(agent.offline, ctx), texts.MODEL_FAILURES[failure]
     text = found.text
     if failure == "unset" and agent.offline:

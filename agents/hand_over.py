@@ -16,7 +16,7 @@ MAX_AGENTS = 3  # in a turn
 
 
 def hand_over_tools(journal: Journal, colleagues: Sequence[Agent]) -> list[Tool]:
-    """None once the turn has had its agents. One that has had its part gets no second."""
+    """The tool, unless the turn has had its most agents. No agent takes part twice."""
     others = {each.name: each for each in colleagues if each.name not in journal.taken_over_by}
     if not others or len(journal.taken_over_by) + 1 >= MAX_AGENTS:
         return []
@@ -33,7 +33,7 @@ def hand_over_tools(journal: Journal, colleagues: Sequence[Agent]) -> list[Tool]
         if len({*journal.handed, arguments["agent"]}) >= MAX_AGENTS:
             raise ToolError(texts.TOO_MANY_AGENTS)
         requests = journal.handed.setdefault(arguments["agent"], [])
-        if arguments["request"] not in requests:  # it is, when the call is resumed
+        if arguments["request"] not in requests:  # a resumed call has added it already
             requests.append(arguments["request"])
         return Reply("")
 

@@ -23,8 +23,9 @@ REPAIR_COST = 5
 SURE = 1 - 1 / REPAIR_COST  # the probability from which asking a model costs more than it saves
 MARGIN = 0.1  # added while there are few examples, from which the probabilities are rough
 STAYING = 0.35  # added to the previous agent's score
-BREVITY = 5  # added too, divided by the length: the less a message says, the more it leans back
-# The least score of an agent for which one sign speaks, or both: a word of its own, its `covers`.
+BREVITY = 5  # added to it too, divided by the message's length, since short ones tend to follow on
+# An agent's least score, by how many of two signs it has: the message holds a word that is
+# particular to the agent, and its `covers` says that it knows the answer.
 ON_ITS_SUBJECT = {1: 5.25, 2: 6.5}
 
 DEADLINE = 4  # seconds

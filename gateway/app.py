@@ -41,7 +41,7 @@ from tools.services import Services
 from tools.store.database import Database, StoreUnavailable
 from tools.tasks import every, running
 
-MCP_PATIENCE_SECONDS = 8  # messages are stored meanwhile, and then start with the servers' tools
+MCP_PATIENCE_SECONDS = 8  # how long the first turns wait for the MCP servers to connect
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ class Gateway:
             await parts.enter_async_context(self.mcp_servers.connected(MCP_PATIENCE_SECONDS))
             for chore in self._chores():
                 await parts.enter_async_context(running(chore))
-            parts.push_async_callback(self._release)  # another node may take a turn as it ends
+            # Also before the turns end, or a node that takes one over at once would count a crash.
+            parts.push_async_callback(self._release)
             yield
 
     def _chores(self) -> Iterator[Coroutine[Any, Any, None]]:
@@ -157,7 +158,7 @@ async def _assembled(
 
 
 def _http_session() -> aiohttp.ClientSession:
-    """With no bound on connections: each WeChat account holds one, and senders have their own."""
+    """Connections are not capped here: each WeChat account holds one, and delivery caps its own."""
     return aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
         cookie_jar=aiohttp.DummyCookieJar(),

@@ -61,7 +61,7 @@ Place = tuple[str | int, ...]  # the keys and indexes that lead to a value
 
 
 class Origin:
-    """Where a configuration was written, so that a mistake found later can be placed."""
+    """Where a configuration was written, so that a mistake found later can name its line."""
 
     folder = Path()  # of relative paths
 
@@ -121,7 +121,7 @@ def _database_url(url: str) -> str:
     return url
 
 
-def _apart(given: object) -> object:
+def _split_names(given: object) -> object:
     """Split names at full-width commas, which YAML does not take for separators."""
     if not isinstance(given, list):
         return given
@@ -131,15 +131,15 @@ def _apart(given: object) -> object:
 
 
 _AROUND = " \u3000\"'“”‘’"
-Apart = BeforeValidator(_apart)
-Handles = Annotated[list[Annotated[str, AfterValidator(_handle)]], Apart]
+SplitNames = BeforeValidator(_split_names)
+Handles = Annotated[list[Annotated[str, AfterValidator(_handle)]], SplitNames]
 
 
 def _existing(path: Path, info: ValidationInfo) -> Path:
     if not isinstance(info.context, Origin):
         return path
     found = info.context.folder / path.expanduser()
-    if not os.path.exists(found):  # noqa: PTH110 - which raises for a name that is too long
+    if not os.path.exists(found):  # noqa: PTH110 - Path.exists raises for a long name
         raise ValueError(f"there is no file or folder {found}")
     if info.context.folder.resolve().is_relative_to(found.resolve()):
         raise ValueError(
@@ -173,9 +173,9 @@ class AgentSettings(Settings):
     instructions: str = ""
     # With an empty list, it has only the documents that are uploaded in the console.
     knowledge: Annotated[list[Annotated[Path, AfterValidator(_existing)]] | None, OneOrMore] = None
-    tools: Annotated[list[Annotated[str, AfterValidator(_built_in_tool)]], Apart, OneOrMore] = (
-        Field(default_factory=list)
-    )
+    tools: Annotated[
+        list[Annotated[str, AfterValidator(_built_in_tool)]], SplitNames, OneOrMore
+    ] = Field(default_factory=list)
     limits: Limits = Limits()
     admins_only: bool = False
 
@@ -222,7 +222,7 @@ class Config(Settings):
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     language: Language = "zh"  # of the gateway's own sentences
     models: ModelsSettings = ModelsSettings()
-    agents: Annotated[Agents, Field(min_length=1), Apart] = Field(default=["agents.jobs"])
+    agents: Annotated[Agents, Field(min_length=1), SplitNames] = Field(default=["agents.jobs"])
     packs: dict[str, dict[str, Any] | None] = Field(default_factory=dict, repr=False)
     admins: Handles = Field(default_factory=list)
     access: Literal["open", "allowlist", "invite"] = "open"

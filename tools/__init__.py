@@ -27,7 +27,7 @@ else:
     }
 
     def __getattr__(name: str) -> object:
-        """These come with libraries that the process that parses files does without."""
+        """Import these on first use, so that the process that parses files skips SQLAlchemy."""
         if name not in _HOMES:
             raise AttributeError(f"module 'tools' has no attribute {name!r}")
         return resolve_name(f"tools.{_HOMES[name]}:{name}")

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 @dataclass(frozen=True)
 class Site:
-    """Of the configuration, what a tool may need."""
+    """The gateway's own settings that a tool may need."""
 
     url: str  # where users' phones reach the gateway
     timezone: ZoneInfo

@@ -22,7 +22,7 @@ def storable(text: str) -> str:
 
 
 def compact_json(value: object) -> str:
-    """Its texts are storable when they are read back."""
+    """JSON without spaces, and without what `storable` drops, even in escaped form."""
     written = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return storable(_ESCAPED_NUL.sub(r"\1", written) if "\\u0000" in written else written)
 

@@ -22,8 +22,8 @@ from tools.reply import Reply
 from tools.text import Json
 from tools.tool import tool
 
-FIRST_READING_SECONDS = 120  # a search waits for the folders, when they are new
-ROUTING_SECONDS = 2  # and so does the router, less long: the message may be another agent's
+FIRST_READING_SECONDS = 120  # how long a search waits for the folders to be read at the start
+ROUTING_SECONDS = 2  # the router waits less, since the message may be another agent's
 
 
 def with_documents(agent: Agent, paths: Sequence[Path]) -> Agent:

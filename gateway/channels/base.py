@@ -153,7 +153,7 @@ class Channel(ABC):
         return self.capabilities.buttons
 
     def with_room_for(self, choices: Sequence[Choice], parts: list[str]) -> list[str]:
-        """The parts, of which the last is to carry the buttons."""
+        """Adjust the parts so that the last one can carry the buttons."""
         return parts
 
     def listed(self, message: Outgoing) -> str:

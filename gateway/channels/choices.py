@@ -29,5 +29,5 @@ def with_room(parts: list[str], buttons_size: int, dialect: Dialect) -> list[str
 
 
 def link_label(label: str) -> str:
-    """Without what would end a link, or be markup inside one."""
+    """The label, with nothing left in it that would end a link or be markup inside one."""
     return inert(printable(label).translate(_FULL_WIDTH))

@@ -48,7 +48,7 @@ class Port:
     receive: Callable[[Connection, Incoming], object]
     records: Records
     guard: Guard  # for the URLs that messages supply
-    _in_turn: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
+    _locks: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     @property
     def callback_path(self) -> str:
@@ -59,7 +59,7 @@ class Port:
 
         A session's calls are stored in the order made. If this raises, acknowledge nothing.
         """
-        async with self._turn_of(messages):
+        async with self._lock_for(messages):
             await self._write(messages, state or {})
 
     async def accept_patiently(self, message: Incoming) -> None:
@@ -67,7 +67,7 @@ class Port:
 
         The session's later messages wait behind it.
         """
-        async with self._turn_of([message]):
+        async with self._lock_for([message]):
             for failures in count():
                 try:
                     await self._write([message], {})
@@ -89,9 +89,9 @@ class Port:
         """Store values by name. None deletes one, as `/forget` does those named `…/SENDER`."""
         await self._write((), state)
 
-    def _turn_of(self, messages: Sequence[Incoming]) -> asyncio.Lock:
+    def _lock_for(self, messages: Sequence[Incoming]) -> asyncio.Lock:
         session = messages[0].address.session_id if messages else ""
-        return self._in_turn.setdefault(session, asyncio.Lock())
+        return self._locks.setdefault(session, asyncio.Lock())
 
     async def _write(self, messages: Sequence[Incoming], state: Mapping[str, Any]) -> None:
         await self.database.write(partial(self._store, messages, state))

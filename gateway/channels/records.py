@@ -29,7 +29,7 @@ class Pickup:
 
 @dataclass(frozen=True)
 class Page:
-    """What such a response carries."""
+    """The text that the response to a `Pickup` carries."""
 
     text: str
     settled: bool  # waiting would add nothing
@@ -48,7 +48,10 @@ class Records(Protocol):
         """The messages that came shortly before it."""
 
     async def sent(self, address: Address, receipt: str) -> str | None:
-        """In words, the message for which `Channel.send` returned that id."""
+        """The text of the message for which `Channel.send` returned that id."""
 
     async def pick_up(self, message: Incoming, pickup: Pickup) -> Page:
-        """Store a message, whose route has AWAITED_UNTIL and its id as "message", and wait."""
+        """Store a message, and wait for text to answer its request with.
+
+        Its route must hold AWAITED_UNTIL, and the message's id under "message".
+        """

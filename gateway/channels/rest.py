@@ -44,7 +44,7 @@ class Answer:
     body: Json  # empty unless it is a JSON object; platforms put their codes in it at any status
 
     def is_passing(self, *, has_code: bool) -> bool:
-        """A fault of the platform's own, or a page from something in between, such as a proxy."""
+        """Whether a retry may help: the platform had a fault, or a proxy answered in its place."""
         return self.status >= 500 or (not has_code and self.status not in (400, 413))
 
     def wait_named(self, header: str, longest: int) -> int:
@@ -156,7 +156,7 @@ async def persistently(attempt: Callable[[], Awaitable[T]]) -> T:
 
 
 async def first_taken(ways: Sequence[Callable[[], Awaitable[T]]], past: Collection[Cause]) -> T:
-    """Try each way in turn, going on `past` a refusal with one of those causes."""
+    """Try each way until one works. Only a refusal whose cause is in `past` leads to the next."""
     for way in ways[:-1]:
         try:
             return await way()
@@ -167,7 +167,7 @@ async def first_taken(ways: Sequence[Callable[[], Awaitable[T]]], past: Collecti
 
 
 def upload_form(fields: Mapping[str, str], name: str, file: Blob) -> aiohttp.FormData:
-    """Of the file's own name only the suffix goes into a header."""
+    """The header gets only the suffix of the file's name, since a user chose the rest."""
     form = aiohttp.FormData(dict(fields))
     form.add_field(name, file.content, filename=f"file{PurePath(file.name).suffix}")
     return form

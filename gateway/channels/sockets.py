@@ -89,7 +89,7 @@ class Arrivals:
 
 @asynccontextmanager
 async def acknowledging(port: Port) -> AsyncIterator[Arrivals]:
-    """What has been put is stored even if the socket closes; at a stop, it has a moment more."""
+    """Arrivals are stored even if the socket closes. When the gateway stops, they get a moment."""
     arrivals, patience = Arrivals(port), None
     try:
         yield arrivals

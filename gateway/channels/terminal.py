@@ -49,7 +49,7 @@ class Terminal(Channel):
 
 
 def _save(file: Blob) -> Path:
-    """Into the working folder, over nothing that is there."""
+    """Save it in the working folder, under a name that is not taken."""
     wanted = Path.cwd() / file.name
     names = (wanted.with_stem(f"{wanted.stem}-{n}") if n else wanted for n in count())
     path = next(name for name in names if not name.exists())

@@ -22,7 +22,7 @@ async def read_body(request: web.Request) -> bytes:
 
 
 def require_match(given: object, expected: str) -> None:
-    """Of a signature or a token, in constant time."""
+    """Compare a signature or a token, in constant time."""
     if not (given and hmac.compare_digest(str(given).encode(errors="replace"), expected.encode())):
         raise web.HTTPForbidden(text="wrong signature or token")
 

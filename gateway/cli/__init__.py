@@ -22,11 +22,11 @@ class _Modules(click.Group):
     """Imports only the subcommand that is run."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # At Python's default of 700, a tenth of the start and of each turn goes on seeking cycles.
+        # At Python's default of 700, the collector takes a tenth of the start and of each turn.
         gc.set_threshold(50_000)
-        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may lack some characters
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may not encode Chinese
             sys.stdout.reconfigure(errors="backslashreplace")
-        if problem := clash(only_if_it_wins=True):
+        if problem := clash(only_shadowing=True):
             raise click.ClickException(problem)
         _packs.note_config(ctx, args)
         return super().parse_args(ctx, args)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from gateway.config import Config
     from tools.services import Services
 
-LENT_PACKS = "jobgate.lent_packs"  # in click's `meta`: those that a subcommand adds to the bot's
+LENT_PACKS = "jobgate.lent_packs"  # in click's `meta`: unconfigured packs that a subcommand needs
 
 config_option = click.option(
     "--config",

@@ -54,7 +54,7 @@ def _configured(ctx: click.Context) -> list["Pack"]:
 
 
 def _default_packs_with(ctx: click.Context, name: str) -> list["Pack"]:
-    """The default agents' subcommands work for any bot, as they did in the first release."""
+    """The job pack's subcommands work even for a bot that lacks it, as in the first release."""
     from gateway.config import Config
     from gateway.packs.loading import load_packs
 

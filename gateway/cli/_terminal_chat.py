@@ -53,7 +53,7 @@ async def chat(config: Config, user: str) -> None:
 def _message(address: Address, line: str) -> Incoming:
     if line.startswith("@"):
         path = Path(line[1:].strip(" '\"").replace("~/", f"{Path.home()}/", 1))
-        if os.path.isfile(path):  # noqa: PTH113 - a long line is no path
+        if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a long line
             return Incoming(secrets.token_hex(12), address, media=(_media(path),))
         click.echo(texts.NO_SUCH_FILE, err=True)
     return Incoming(secrets.token_hex(12), address, line)
@@ -67,7 +67,7 @@ def _media(path: Path) -> Media:
 
 
 async def _settled(gateway: Gateway, address: Address, *, background: bool) -> None:
-    """Wait for the answer. A pipe also waits for tasks that it began, since it is about to exit."""
+    """Wait for the answer. Piped input is about to end, so it waits for `background` tasks too."""
     session = address.session_id
 
     def busy(connection: Connection) -> bool:

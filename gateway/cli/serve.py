@@ -59,7 +59,10 @@ async def command(loaded: "Loaded") -> None:
 
 
 def _stop(stopping: asyncio.Event) -> None:
-    """A call to a database that does not answer cannot be cancelled, and leaving loses nothing."""
+    """Begin to stop, and exit by force if that takes too long.
+
+    A call to a database that hangs cannot be cancelled. Exiting loses no message.
+    """
 
     def leave() -> None:
         log.warning("not waiting any longer; unfinished messages stay stored")

@@ -111,7 +111,7 @@ async def export(ctx: ToolContext, _: str) -> str:
 
 
 async def forget(ctx: ToolContext, code: str) -> str:
-    """The code that comes with the question is as good as a yes."""
+    """The user confirms with a yes, or with `/forget CODE`, whose code comes with the question."""
 
     def has_the_code(rows: Rows) -> bool:
         typed = codes.look_up(rows.connection, "forget", code)
@@ -132,7 +132,8 @@ async def forget(ctx: ToolContext, code: str) -> str:
 
 
 async def invite(ctx: ToolContext, count: str) -> Reply | str:
-    uses = int(count) if count.isdecimal() and len(count) < 9 else 0 if count else 1
+    count = count or "1"
+    uses = int(count) if count.isdecimal() and len(count) < 9 else 0
     if not 1 <= uses <= access.MAX_INVITED:
         return texts.BAD_USES.format(most=access.MAX_INVITED)
     code = await ctx.mine(Account).write(lambda rows: access.invite(rows, uses))

@@ -31,7 +31,7 @@ _IS_OFF = {"off": True, "关": True, "关闭": True, "on": False, "开": False, 
 
 
 async def human(ctx: ToolContext, question: str) -> Reply:
-    """With no question, it is likely about their last message."""
+    """Ask for a person. With no question, the user's last message is passed on instead."""
     is_stated = bool(question or ctx.message.attachments)
     number, _ = await _pass_on(ctx, question if is_stated else await _last_message(ctx))
     text = texts.ASKED.format(number=number) + ("" if is_stated else texts.SAY_THE_QUESTION)
@@ -39,7 +39,7 @@ async def human(ctx: ToolContext, question: str) -> Reply:
 
 
 async def to_a_person(ctx: ToolContext, text: str) -> Reply | str:
-    """Once a person has joined in, nothing is said between them."""
+    """Pass a further message on. The bot confirms that only until a person has answered."""
     if not (text or ctx.message.attachments):  # such as a sticker
         return texts.SAY_THE_QUESTION.strip()
     _, is_joined = await _pass_on(ctx, text)

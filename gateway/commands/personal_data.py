@@ -52,7 +52,7 @@ def export(connection: Connection, user_id: str, archive_name: str) -> Export:
 
 
 async def forget(account: Owned) -> None:
-    """The bulk goes in small writes. The last takes the rest, and what was added meanwhile."""
+    """Empty the large tables in small writes. One last write deletes all that remains."""
     stored = await account.read(lambda rows: personal_tables(rows.connection))
     tables = [table for table in stored if table not in _KEPT]
     for table in await account.read(partial(_bulky, tables)):
@@ -62,20 +62,20 @@ async def forget(account: Owned) -> None:
 
 
 def _bulky(tables: list[Table], rows: Rows) -> list[Table]:
-    """With those that refer to them, which must go first."""
+    """The tables with many of the user's rows, and any with a foreign key, which must go first."""
     numbered = [table for table in tables if "id" in table.c]
     return [t for t in numbered if t.foreign_keys or rows.count(t) > _batch_size(t)]
 
 
 def _forget_the_rest(tables: list[Table], asked_in: str, rows: Rows) -> None:
-    """Ids and counts stay, or forgetting would lift a block or a quota, and repeats be answered."""
+    """Ids and counts stay, so that blocks and quotas hold and repeats are still recognised."""
     rows.update(inbox, inbox.c.lane != asked_in, **finished("stopped"))
     blank = dict.fromkeys(("payload", "fetched", "trace", "problem"))
     rows.update(inbox, inbox.c.lane.is_(None), **blank)
     for table in tables:
         rows.delete(table)
-    in_mind = ("pinned_agent", "last_agent", "held_by", "choices", "question")
-    rows.update(sessions, **dict.fromkeys(in_mind))
+    state = ("pinned_agent", "last_agent", "held_by", "choices", "question")
+    rows.update(sessions, **dict.fromkeys(state))
     update_user(rows.connection, rows.user_id, name="", timezone=None)
     leaving.note(rows.connection, rows.user_id)
 

@@ -60,7 +60,7 @@ async def run_action(turn: Turn, ctx: ToolContext) -> Result:
 
 
 def is_open_to_all(name: str, argument: str) -> bool:
-    """A second identity gets in by its code, and whoever has lost access still owns their data."""
+    """These need no access: `/link CODE` is a way in, and anyone may export or erase their data."""
     return name in ("export", "forget") or (name == "link" and bool(argument))
 
 

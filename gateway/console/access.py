@@ -27,7 +27,7 @@ def own_rows(connection: Connection) -> Rows:
 
 
 def first_token(connection: Connection) -> str | None:
-    """None if there has been one before."""
+    """The token, if this is the first start. None if one exists already."""
     exists = own_rows(connection).first(codes.codes, codes.codes.c.purpose == _TOKEN)
     return None if exists else new_token(connection)
 
@@ -62,7 +62,7 @@ def log_in(connection: Connection, token: str, source: str) -> str | None:
 
 
 def is_first_use(connection: Connection, form: str) -> bool:
-    """Of a form's `once`, which a reload of the page that answered it sends again."""
+    """Whether a form's `once` value is new. Reloading the page after a post sends it again."""
     used = {"user_id": "console", "purpose": "form", "expires_at": time.time() + LOGIN_SECONDS}
     fresh = insert_if_new(connection, codes.codes)
     return not form or connection.scalar(fresh, used | {"hash": digest("form", form)}) is not None

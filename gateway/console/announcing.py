@@ -20,7 +20,7 @@ _PATH = "/users/announcements"
 
 
 async def listing(request: Request) -> web.Response:
-    """Posted to, it is the way back from a preview, with the text as it was."""
+    """It also takes a POST, by which the preview comes back here with the text kept."""
     sent = await request.rows(
         request.paged(select(announcements).order_by(announcements.c.id.desc()))
     )
@@ -67,7 +67,7 @@ async def withdraw(request: Request) -> web.Response:
 
 
 def ticked_in(request: Request, group: str) -> list[str]:
-    """Of the checkboxes that are named `GROUP:VALUE`."""
+    """The VALUE of each ticked checkbox that is named `GROUP:VALUE`."""
     names = (name.partition(":") for name in request.form)
     return [storable(value) for start, _, value in names if start == group and value]
 

@@ -1,4 +1,4 @@
-"""The geometry of a bar chart, in percent, so that the SVG fits any width and its text does not."""
+"""A bar chart's geometry, in percent, so that it fits any width without stretching its text."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -25,7 +25,7 @@ from tools.tasks import set_within
 
 TURNS_SHOWN = 40  # at a time
 WAIT_SECONDS = 25  # shorter than proxies wait
-SWEEP_SECONDS = 1  # a tool's step comes with no notice
+SWEEP_SECONDS = 1  # between looks at a running turn, since its steps are not announced
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Conversation:
 
     @property
     def labels(self) -> dict[str, str]:
-        """By what they send, so that a tap is shown as the button that it was."""
+        """Each button's label by what it sends, so that a tap is shown as its label."""
         replies = (reply for each in self.exchanges for reply in each.replies)
         return {choice.sends: choice.label for reply in replies for choice in choices_of(reply)}
 

@@ -189,7 +189,7 @@ class Request:
         return self.say(key, count=self.number("count")) if known else ""
 
     def link(self, **changes: object) -> str:
-        """This page with other parameters. What answers a form has no address of its own."""
+        """This page's address with other parameters. After a POST, that of its section."""
         here = self.http.rel_url.raw_path
         if self.http.method != "GET" and self.sections:
             here = "/".join(here.split("/")[:3])

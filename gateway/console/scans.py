@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Scan:
-    """The page holds only its `key`, which is of use only at the address where it began."""
+    """The browser holds only its `key`, which works only on the page where the scan began."""
 
     request: Request
     platform: str
@@ -44,7 +44,7 @@ class Scan:
         return found.data if found else None
 
     async def keep(self, step: "DataclassInstance") -> str:
-        """Gives the key."""
+        """Store the step, and return the key to it."""
 
         def store(connection: Connection) -> str:
             rows, data = own_rows(connection), asdict(step)

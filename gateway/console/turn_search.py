@@ -1,4 +1,4 @@
-"""Finding turns among millions. Indexes narrow by user, time and outcome; text is read through."""
+"""Finding turns among millions. User, time and outcome use indexes; a search for text scans."""
 
 from collections import defaultdict
 from dataclasses import dataclass

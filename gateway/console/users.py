@@ -158,6 +158,7 @@ async def invite(request: Request) -> web.Response:
 
 
 async def made_once(request: Request, make: Callable[[Rows], str]) -> str:
+    """The code that `make` issues. A form that is sent again issues none."""
     form = request.text("once")
     if code := await request.database.write(lambda c: is_first_use(c, form) and make(own_rows(c))):
         return code

@@ -39,7 +39,7 @@ class Finding:
 
 
 class _Unused(Exception):
-    """A part has not been put to use, which is no failure. The text says how to."""
+    """A part is not set up yet, which is no failure. The text says how to set it up."""
 
 
 async def examine(path: Path | None) -> AsyncIterator[Finding]:

@@ -68,7 +68,7 @@ async def _try(role: str, models: Models) -> str:
 
 
 async def _call_a_tool(models: Models) -> None:
-    """The call is streamed and the answer is not, as channels need both."""
+    """One request is streamed and the other is not, since channels use both kinds."""
     offered = [each.definition for each in collect_tools([multiply])]
     asked = {"role": "user", "content": "Use the multiply tool to work out 1234 times 5678."}
     reply = await models.complete(ModelRequest([asked], offered, watcher=lambda _: None))
@@ -103,11 +103,9 @@ async def _short_context(settings: ModelSettings) -> str:
 
 
 async def _context_of_ollama(settings: ModelSettings) -> int | None:
-    """Of the model that the check has just loaded, where Ollama says."""
-    url, names = (
-        f"{settings.url.removesuffix('/v1')}/api/ps",
-        (settings.model, f"{settings.model}:latest"),
-    )
+    """The context length of the model that the check has just loaded, if Ollama reports it."""
+    url = f"{settings.url.removesuffix('/v1')}/api/ps"
+    names = settings.model, f"{settings.model}:latest"
     with suppress(aiohttp.ClientError, TimeoutError, ValueError, TypeError, KeyError):
         async with aiohttp.request("GET", url, timeout=aiohttp.ClientTimeout(5)) as response:
             for loaded in (await response.json())["models"]:

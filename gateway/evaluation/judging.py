@@ -14,7 +14,7 @@ from tools.text import Json, compact_json
 
 Stored = Mapping[str, Sequence[Json]]  # rows, by table
 
-_EARLIEST = 10**9  # a smaller number in such a column is an amount, and no moment
+_EARLIEST = 10**9  # amounts have the same column type as moments, but are smaller than this
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def faults(step: Step, outcome: Outcome) -> Iterator[str]:
 
 
 def as_read(table: Table, row: Record, zone: ZoneInfo) -> Json:
-    """With each moment as the user's clock shows it."""
+    """The row as a scene's patterns see it, with each moment spelled on the user's clock."""
     moments = (column.name for column in table.c if isinstance(column.type, Moment))
     values = row._asdict()
     return values | {

@@ -17,7 +17,7 @@ from gateway.packs.loading import load_packs
 def plays_for(
     config: Config, agents: Sequence[Agent], paths: Sequence[Path], only: str, today: date
 ) -> list[Play]:
-    """Those at `paths` or, with none, the packs', less any that need an agent which is absent."""
+    """The plays at `paths`, or else the packs' own. One that needs an absent agent is left out."""
     names = {agent.name for agent in agents}
     paths = paths or [pack.scenes for pack in load_packs(config) if pack.scenes]
     plays = [

@@ -104,7 +104,7 @@ class Runner:
             return await asyncio.gather(*map(in_turn, users))
 
     async def _prepare(self, bot: Bot, play: Play, users: Mapping[str, Scene]) -> None:
-        """What is given is said while there is no model, so it is free and always the same."""
+        """Send the `given` messages before the model is on, so they are free and never vary."""
         _Pages(play.pages).serve(bot)
         for name, given in [(_OPERATOR, play.given), *((n, s.given) for n, s in users.items())]:
             for message in given:
@@ -170,7 +170,7 @@ class Runner:
 
 
 def daytime_zone(own: ZoneInfo) -> ZoneInfo:
-    """At night 明天 has two meanings, and may change in mid-run. Scenes then play elsewhere."""
+    """A zone in which it is day now. At night 明天 is ambiguous, and may change during a run."""
     zones = (own, *map(ZoneInfo, ("Europe/London", "America/Denver", "Asia/Shanghai")))
     return next(zone for zone in zones if datetime.now(zone).hour in _DAYTIME)
 

@@ -58,7 +58,7 @@ class _UsersTools:
     bearer: Bearer
 
     async def listing(self, *_: object) -> types.ListToolsResult:
-        """A bot of plain tools has no use for the tool of confirmation until one of them asks."""
+        """`confirm_call` is listed if some tool returns a `Reply`, or a question is open."""
         available = [tool for tool, _ in self._available().values()]
         tools = {tool.name: _described(tool) for tool in available}
         if any(tool.replies for tool in available) or await self._write(confirmation.is_open):

@@ -93,7 +93,7 @@ async def _document(request: Request) -> Record:
 
 
 def _same_kind(name: str, other: str) -> bool:
-    """Then the old name can stay, which a reader of the format goes by."""
+    """If so, the new file can keep the old name. The suffix helps to decide how it is read."""
     return name.rpartition(".")[2].lower() == other.rpartition(".")[2].lower()
 
 

@@ -28,7 +28,7 @@ def load_agents(entries: Iterable[str | AgentSettings]) -> list[Agent]:
 def load_packs(config: Config, agents: Iterable[Agent] | None = None) -> list[Pack]:
     """The packs of the configured modules, and of any module whose code the agents run.
 
-    `agents` take the place of the default ones.
+    If `agents` are given, the default entry of `config.agents` does not count.
     """
     entries = config.agents if agents is None or "agents" in config.model_fields_set else []
     agents = load_agents(entries) if agents is None else list(agents)

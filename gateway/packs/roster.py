@@ -14,8 +14,8 @@ from tools.settings import suggestion
 
 T = TypeVar("T")
 
-DISPLACED = "jobgate-"  # before the name of a command of ours that a bot's own has taken
-# The first release's. The gateway itself acts on some, and users' rights hang on others.
+DISPLACED = "jobgate-"  # the prefix that a command of ours gets when a bot's own takes its name
+# No bot may take these names: the gateway itself acts on some, and users' rights depend on others.
 RESERVED = {"help", "stop", "reset", "agents", "agent", "current", "timezone", "whoami", "link"}
 RESERVED |= {"unlink", "token", "export", "forget", "invite"}
 
@@ -70,7 +70,7 @@ class Roster:
 
 
 def _is_ours(command: Command) -> bool:
-    """A command that comes with jobgate gives way, so that no release stops a bot that ran."""
+    """Whether it comes with jobgate. Ours gives way in a clash, so that no upgrade stops a bot."""
     module = getattr(getattr(command.run, "func", command.run), "__module__", "")
     return str(module).partition(".")[0] in ("gateway", "agents", "tools")
 

@@ -22,6 +22,6 @@ def agent_from(written: AgentSettings) -> Agent:
     )
     if written.knowledge is None:
         return agent
-    from agents.knowledge.toolset import with_documents  # a bot with none loads none of that
+    from agents.knowledge.toolset import with_documents  # loaded only by a bot that has some
 
     return with_documents(agent, written.knowledge)

@@ -20,7 +20,7 @@ operator_tags = owned_table("operator_tags", Column("tag", Text, nullable=False)
 
 
 def tags_in(typed: str) -> list[str]:
-    """Apart by spaces or any comma, with or without a #, in either width and case."""
+    """Separated by spaces or any comma, with or without a #, in either width and case."""
     return list(
         dict.fromkeys(re.findall(r"[^\s,、;#]+", unicodedata.normalize("NFKC", typed).lower()))
     )

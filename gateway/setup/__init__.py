@@ -1,1 +1,1 @@
-"""The operator's chores: a first configuration, a check-up, a backup, a move to PostgreSQL."""
+"""An installation: reading and writing its configuration, and opening and copying its data."""

@@ -1,4 +1,8 @@
-"""Reading `channels.yaml`: variables filled in, mistakes placed, and unset sections left out."""
+"""Reading `channels.yaml`.
+
+Variables are filled in, a mistake is reported with its line, and a model or a channel that has no
+credentials is left out.
+"""
 
 import codecs
 import os
@@ -48,8 +52,11 @@ def load_config(given: Path | None) -> Loaded:
 
 
 def set_variables(env_file: Path, variables: Mapping[str, str]) -> None:
-    """For its owner's eyes only. An empty value makes a line to fill in, and replaces nothing."""
-    env_file = env_file.resolve()  # in the image it is a link into the volume
+    """Write them to `.env`, which only its owner may read.
+
+    An empty value adds a line to fill in later, and never replaces an existing one.
+    """
+    env_file = env_file.resolve()  # in the Docker image it is a link into the volume
     env_file.touch(mode=0o600)
     env_file.write_text(_text_of(env_file), "utf-8")
     env_file.chmod(0o600)
@@ -72,7 +79,7 @@ def _read(path: Path, *, required: bool) -> tuple["_Source", object]:
         raise ConfigError(f"{path} or the .env beside it is not UTF-8; save it as UTF-8") from None
     except yaml.MarkedYAMLError as error:
         raise ConfigError(_syntax_mistake(path, text, error)) from None
-    except ValueError as error:  # what looks like a date and is none
+    except ValueError as error:  # a value that looks like a date but is not one
         raise ConfigError(f"{path}: not valid YAML ({error}); quote the value") from None
     except RecursionError:
         raise ConfigError(f"{path} is nested too deeply") from None
@@ -88,7 +95,10 @@ def _text_of(path: Path) -> str:
 
 
 def _variables(env_file: Path) -> dict[str, str]:
-    """An empty one hides no other: Compose passes on every line of a file that is yet to fill."""
+    """Those of `.env`, overridden by the environment's.
+
+    Empty ones are ignored, since Docker Compose exports even the lines that are not filled in.
+    """
     text = _text_of(env_file) if env_file.is_file() else ""
     pairs = (*dotenv_values(stream=StringIO(text), interpolate=False).items(), *os.environ.items())
     return {name: as_meant(value) for name, value in pairs if value}
@@ -196,7 +206,7 @@ def _hint(text: str, *lines: int) -> str:
 
 
 def _syntax_mistake(path: Path, text: str, error: yaml.MarkedYAMLError) -> str:
-    """Without the line itself, which may hold a secret."""
+    """The message does not quote the line, which may hold a secret."""
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     advice = 'indent with spaces, put a space after ":", and quote a value such as "${NAME}"'
     begun = error.context_mark.line + 1 if error.context_mark else line - 1

@@ -47,8 +47,8 @@ class Choices:
             variable = f"{'DEEPSEEK' if self.provider == 'deepseek' else 'MODEL'}_API_KEY"
             self.variables |= {variable: key} if key else {}
             chat["api_key"] = self._variable(variable, ask)
-        sees = settings.model == "deepseek-flash"
-        self.models = {"chat": chat} | ({"vision": dict(chat)} if sees else {})
+        reads_images = settings.model == "deepseek-flash"
+        self.models = {"chat": chat} | ({"vision": dict(chat)} if reads_images else {})
 
     def add_channel(self, kind: str, ask: Ask) -> None:
         unset = resolve_name(SETTINGS_OF_TYPE[kind])(type=kind, name=kind).missing()

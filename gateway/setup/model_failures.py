@@ -16,11 +16,11 @@ from gateway.telemetry.trace import current_trace
 from tools.store.database import Database, StoreUnavailable, serialise
 from tools.store.schema import upsert
 
-ALERT_SECONDS = 6 * 3600  # between two of the same
+ALERT_SECONDS = 6 * 3600  # before the same alert is sent again
 
 
 async def report(config: Config, database: Database, failed: FailedRequest) -> None:
-    """The last failure of a request is in the trace already, as the request's own."""
+    """The trace gets only the attempts that another followed. It has the last one already."""
     if not failed.is_last and (trace := current_trace.get()):
         detail = describe(failed.error)
         trace.add("model", failed.role, failed.began, False, detail, model=failed.model)

@@ -8,7 +8,7 @@ _WANTED = (10_240, 65_536)  # macOS may refuse more than the first
 
 
 def raise_limit() -> str:
-    """As far as the system allows. Returns a warning, with its fix, if that is not far."""
+    """Raise the limit as far as allowed. Returns a warning, with its fix, if it stays too low."""
     if sys.platform == "win32":
         return ""
     import resource

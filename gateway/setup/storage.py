@@ -39,7 +39,7 @@ def sqlite_path(config: Config) -> Path | None:
 async def open_database(
     config: Config, packs: Sequence[Pack] | None = None
 ) -> AsyncIterator[Database]:
-    """With the schema of the core and of `packs`, by default the configured ones, up to date."""
+    """Open it, and migrate the core's tables and those of `packs` (by default, the configured)."""
     packs = load_packs(config) if packs is None else packs
     path = sqlite_path(config)
     where = path or make_url(config.database).render_as_string()
@@ -76,7 +76,10 @@ async def probe(database: Database) -> None:
 
 @contextmanager
 def only_one(config: Config, command: str) -> Iterator[None]:
-    """Two processes with the local dispatcher on the same channels would fight over each turn."""
+    """Refuse a second `jobgate COMMAND` on this database, since the two would fight over turns.
+
+    Only `serve` on PostgreSQL may run several times.
+    """
     path = sqlite_path(config)
     if path is None and command == "serve":
         yield

@@ -15,7 +15,7 @@ def as_meant(value: str) -> str:
 
 
 def hint(line: str) -> str:
-    """For a line with a mistake, if such punctuation stands where no Chinese does."""
+    """A remark for a faulty line that has full-width punctuation outside any Chinese text."""
     written = line.partition(" #")[0]
     key, colon, _ = written.partition("：")
     if colon and re.fullmatch(r"[\s-]*\w+", key, re.ASCII):

@@ -2,7 +2,7 @@
 
 from gateway.packs.clashes import clash
 
-if _problem := clash(only_if_it_wins=True):
+if _problem := clash(only_shadowing=True):
     raise ImportError(_problem)
 
 from gateway.testing.bot import Bot

@@ -89,7 +89,7 @@ class FakePlatform(FakeServer):
         raise NotImplementedError
 
     async def deliver(self, sent: Sent, body: Json) -> None:
-        """Without waiting for the acknowledgement, and again until that comes."""
+        """Hand the message to the gateway, and return. Repeat it until it is acknowledged."""
         raise NotImplementedError
 
     async def deliver_tap(self, sent: Sent, reply: Reply, label: str) -> None:

@@ -1,8 +1,8 @@
 """Fair shares of the worker processes.
 
-A file's bytes say little of how long it takes to read, so all but the largest get a short first
-try. What outlasts that must have a place among the long readings. A user holds at most one place
-of each kind, so nobody's long files keep anybody's short one waiting, not even their own.
+A file's size says little of how long it takes to read, so all but the largest get a short first
+try. A reading that outlasts it needs one of the places for long readings. A user holds at most one
+place of each kind, so a quick file never waits behind slow ones, not even its own sender's.
 """
 
 import asyncio

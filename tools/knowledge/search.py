@@ -24,13 +24,13 @@ CANDIDATES, FINALISTS, SHOWN = 40, 10, 3
 IN_HEADING, ABOVE = 4, 2
 SATURATION, USUAL_CHARS = 1.5, 200
 CHARACTER = 0.2  # the weight of a single one
-# The share of what a question is about that its best passage holds: to be shown, and trusted.
+# How much of a question's subject the best passage must hold to be shown, and to be trusted.
 RELATED, SURE = 0.25, 0.5
-MANY_WORDS = 3  # of the thesaurus; a passage with so many of the question's is related anyway
+MANY_WORDS = 3  # a passage with this many of the question's thesaurus words is shown anyway
 
 _YEAR = re.compile(r"(?<!\d)20\d\d(?=\s*(?:年|届|级|学年))")
 _OF_AGENT = documents.c.agent == bindparam("agent")
-# How many passages there are, and with the other two a mark that any change alters.
+# The number of passages comes first. The three values together change with any edit of the shelf.
 _STATE = select(
     func.sum(documents.c.passages).filter(documents.c.live),
     func.max(documents.c.id).filter(documents.c.live),
@@ -106,7 +106,7 @@ def _candidates(
     major = (clue for clue in question.clues if not clue.is_minor)
     for clue in sorted(major, key=lambda clue: -clue.weight)[:MAX_CLUES]:
         ids = holding(_match(clue))
-        if len(ids) == MAX_HITS:  # how many more there are shows in how close together these lie
+        if len(ids) == MAX_HITS:  # estimate the full count from how densely these ids lie
             common.append(clue)
             count = max(MAX_HITS, total * MAX_HITS // (ids[0] - ids[-1] + 1))
             if not clue.is_aspect:
@@ -167,7 +167,7 @@ class _Candidate:
         return score
 
     def share_of(self, question: Question) -> float:
-        """Of the question's subject. For one that names none, of all that it asks."""
+        """The share of the question's subject that it holds, or of all clues if there is none."""
         held = [clue for clue in question.clues if _pattern(clue.spellings).search(self.whole)]
         if not question.subject:
             asked = {place for clue in question.clues for place in clue.places}

@@ -19,7 +19,7 @@ ABANDONED_SECONDS = 3600  # after which a document that never went live is taken
 
 
 def label_of(agent: str) -> str:
-    """The index folds the case and the punctuation of a label, and names may differ by those."""
+    """The name in hex, since the index ignores case and punctuation, by which names may differ."""
     return f"agent{agent.encode().hex()}"
 
 
@@ -29,7 +29,7 @@ class Shelf:
     agent: str
 
     async def put(self, name: str, cut: Sequence[Passage], *, uploaded: bool) -> None:
-        """It takes the place of any document of that name, at one moment for every reader."""
+        """Add a document. Readers see any older one of that name until this one is complete."""
         row = {"agent": self.agent, "name": name, "uploaded": uploaded, "passages": len(cut)}
         insert = documents.insert().values(**row, live=False, added_at=time.time())
         new = await self.database.write(

@@ -76,7 +76,7 @@ def _by_headings(text: str) -> Iterator[Passage]:
 
 
 def _around(heading: _Heading, above: list[_Heading]) -> list[_Heading]:
-    """Of the open headings, those that this one stands under."""
+    """The headings above that this one is nested in."""
     if heading.style.startswith("#"):
         return [h for h in above if h.style.startswith("#") and len(h.style) < len(heading.style)]
     styles = [each.style for each in above]

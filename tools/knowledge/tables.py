@@ -23,7 +23,7 @@ passages = numbered_table(
 )
 passage_text = TextIndex(passages)
 
-# A folder's files as last read. So what the console did to one stands until the file changes.
+# A folder's files as last read. One is read again only if it changes, so the console's edits stay.
 seen_files = numbered_table(
     "knowledge_files",
     Column("agent", Text, nullable=False),

@@ -33,7 +33,7 @@ class Clue:
     spellings: tuple[str, ...]  # any one will do
     places: frozenset[int]  # of the question's characters
     weight: float
-    is_aspect: bool = False
+    is_aspect: bool = False  # it says what is asked (where, when, how much), and not about what
     is_minor: bool = False  # it helps to rank passages, but is not worth a search of its own
 
 

@@ -105,7 +105,7 @@ class UndoableRows(Rows):
         self.note_final(name)
 
     def note_final(self, name: str, undone_by: Choice | None = None) -> None:
-        """Note a change made past the log, so that 撤销 does not take an earlier one for it."""
+        """Note a change that the log cannot undo, so that `/undo` does not skip to an older one."""
         self._note(_FINAL, 0, asdict(undone_by) if undone_by else None, name)
 
     def local(self, moment: float) -> datetime:

@@ -2,7 +2,7 @@
 
 UNDO = "撤销"
 UNDO_THAT = "撤销那一项"
-DONE_MARK = "已"  # with which a receipt begins, and the name of its change does not
+DONE_MARK = "已"  # dropped from the start of a receipt to give the name of its change
 QUOTED = "“{}”"
 UNDONE = "已撤销{what}。"
 LAPSED = "其中 {count} 条提醒的时间已经过了，没有恢复。"

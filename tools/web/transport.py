@@ -25,7 +25,7 @@ _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
 class Passing(ToolError):
-    """Worth another try here. It is no TransientError, or the controller would add its own."""
+    """The fetcher retries it. It is no TransientError, or the controller would retry it too."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)

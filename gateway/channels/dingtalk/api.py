@@ -30,7 +30,7 @@ _REFUSALS: list[tuple[str, Cause, str]] = [
 
 
 class Refused(Undeliverable):
-    """Without DingTalk's own wording, which may quote the message."""
+    """Its text leaves out DingTalk's own wording, which may quote the message."""
 
     def __init__(self, code: str) -> None:
         known = ((cause, why) for codes, cause, why in _REFUSALS if re.search(codes, code))

@@ -77,7 +77,7 @@ def _read(kind: str, body: Json, robot: str) -> Content:
 
 
 def _card(body: Json) -> str:
-    """A shared document or link is a card too, whose address is all that there is of it."""
+    """A card's words and links. A shared document comes as a card with only its address."""
     nodes = objects_in(decoded(body.get("cardContent") or []))
     words = [body.get("title") or body.get("biz_custom_title"), body.get("text")]
     words += [node.get("value") or node.get("text") for node in nodes]

@@ -51,13 +51,13 @@ class _Callback(Payload):
 
     @property
     def staff_id(self) -> str:
-        """One from another organisation could equal that of someone in ours."""
+        """Empty for a sender from another organisation, whose id could equal one of ours."""
         corps = {self.sender_corp_id, self.chatbot_corp_id} - {""}
         return self.sender_staff_id if len(corps) < 2 else ""
 
 
 def read_callback(channel: str, client_id: str, data: Json) -> Incoming | None:
-    """None unless someone whom it can tell apart has written to the robot."""
+    """None unless the message is addressed to the robot and its sender has an id."""
     if (callback := _Callback.read(data)) is None:
         return None
     group = "" if callback.conversation_type == DIRECT else callback.conversation_id

@@ -48,7 +48,7 @@ _EXPLAINED = {code: (cause, why) for codes, cause, why in _REFUSALS for code in 
 
 
 class Refused(Undeliverable):
-    """Without Feishu's own wording, which may quote the message."""
+    """Its text leaves out Feishu's own wording, which may quote the message."""
 
     def __init__(self, code: int) -> None:
         cause, why = _EXPLAINED.get(code, (None, "see its manual"))

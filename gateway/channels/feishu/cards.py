@@ -1,4 +1,4 @@
-"""Streaming an answer into a CardKit card, so that it is seen once wherever a kill falls.
+"""Streaming an answer into a CardKit card. The user sees it once, even after a crash.
 
 A card is stored before it is sent, and is sent under a uuid of its own, so whoever finishes it
 can send it again. The finishing calls have fixed sequence numbers above every update: when one
@@ -101,7 +101,7 @@ class Cards:
         return await self.sender.send(envelope, "interactive", content)
 
     async def _update(self, card: Card, text: str, draft: Draft) -> bool:
-        """Whether to go on. The card's age is the sequence, which so rises across a restart."""
+        """Whether to go on. Its age is its sequence number, which thus rises across restarts."""
         body = {"content": text, "sequence": max(round((time.time() - card.made_at) * 1000), 1)}
         try:
             await self.api.call("PUT", f"{card.path}/elements/{formats.ELEMENT}/content", body)
@@ -124,7 +124,7 @@ class Cards:
             await self.api.call("PATCH", f"{card.path}/settings", ending)
 
     async def _give_up(self, card: Card) -> None:
-        """A note is needed only while the card's age does not say the same."""
+        """Note it, and drop the notes of cards that are too old to be used anyway."""
         notes = await self.port.state(_GIVEN_UP)
         old = (name for name, made_at in notes.items() if made_at < time.time() - 2 * LIFE_SECONDS)
         await self.port.keep({**dict.fromkeys(old), _GIVEN_UP + card.id: card.made_at})

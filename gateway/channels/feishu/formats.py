@@ -61,5 +61,5 @@ def buttons(choices: Sequence[Choice], to: Address) -> list[Json]:
 
 
 def size_of(choices: Sequence[Choice]) -> int:
-    """At most, of their buttons in a request."""
+    """The most bytes that their buttons take in a request."""
     return sum(_BUTTON_BYTES + _size_in_request(2 * each.label + each.sends) for each in choices)

@@ -44,7 +44,7 @@ class _Received(Payload):
 
 
 class _Button(Payload):
-    """The value of one of ours."""
+    """What `formats.buttons` put into the button that was tapped."""
 
     label: str = ""
     sends: str = Field(min_length=1)
@@ -141,13 +141,14 @@ async def completed(api: Api, records: Records, message: Incoming) -> Incoming:
     root = message.pending.get(TOPIC)
     if parent := root or message.pending.get("quote"):
         quoted = await _looked_up(api, parent)
-        is_known = root and quoted.media and _has_met(root, await records.before(message))
+        is_known = root and quoted.media and _was_seen(root, await records.before(message))
         media = message.media + (() if is_known else quoted.media)
         message = replace(message, quote=quoted.in_words(), media=media)
     return replace(message, pending={})
 
 
-def _has_met(root: str, earlier: Sequence[Incoming]) -> bool:
+def _was_seen(root: str, earlier: Sequence[Incoming]) -> bool:
+    """Whether an earlier message already brought the files of this topic's first message."""
     return any(root in (each.id, each.pending.get(TOPIC)) for each in earlier)
 
 

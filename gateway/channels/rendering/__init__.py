@@ -17,7 +17,7 @@ def render(markdown: str, dialect: Dialect) -> list[str]:
 
 
 async def aside_if_long(markdown: str, rendering: Callable[[str], list[str]]) -> list[str]:
-    """A pasted page that comes back in an answer can take a second, which others must not wait."""
+    """Render a long text in a thread, since it can take a second and would hold up every chat."""
     if len(markdown) <= SHORT_CHARS:
         return rendering(markdown)
     return await asyncio.to_thread(rendering, markdown)

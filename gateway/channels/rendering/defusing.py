@@ -28,5 +28,5 @@ def without_tags(prose: str) -> str:
 
 
 def inert(text: str) -> str:
-    """For code too, which people copy, so it touches only what a platform would act on."""
+    """Break only what a platform would act on. It is applied to code too, which people copy."""
     return _ACTIVE.sub(rf"\g<0>{GAP}", text)

@@ -19,7 +19,7 @@ _EVER_FINER = (
 
 @dataclass(frozen=True)
 class Piece:
-    """When it is cut, both halves are dressed: each gets the code fence, say."""
+    """Children, joined and then wrapped by `dress`, say in a code fence. A cut wraps each half."""
 
     children: Sequence["Piece | str"]
     joiner: str = ""

@@ -15,7 +15,7 @@ def encrypt(content: bytes, key: bytes) -> bytes:
 
 
 def decrypt(sealed: bytes, key: bytes, *, chained: bool = False) -> bytes:
-    """Only the padding shows that a key is wrong, as it is for some files that are sent again."""
+    """WeChat gives a wrong key for some files that are sent again. Only the padding shows it."""
     try:
         mode = modes.CBC(key[:16]) if chained else modes.ECB()
         decryptor = Cipher(algorithms.AES(key), mode).decryptor()

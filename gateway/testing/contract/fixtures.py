@@ -16,7 +16,7 @@ Test = TypeVar("Test")
 
 
 def needs(*abilities: str) -> Callable[[Test], Test]:
-    """Of the stand-in, such as "has_groups"."""
+    """Run the test only if the stand-in has these abilities, such as "has_groups"."""
 
     def marked(test: Test) -> Test:
         vars(test)["abilities"] = abilities
@@ -54,7 +54,7 @@ class Fixtures:
 
     @pytest_asyncio.fixture
     async def connect(self, platform: FakePlatform, second: FakePlatform) -> AsyncIterator[Connect]:
-        """It names both stand-ins so that they outlast the gateway."""
+        """Starts a gateway. It depends on both stand-ins so that they are closed after it."""
 
         async def start(*platforms: FakePlatform, **settings: Any) -> Bot:
             channels = [each.settings for each in platforms]

@@ -36,7 +36,7 @@ class Accounts:
         await self.port.keep(dict.fromkeys((f"account/{account_id}", f"cursor/{account_id}")))
 
     async def cursor(self, account: Account) -> str:
-        """That of an earlier token is of no use."""
+        """Where polling goes on. A cursor that was stored under an earlier token is ignored."""
         name = f"cursor/{account.id}"
         stored = (await self.port.state(name)).get(name, {})
         return str(stored.get(digest(account.token), ""))

@@ -69,7 +69,7 @@ class Polls:
         self._sum_up()
 
     def _sum_up(self) -> None:
-        """The channel is as well as its best account, and its last error counts the dead."""
+        """The channel takes its best account's state. Its error says how many must log in."""
         health = self._port.health
         states = Counter(account.state for account in health.accounts.values())
         state: State = next((each for each in _BEST_FIRST if states[each]), "login needed")

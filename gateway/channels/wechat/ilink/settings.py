@@ -10,7 +10,7 @@ CDN_URL = "https://novac2c.cdn.weixin.qq.com/c2c"
 
 
 class ILinkSettings(ChannelSettings):
-    """It misses nothing without a token, since accounts come from QR login."""
+    """The token is optional, since accounts also come from QR login."""
 
     adapter = "gateway.channels.wechat.ilink.channel:ILink"
 
@@ -19,5 +19,5 @@ class ILinkSettings(ChannelSettings):
 
     @property
     def cdn_url(self) -> str:
-        """Whatever stands in for the platform stands in for its files too."""
+        """Another `base_url`, such as a test's, serves the files too."""
         return CDN_URL if self.base_url == BASE_URL else f"{self.base_url}/c2c"

@@ -96,7 +96,7 @@ class Api:
         return _checked(await call(self._http, "POST", url, params=query, **options))
 
     async def _fetch_token(self) -> tuple[str, float]:
-        """The stable one, so that several nodes do not revoke each other's."""
+        """From `stable_token`, so that several nodes do not revoke each other's tokens."""
         asked = {
             "grant_type": "client_credential",
             "appid": self._settings.app_id,

@@ -101,7 +101,7 @@ class OfficialAccount(Channel):
                 await draft.ends_within(TYPING_CALL_SECONDS)
 
     async def _show_typing(self, user: str, seconds: float) -> bool:
-        """Says whether the account may push, as only such an account may show this."""
+        """Returns whether it worked, which also tells whether the account may push messages."""
         try:
             async with asyncio.timeout(seconds):
                 await self._customer_service("typing", {"touser": user, "command": "Typing"})

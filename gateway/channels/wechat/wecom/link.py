@@ -17,7 +17,7 @@ from tools.text import Json, compact_json, shortened
 ACK_SECONDS = 10
 
 TOO_OFTEN = (45009, 45033, 846607)
-BUSY = (-1, 6000)  # the second is a frame that met the one before it
+BUSY = (-1, 6000)  # 6000: a frame came before the previous one was processed
 
 
 class _Headers(Payload):

@@ -14,7 +14,7 @@ SECONDS = 50  # a command has 60
 async def ask_aside(ctx: ToolContext, name: str, *turns: str, json: bool = False) -> str:
     """The answer under `prompts/NAME.md`, or nothing if the model fails.
 
-    turns: the user's and the model's by turns, beginning and ending with the user's.
+    turns: the user's and the model's messages in alternation, with the user's first and last.
     """
     messages: list[Json] = [{"role": "system", "content": prompt(name)}]
     for place, content in enumerate(turns):

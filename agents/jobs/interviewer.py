@@ -1,4 +1,4 @@
-"""The mock interview. It holds the session, so an answer meets no router and no tool."""
+"""The mock interview. While it runs, every plain message is an answer, and calls no tool."""
 
 import re
 from dataclasses import replace
@@ -16,7 +16,7 @@ from tools.jobs.last_list import JobId
 from tools.jobs.listing import details
 from tools.jobs.profile.facts import Name
 from tools.jobs.tracker.application import Post, post_of
-from tools.jobs.tracker.commands import application_named, asking_which
+from tools.jobs.tracker.arguments import application_named, asking_which
 from tools.store.notes import Notes
 from tools.text import shortened
 
@@ -46,7 +46,7 @@ async def interview_command(ctx: ToolContext, argument: str) -> Reply:
     if argument.lower() in texts.ENDINGS:
         return await _end(ctx)
     if argument == texts.SKIP:
-        return await _go_on(ctx, "")
+        return await _take_answer(ctx, "")
     words = argument.split()[:6]
     round = next(filter(_ROUND.fullmatch, words), "")
     structured = texts.STRUCTURED_WORD in words or None
@@ -68,8 +68,8 @@ async def answer_command(ctx: ToolContext, words: str) -> Reply:
     if words in (texts.END, texts.SKIP):
         return await interview_command(ctx, words)
     if not words:
-        return await _asking(ctx, await _required(ctx), texts.NO_WORDS)
-    return await _go_on(ctx, words)
+        return await _ask(ctx, await _current(ctx), texts.NO_WORDS)
+    return await _take_answer(ctx, words)
 
 
 COMMANDS = [
@@ -80,10 +80,9 @@ COMMANDS = [
 
 async def _begin(ctx: ToolContext, post: Post | None, round: str, structured: bool | None) -> Reply:
     material = await material_for(ctx, post)
-    if (
-        interview := await ctx.mine(Notes).get(UNDER_WAY)
-    ) and interview.message_id != ctx.message.id:
-        return await _asking(ctx, interview, texts.STILL_UNDER_WAY.format(interview))
+    interview = await ctx.mine(Notes).get(UNDER_WAY)
+    if interview and interview.message_id != ctx.message.id:
+        return await _ask(ctx, interview, texts.STILL_UNDER_WAY.format(interview))
     if structured is None:
         job = material.job
         structured = bool(job and (job.conditions.tracks or job.company_type == "机关"))
@@ -94,50 +93,50 @@ async def _begin(ctx: ToolContext, post: Post | None, round: str, structured: bo
         texts.WITHOUT_RESUME * (not material.resume and not structured),
     ]
     question = next_question(interview, material, ctx.now().day)
-    return await _asking(ctx, replace(interview, question=question), "".join(opening))
+    return await _ask(ctx, replace(interview, question=question), "".join(opening))
 
 
-async def _go_on(ctx: ToolContext, answer: str) -> Reply:
-    interview = await _required(ctx)
+async def _take_answer(ctx: ToolContext, answer: str) -> Reply:
+    interview = await _current(ctx)
     if interview.message_id == ctx.message.id:  # after a crash, ask the same again
-        return await _asking(ctx, interview)
+        return await _ask(ctx, interview)
     if len(interview.exchanges) >= MAX_ANSWERS:
         return Reply(texts.LONG_ENOUGH, _CHOICES[1:])
     interview, material = interview.answering(answer), await material_for(ctx, interview.post)
-    turns = [_desk(ctx, interview, material)]
+    turns = [_background(ctx, interview, material)]
     for each in interview.exchanges:
         turns += [each.question, each.answer or texts.SKIPPED]
     asked = shortened(await ask_aside(ctx, "interview", *turns), MAX_QUESTION_CHARS)
     question = asked or next_question(interview, material, ctx.now().day)
     excuse = texts.FROM_THE_BANK * (not asked and ctx.shared(Models).has("chat"))
-    return await _asking(ctx, replace(interview, question=question), excuse)
+    return await _ask(ctx, replace(interview, question=question), excuse)
 
 
 async def _end(ctx: ToolContext) -> Reply:
-    interview, debrief = await _required(ctx), ""
+    interview, debrief = await _current(ctx), ""
     if answered := interview.answered:
-        desk = _desk(ctx, interview, await material_for(ctx, interview.post))
+        background = _background(ctx, interview, await material_for(ctx, interview.post))
         record = "\n".join(texts.EXCHANGE.format(each.question, each.answer) for each in answered)
-        debrief = await ask_aside(ctx, "debrief", f"{desk}\n<record>\n{record}\n</record>")
-        debrief = debrief or _unjudged(interview)
+        debrief = await ask_aside(ctx, "debrief", f"{background}\n<record>\n{record}\n</record>")
+        debrief = debrief or _transcript(interview)
     await ctx.chat.hold(None)
     return await close(ctx, interview, shortened(debrief, MAX_DEBRIEF_CHARS))
 
 
-async def _asking(ctx: ToolContext, interview: Interview, preface: str = "") -> Reply:
+async def _ask(ctx: ToolContext, interview: Interview, preface: str = "") -> Reply:
     await ctx.chat.hold(_ANSWER)
     await ctx.mine(Notes).put(UNDER_WAY, replace(interview, message_id=ctx.message.id))
     return Reply(f"{preface}\n\n{interview.question}".strip(), _CHOICES)
 
 
-async def _required(ctx: ToolContext) -> Interview:
+async def _current(ctx: ToolContext) -> Interview:
     if interview := await ctx.mine(Notes).get(UNDER_WAY):
         return interview
     await ctx.chat.hold(None)
     raise ToolError(texts.NONE_UNDER_WAY)
 
 
-def _desk(ctx: ToolContext, interview: Interview, material: Material) -> str:
+def _background(ctx: ToolContext, interview: Interview, material: Material) -> str:
     parts = {
         "interview": str(interview),
         "job": material.job and details(material.job, ctx.now().date()),
@@ -147,8 +146,8 @@ def _desk(ctx: ToolContext, interview: Interview, material: Material) -> str:
     return "\n".join(f"<{name}>\n{text}\n</{name}>" for name, text in parts.items() if text)
 
 
-def _unjudged(interview: Interview) -> str:
-    """Every answer gets its share of the room."""
+def _transcript(interview: Interview) -> str:
+    """The questions and answers, each shortened so that all fit in a debrief."""
     room = MAX_DEBRIEF_CHARS // len(interview.answered) - 10
     said = (
         texts.EXCHANGE.format(

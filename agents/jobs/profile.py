@@ -56,7 +56,7 @@ profile_agent = Agent(
         Command("gaps", advice_texts.GAPS_HELP, gaps_command, advice_texts.GAPS_ARGUMENT),
         *interviewer.COMMANDS,
     ],
-    # In a group, asking after the résumé moves the turn to the direct chat, as it should.
+    # Reading the résumé moves a group's turn to the direct chat, which is intended.
     briefing=briefing_from(describe_resume),
     offline=plain_answer(answer_from_profile),
     welcome=Reply(profile_texts.WELCOME, [*starmap(Choice, profile_texts.FIRST_STEPS.items())]),

@@ -22,7 +22,7 @@ from tools.jobs.resume import texts
 from tools.jobs.resume.claims import Claim
 from tools.jobs.resume.layout import plain
 from tools.jobs.resume.quotes import Quotable
-from tools.jobs.resume.saving import AWAITING, Reading, fit_to_read, reading_of, save, text_of
+from tools.jobs.resume.saving import AWAITING, Reading, readable_text, reading_of, save, text_of
 from tools.store.notes import Notes
 from tools.store.recent_files import RecentFiles
 
@@ -31,7 +31,7 @@ Answer = TypeVar("Answer", bound=BaseModel)
 _TOOL_SECONDS = 150
 _SCANNED_PAGES = 4
 _QUESTION_CHARS = 80  # the most that a model may cut from around a résumé
-_REMARK_CHARS = 40  # a message this short is no résumé or post, and speaks of the file before it
+_REMARK_CHARS = 40  # a message this short is about the file sent before it
 
 
 class _Read(BaseModel):
@@ -56,7 +56,9 @@ async def read_resume(
     key, notes = hashlib.sha256(f"{file_id}:{pasted}".encode()).hexdigest(), ctx.mine(Notes)
     reading = (await notes.get(AWAITING) or {}).get(key)
     if reading is None:
-        title, text = await _words_in(ctx, file_id, pasted) if file_id else (texts.PASTED, pasted)
+        title, text = (
+            await _name_and_text(ctx, file_id, pasted) if file_id else (texts.PASTED, pasted)
+        )
         reading = await _read(ctx, title, text)
     try:
         return await save(ctx, reading)
@@ -78,7 +80,7 @@ async def compare_with_job(
     if pasted and not (file_id or text or ctx.message.quote):
         file_id = await _file_at_hand(ctx)
     if file_id:
-        text = plain((await _words_in(ctx, file_id))[1][:MAX_POST_CHARS])
+        text = plain((await _name_and_text(ctx, file_id))[1][:MAX_POST_CHARS])
     elif pasted:
         text = text or ctx.message.quote or ctx.message.text
     job = pasted_job(text) if text else await pick_job(ctx, position, job_id)
@@ -91,13 +93,13 @@ async def compare_with_job(
 
 
 async def _read(ctx: ToolContext, title: str, markdown: str) -> Reading:
-    text = await asyncio.to_thread(fit_to_read, markdown)
+    text = await asyncio.to_thread(readable_text, markdown)
     answer = await _ask(ctx, "resume", text, _Read)
     if answer and answer.kind != "resume":
         raise ToolError(texts.A_POST if answer.kind == "job" else texts.NOT_A_RESUME)
     claims, span = (answer.facts, answer.span) if answer else (None, None)
-    if span and (proper := await asyncio.to_thread(Quotable(text).find, span)):
-        text = proper if len(text) - len(proper) <= _QUESTION_CHARS else text
+    if span and (quoted := await asyncio.to_thread(Quotable(text).find, span)):
+        text = quoted if len(text) - len(quoted) <= _QUESTION_CHARS else text
     return await asyncio.to_thread(reading_of, title, text, claims, ctx.now())
 
 
@@ -108,8 +110,8 @@ async def _file_at_hand(ctx: ToolContext) -> int | None:
     return next((file.id for file in files if file.kind != "audio"), None)
 
 
-async def _words_in(ctx: ToolContext, file_id: int, transcript: str = "") -> tuple[str, str]:
-    """A file's name and text. A picture's is the transcript, or else the vision model's."""
+async def _name_and_text(ctx: ToolContext, file_id: int, transcript: str = "") -> tuple[str, str]:
+    """A file's name and text. For a picture, `transcript` or else what the vision model reads."""
     name, text, pictures = await text_of(ctx, file_id)
     if not (text := text.strip() or transcript):
         with suppress(ModelError):

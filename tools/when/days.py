@@ -22,7 +22,7 @@ MAX_YEARS = 5
 
 def days_meant(phrase: Phrase, today: date, *, backwards: bool = False) -> list[date]:
     """The days that it may mean, likeliest first. For 周五, the time of day may decide."""
-    if edge := _edge(phrase, today):
+    if edge := _boundary_day(phrase, today):
         return [edge]
     if phrase.weekdays and len(phrase.weekdays) > 1:
         raise ToolError(texts.SEVERAL)
@@ -72,7 +72,7 @@ def check_near(distance: timedelta) -> None:
         raise ToolError(texts.TOO_FAR.format(years=MAX_YEARS))
 
 
-def _edge(phrase: Phrase, today: date) -> date | None:
+def _boundary_day(phrase: Phrase, today: date) -> date | None:
     """The one day that is meant by a stretch of days: 下周前, 本月内, 国庆后."""
     if phrase.festival:
         if phrase.says("month", "day", "weekdays"):

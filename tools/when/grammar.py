@@ -38,12 +38,12 @@ _FREQUENCIES = {"小时": "HOURLY", "天": "DAILY", "日": "DAILY", "月": "MONT
 _N = NUMBER
 _WEEK = "(?:周|星期|礼拜)"
 _DAY = "[一二三四五六日天1-7]"
-_ROUND = "面(?![试谈])|轮"  # the number before it is not part of the time: 周五二面
+_ROUND_END = "面(?![试谈])|轮"  # the number before it is not part of the time: 周五二面
 # In 周五三点 the 三 is an hour, and in 周三 5号 the 5 is a date.
-_BARE_DAY = rf"{_DAY}(?![0-9点时:月号/.十起些对个家]|{_ROUND})"
+_BARE_DAY = rf"{_DAY}(?![0-9点时:月号/.十起些对个家]|{_ROUND_END})"
 _MORE_DAYS = rf"(?:[、,和及到至~-]?(?:{_WEEK}{_DAY}|{_BARE_DAY})){{0,7}}"
 # Minutes go without 分 only where they hardly begin another word: 三点二十, but not 三点二.
-_BARE_MINUTES = rf"(?>[0-9]{{2}}|{ONES}?十{ONES}?|[零〇]{ONES})(?![0-9号月个人位楼层]|{_ROUND})"
+_BARE_MINUTES = rf"(?>[0-9]{{2}}|{ONES}?十{ONES}?|[零〇]{ONES})(?![0-9号月个人位楼层]|{_ROUND_END})"
 _MINUTES = rf"({_N}(?=分)|{_BARE_MINUTES})"
 _MOVES = "提前|提早|往前|推迟|推后|延[后迟期]|顺延|往后"
 _FILLER = (
@@ -96,14 +96,16 @@ def _grammar() -> list[tuple[re.Pattern[str], Callable[[re.Match[str]], Fields]]
         r"(20[0-9]{2})([0-9]{2})([0-9]{2})": _numbers("year", "month", "day"),
         r"([0-9]{1,2})[-/.]([0-9]{1,2})(?![0-9点时:])[日号]?": _numbers("month", "day"),
         r"([0-9]{2})?([0-9]{2})\s*年": lambda m: {"year": int((m[1] or "20") + m[2])},
-        rf"({_N})\s*月(?:\s*({_N})(?![0-9点时:十]|{_ROUND})\s*[日号]?)?": _numbers("month", "day"),
+        rf"({_N})\s*月(?:\s*({_N})(?![0-9点时:十]|{_ROUND_END})\s*[日号]?)?": _numbers(
+            "month", "day"
+        ),
         rf"({_N})\s*[日号](?![楼线门馆厅])": _numbers("day"),
         "年[底末]": lambda _: {"month": 12, "day": LAST},
         r"月?(?:底|最后一天)|月末": lambda _: {"day": LAST},
         r"([去今明])年(底)?": _near_year,
         r"(上+|下+|这|本)个?月": lambda m: {"months_on": _steps(m[1])},
         rf"(上+|下+|这|本)个?(?:{_WEEK}(?!{_DAY}|末)|(?={_WEEK}))": _week,
-        rf"{_WEEK}{_DAY}(?!{_ROUND}){_MORE_DAYS}": _weekdays,
+        rf"{_WEEK}{_DAY}(?!{_ROUND_END}){_MORE_DAYS}": _weekdays,
         "周末": lambda _: {"weekdays": (5, 6)},
         r"(大?前|昨|今|明|大?后)(?:[天日]|儿个?|(?=[早晚夜]))": _near_day,
         r"([0-9]{1,2}):([0-9]{2})(?::[0-9]{2})?": _digital,

@@ -8,7 +8,7 @@ from tools.when import texts
 from tools.when.rules import spelled_rule
 
 END_OF_DAY = time(23, 59)
-MORNING = 9  # the hour of what must happen at an hour, and names only its day
+MORNING = 9  # the hour of a reminder that names only its day
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class When:
     repeat: str | None = None  # an RRULE, as timers take it
     all_day: bool = False  # no hour was named, and `start` is the END_OF_DAY
     deadline: bool = False  # 5号前, 48小时内
-    counted: bool = field(default=False, compare=False)  # from the moment that it was said
+    counted: bool = field(default=False, compare=False)  # counted from now, as 48小时内 is
     caveat: str = field(default="", compare=False)  # what the user should know of this reading
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""A phrase and the user's clock make a time."""
+"""Working out the time that a phrase means, on the user's clock."""
 
 import unicodedata
 from dataclasses import replace
@@ -18,7 +18,7 @@ _STILL_LAST_NIGHT = 4  # before this hour, 明天 often means "after I have slep
 _DAY = timedelta(days=1)
 _HALF_DAY = _DAY / 2
 _USUAL_HOURS = {"凌晨": 6, "早": 8, "中午": 12, "下午": 15, "晚": 20}
-_WARNED_AHEAD = timedelta(days=30)  # of a year whose holidays are unknown, for what repeats
+_WARNED_AHEAD = timedelta(days=30)  # a recurrence this near a year of unknown holidays warns
 
 
 def upcoming(
@@ -38,7 +38,7 @@ def upcoming(
             rule = spelled_rule(moving.repeat, moving.start)
             raise ToolError(texts.STILL_REPEATING.format(rule=rule))
     else:
-        when = _said(*parse(text), now, moving, usual_hour)
+        when = _from_phrase(*parse(text), now, moving, usual_hour)
     if moving and moving.end and not when.end and when.all_day == moving.all_day:
         when = replace(when, end=when.start + (moving.end - moving.start))
     if (when.end or when.start) <= now:
@@ -78,7 +78,7 @@ def _as_written(text: str) -> str:
 
 
 def _anchor(now: datetime, moving: When | None, usual_hour: int | None, text: str) -> datetime:
-    """Where a rule starts. It may give its own hours, or none at all."""
+    """The start of an RRULE: what `text` gives, with today and a default hour for the rest."""
     given = (standards.iso_time(text, now) or upcoming(text, now)) if text else None
     if given and not given.all_day:
         return given.start
@@ -86,7 +86,7 @@ def _anchor(now: datetime, moving: When | None, usual_hour: int | None, text: st
     return datetime.combine(given.start if given else now, clock, now.tzinfo)
 
 
-def _said(
+def _from_phrase(
     phrase: Phrase, until: Phrase | None, now: datetime, moving: When | None, usual_hour: int | None
 ) -> When:
     if phrase.same_time and (moving is None or phrase.says("hour")):
@@ -237,7 +237,7 @@ def _bounds(
 
 
 def _clocks(phrase: Phrase) -> list[timedelta]:
-    """How long after the day's start it may be: twice for 八点, and once for 晚上八点."""
+    """The times of day that it may mean, from midnight: two for 八点, and one for 晚上八点."""
     hour, minute = phrase.hour or 0, phrase.minute or 0
     if phrase.meridiem and phrase.period == "早" and hour == 12:  # 12 am, unlike 上午12点
         hours = [0]

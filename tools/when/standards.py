@@ -57,7 +57,7 @@ def iso_time(text: str, now: datetime) -> When | None:
 
 
 def recurrence(text: str, now: datetime, anchor_of: Callable[[str], datetime]) -> When | None:
-    """An RRULE, or ISO's R5/start/P1D. `anchor_of` reads what stands beside it, its start."""
+    """An RRULE, or ISO's R5/start/P1D. `anchor_of` reads the start that is written beside it."""
     if repeated := re.fullmatch(r"R(\d{0,4})/(.+)/(P\w+)", text):
         rule, beside = _rule_for(iso_duration(repeated[3]), repeated[1]), repeated[2]
     elif found := next((m for m in _RULE.finditer(text) if "FREQ=" in m[0].upper()), None):
@@ -119,7 +119,7 @@ def _first(parts: dict[str, str], anchor: datetime, now: datetime) -> When:
     if (start := next_occurrence(rule, anchor, now)) is None:
         raise ToolError(texts.RULE_OVER)
     check_near(start - now)
-    # One time of day is the first occurrence's to hold, so that it can be moved.
+    # A single time of day is left out of the rule: `start` holds it, so it can be moved.
     held = ("BYHOUR", "BYMINUTE") if parts["FREQ"] != "HOURLY" else ("BYMINUTE",)
     kept = {k: v for k, v in parts_of(rule).items() if k not in held or "," in v}
     return When(start, repeat=rule_from(kept))

@@ -1,1 +1,1 @@
-"""The rest of the season: the morning brief, offers, the funnel and the calendar address."""
+"""The coach's tools: the morning brief, offers, the funnel and the calendar address."""

@@ -1,4 +1,4 @@
-"""The morning brief. Code writes it, and a day with nothing in it gets none."""
+"""The morning brief. It needs no model, and is not sent when there is nothing to say."""
 
 from typing import Annotated
 

@@ -11,7 +11,7 @@ from tools.jobs.coach.brief import morning_brief
 from tools.jobs.coach.calendar import calendar_address
 from tools.jobs.coach.funnel import funnel
 from tools.jobs.coach.offers import Offer, record_offers
-from tools.jobs.tracker.commands import application_named, asking_which
+from tools.jobs.tracker.arguments import application_named, asking_which
 from tools.jobs.tracker.parameters import MAX_WORDS_CHARS, limited
 from tools.reply import Reply
 

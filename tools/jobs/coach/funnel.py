@@ -31,8 +31,8 @@ KINDS_SHOWN = 6
 FEW = 10  # applications, below which rates say little
 
 _ANY_ENGINEER = "开发"
-_TEST = 1  # this and the next are places in LEVELS
-_DEPTHS = {"测评": _TEST, "笔试": _TEST, INTERVIEW: 2} | dict.fromkeys(OFFERED, 3)
+_TEST, _INTERVIEW, _OFFER = 1, 2, 3  # places in texts.LEVELS
+_DEPTHS = {"测评": _TEST, "笔试": _TEST, INTERVIEW: _INTERVIEW} | dict.fromkeys(OFFERED, _OFFER)
 
 
 @tool(timeout=30, max_calls=1)
@@ -62,7 +62,7 @@ async def funnel(ctx: ToolContext) -> Reply:
     return Reply("\n\n".join(parts), [Choice(name, f"/applications {name}") for name in lists])
 
 
-def kind_of_job(title: str) -> str:
+def _kind_of_job(title: str) -> str:
     """The last role that the title names, in its usual word, or else the title itself."""
     roles = [word for word in SYNONYMS.found_in(title) if kind_of(word) == "role"]
     roles = [role for role in roles if role != _ANY_ENGINEER] or roles
@@ -75,11 +75,12 @@ def _depth(application: Application) -> int:
 
 def _reached(made: Sequence[Application]) -> dict[str, int]:
     return {
-        name: sum(_met(each, level) for each in made) for level, name in enumerate(texts.LEVELS)
+        name: sum(_has_reached(each, level) for each in made)
+        for level, name in enumerate(texts.LEVELS)
     }
 
 
-def _met(application: Application, level: int) -> bool:
+def _has_reached(application: Application, level: int) -> bool:
     """An offer implies an interview, but many employers set no test."""
     if level == _TEST:
         return any(_DEPTHS.get(step.stage) == _TEST for step in application.history)
@@ -89,7 +90,7 @@ def _met(application: Application, level: int) -> bool:
 def _by_kind(made: Sequence[Application]) -> list[str]:
     kinds = defaultdict(list)
     for each in made:
-        kinds[kind_of_job(each.post.title)].append(each)
+        kinds[_kind_of_job(each.post.title)].append(each)
     largest = sorted(kinds.items(), key=lambda pair: -len(pair[1]))
     rest = [each for _, group in largest[KINDS_SHOWN:] for each in group]
     groups = [*largest[:KINDS_SHOWN], *[(texts.OTHER_KINDS, rest)] * bool(rest)]

@@ -1,4 +1,4 @@
-"""Offers as data, laid side by side by the year. Only what the user gave is counted."""
+"""Recording offers, and comparing their yearly totals. Only what the user gave is counted."""
 
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Annotated
@@ -18,7 +18,8 @@ from tools.jobs.tracker.application import (
     Post,
     Step,
 )
-from tools.jobs.tracker.choosing import listing, which_application
+from tools.jobs.tracker.choosing import which_application
+from tools.jobs.tracker.items import numbered_items
 from tools.jobs.tracker.parameters import Name
 from tools.jobs.tracker.receipts import reminder_times
 from tools.jobs.tracker.tables import offers
@@ -30,7 +31,7 @@ from tools.undo_log import UndoableRows, change_rows, read_rows, receipt
 from tools.when import When, upcoming
 
 MAX_AT_ONCE = 10
-SIGNINGS_OFFERED = 5
+WITH_CHOICES = 5
 _RANGES = {
     "monthly": (500, 1_000_000),
     "months": (12, 36),
@@ -58,7 +59,7 @@ class Terms:
     ] = ""
 
     @property
-    def a_year(self) -> int | None:
+    def yearly_total(self) -> int | None:
         """The yearly total, less one-off payments. None if the pay is unknown."""
         pay = self.yearly or round((self.monthly or 0) * (self.months or 12))
         return pay + (self.bonus or 0) + 12 * (self.allowance or 0) if pay else None
@@ -96,7 +97,7 @@ async def record_offers(ctx: ToolContext, told: list[tuple[Application | Post, O
             _put(rows, application, offer)
             names.append(str(application.post))
             if date:
-                due += events.reminders_of(rows, deadlines.expect_reply(rows, application, date))
+                due += events.reminders_of(rows, deadlines.schedule_reply(rows, application, date))
         return names, due
 
     names, due = await change_rows(ctx, work)
@@ -110,15 +111,17 @@ async def record_offers(ctx: ToolContext, told: list[tuple[Application | Post, O
 async def describe_offers(ctx: ToolContext) -> str | None:
     """For the model's briefing."""
     held = [] if ctx.session.is_group else await read_rows(ctx, _held)
-    known = [f"{each.post} {_yuan(terms.a_year)}" for each, terms in held if terms.a_year]
+    known = [
+        f"{each.post} {_yuan(terms.yearly_total)}" for each, terms in held if terms.yearly_total
+    ]
     return texts.OFFERS_HELD.format("、".join(known[:MAX_AT_ONCE])) if known else None
 
 
 def _offered(rows: UndoableRows, target: Application | Post) -> Application:
-    if (known := applications.known(rows, target)) and known.stage in OFFERED:
+    if (known := applications.find(rows, target)) and known.stage in OFFERED:
         return known
-    application = applications.reach(rows, target, Step(OFFER, rows.now))
-    deadlines.call_off(rows, application)
+    application = applications.record_or_create(rows, target, Step(OFFER, rows.now))
+    deadlines.cancel_needless(rows, application)
     return application
 
 
@@ -146,7 +149,7 @@ def _terms(rows: UndoableRows, application: Application) -> Terms:
 def _held(rows: UndoableRows) -> list[tuple[Application, Terms]]:
     """The offers in hand, the best paid first."""
     held = [(each, _terms(rows, each)) for each in applications.load(rows) if each.stage in OFFERED]
-    return sorted(held, key=lambda pair: -(pair[1].a_year or 0))
+    return sorted(held, key=lambda pair: -(pair[1].yearly_total or 0))
 
 
 async def _side_by_side(ctx: ToolContext) -> Reply:
@@ -157,13 +160,13 @@ async def _side_by_side(ctx: ToolContext) -> Reply:
     held, blocks = await read_rows(ctx, work)
     if not held:
         return Reply(texts.NO_OFFERS)
-    blocks = await listing(ctx, [application for application, _ in held], blocks)
+    blocks = await numbered_items(ctx, [application for application, _ in held], blocks)
     choices = [
         Choice(texts.SIGNED.format(each.post), f"/progress {each.handle} {ACCEPTED}")
-        for each, _ in held[:SIGNINGS_OFFERED]
+        for each, _ in held[:WITH_CHOICES]
         if each.stage != ACCEPTED
     ]
-    paid = [(each.post, terms.a_year) for each, terms in held if terms.a_year]
+    paid = [(each.post, terms.yearly_total) for each, terms in held if terms.yearly_total]
     gaps = [
         texts.MORE_THAN.format(paid[0][0], post, _yuan(paid[0][1] - total))
         if paid[0][1] > total
@@ -175,7 +178,7 @@ async def _side_by_side(ctx: ToolContext) -> Reply:
 
 
 def _block(rows: UndoableRows, application: Application, terms: Terms) -> str:
-    total = terms.a_year
+    total = terms.yearly_total
     lines = [f"{application}：{texts.A_YEAR.format(_yuan(total)) if total else texts.NO_PAY}"]
     lines.append(" + ".join(_summands(terms)))
     if terms.signing_bonus:

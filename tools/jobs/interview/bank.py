@@ -14,7 +14,7 @@ _FROM_THE_POST = 4
 
 
 def next_question(interview: Interview, material: Material, day: int) -> str:
-    """`day` turns the set questions, so that practice on another day begins with another."""
+    """The first question not yet asked. `day` rotates the 结构化 ones, so that practice varies."""
     asked = {exchange.question for exchange in interview.exchanges}
     questions = _structured(day) if interview.structured else _ordinary(material)
     return next((each for each in questions if each not in asked), texts.NO_MORE_QUESTIONS)

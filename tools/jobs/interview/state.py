@@ -25,7 +25,7 @@ class Interview:
     structured: bool  # as for public posts: set kinds of question, and no small talk
     question: str = ""  # the one that waits for an answer
     exchanges: tuple[Exchange, ...] = ()
-    message_id: str = ""  # that moved it last
+    message_id: str = ""  # the last message handled
 
     def __str__(self) -> str:
         kind = texts.STRUCTURED if self.structured else texts.MOCK

@@ -16,7 +16,7 @@ from tools.jobs.resume.store import Resumes
 from tools.jobs.tracker import applications, notes
 from tools.jobs.tracker.application import SAVED, Post, Step, post_of
 from tools.jobs.tracker.choosing import post_for, which_application
-from tools.jobs.tracker.deadlines import expect_closing
+from tools.jobs.tracker.deadlines import schedule_closing
 from tools.jobs.tracker.names import similar_company
 from tools.store.notes import drop_note
 from tools.store.text_index import terms
@@ -27,7 +27,7 @@ _NOTES_READ = 3
 
 @dataclass(frozen=True)
 class Material:
-    """What an interviewer would have on the desk."""
+    """What the questions are drawn from."""
 
     job: Job | None
     resume: str
@@ -52,7 +52,7 @@ async def post_named(ctx: ToolContext, company: str, title: str, job_id: int | N
 
 async def material_for(ctx: ToolContext, post: Post | None) -> Material:
     def earlier(rows: UndoableRows) -> list[str]:
-        application = applications.known(rows, post) if post else None
+        application = applications.find(rows, post) if post else None
         return [str(each) for each in notes.of(rows, application.id)] if application else []
 
     job = await ctx.mine(Catalogue).find(post.job_id) if post and post.job_id else None
@@ -68,16 +68,16 @@ async def close(ctx: ToolContext, interview: Interview, debrief: str) -> Reply:
     def write(rows: UndoableRows) -> str:
         if not (debrief and interview.post):
             return texts.NOT_KEPT if debrief else ""
-        known = applications.known(rows, interview.post)
+        known = applications.find(rows, interview.post)
         application = known or applications.create(rows, interview.post, Step(SAVED, rows.now))
         if not known:
-            expect_closing(rows, application)
+            schedule_closing(rows, application)
         notes.add(rows, application.id, debrief, heading=texts.MOCK)
         return (texts.KEPT if known else texts.SAVED_AND_KEPT).format(application.post)
 
     try:
         kept = await change_rows(ctx, write)
-    except ToolError as error:  # such as too many notes; she still gets to read it
+    except ToolError as error:  # such as too many notes; the debrief is shown all the same
         kept = texts.COULD_NOT_KEEP.format(error)
     await change_rows(ctx, lambda rows: drop_note(rows.unrecorded(), UNDER_WAY, ctx.session.id))
     ended = texts.ENDED.format(interview, len(interview.answered))

@@ -57,6 +57,8 @@ _ORDERS: dict[Order, str] = {
 
 
 class Text:
+    """What is left of a query as its parts are taken out."""
+
     def __init__(self, text: str) -> None:
         self.rest = text
 
@@ -71,7 +73,7 @@ class Text:
 
 
 def take_flags(text: Text) -> list[str]:
-    """These come first, since 不要求经验 is no refusal."""
+    """Take these before refusals, or 不要求经验 would be read as one."""
     return [name for name, words in _FLAGS.items() if text.take(words)]
 
 
@@ -118,7 +120,7 @@ def _monthly(match: re.Match[str]) -> list[int]:
     """The ends of a range. With no period stated, the size of the figure tells which is meant."""
     figure = re.sub(r"(\d)([万w])(\d)", r"\1.\3\2", match["figure"].translate(_FIGURES))
     is_bare = not (match["period"] or match["bound"] or match["end"])
-    if is_bare and re.fullmatch(r"[\d.-]+|[24]k", figure):  # 360 is an employer, and 4K a picture
+    if is_bare and re.fullmatch(r"[\d.-]+|[24]k", figure):  # 360 and 4K are keywords
         return []
     said = (match["period"] or "") + figure
     salary = pay.salary(said) or pay.salary(f"{said}k")
@@ -160,10 +162,9 @@ def _tracks(word: str) -> list[Track]:
 def _last_day(span: str | None, today: date) -> date:
     if not span:
         return today + _SOON
+    is_length = span[-1] in "天周" and span[0] not in "今明这本下"  # 三天, but not 明天
     try:
-        return day_span(span + "内" * (span[-1] in "天周" and span[0] not in "今明这本下"), today)[
-            1
-        ]
+        return day_span(f"{span}内" if is_length else span, today)[1]
     except ToolError:  # such as 2月30日
         return today
 

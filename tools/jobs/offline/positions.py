@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from tools.text import NUMERALS
+from tools.when.lengths import number
 
 _NUMBER = rf"(\d{{1,2}}|[{NUMERALS}])"
 MENTION = re.compile(
@@ -15,4 +16,4 @@ MENTION = re.compile(
 def positions_in(text: str) -> list[int]:
     """As in 第二个 and 3号."""
     found = (a or b for a, b in MENTION.findall(unicodedata.normalize("NFKC", text)))
-    return [NUMERALS.find(number) + 1 or int(number) for number in found]
+    return [number(each) for each in found]

@@ -19,7 +19,7 @@ from tools.jobs.resume.tools import save_skimmed
 from tools.store.recent_files import RecentFiles
 
 _POINTS_AT_IT = re.compile(r"(?:[这那]|刚\w{0,3})[份个]?是我?的?简历\W*")
-_ASKS_FOR_FITS = re.compile(  # and for no more, which would be lost
+_ASKS_FOR_FITS = re.compile(  # the whole message, so that no condition is overlooked
     r"(?:帮我)?(?:看看|看下)?(?:我(?:能|可以|适合)[投报](?:啥|什么|哪些)|(?:有什么|哪些)适合我"
     r"|(?:(?:按|根据)我的(?:简历|资料|情况))?(?:给我)?推荐(?:一下|几个|点)?)的?(?:岗位|工作)?\W*"
 )

@@ -60,7 +60,7 @@ class Request:
     mode: Mode = "new"
     adds: bool = False  # its places and keywords join the earlier ones
     doubtful: tuple[str, ...] = ()  # keywords that may be mere scraps of a sentence
-    unread: tuple[str, ...] = ()  # words that may turn the meaning round
+    unread: tuple[str, ...] = ()  # words not understood, which may reverse the meaning
     ignored: tuple[str, ...] = ()  # scraps that no job mentions
 
     @property
@@ -101,7 +101,7 @@ async def read_query(said: str, now: datetime, finder: Finder) -> Request:
 
 
 async def read_against(said: str, now: datetime, finder: Finder) -> Request:
-    """The catalogue tells a name such as 青岛啤酒 from a city, and a word from a scrap."""
+    """Read the words, asking the catalogue whether a doubtful one is a name, such as 青岛啤酒."""
     request = read_request(said, now)
     if not request.doubtful:
         return request
@@ -119,9 +119,8 @@ def read_request(said: str, now: datetime, names: Collection[str] = ()) -> Reque
     plain = _plain(said)
     text = Text(" ".join(chunk for chunk in plain.split() if chunk not in names))
     more = bool(text.take(_MORE))
-    lifted = [
-        n for words, ns in _FILTER_NAMES.items() if text.take(_LIFTED.format(words)) for n in ns
-    ]
+    named = (fields for words, fields in _FILTER_NAMES.items() if text.take(_LIFTED.format(words)))
+    lifted = [name for fields in named for name in fields]
     dropped, accepted = (
         _read(_inside(text.take(clause)), now)[0]
         for clause in (rf"去掉 ?({_CLAUSE})", rf"({_CLAUSE}?)也(?:行|可以)")
@@ -165,7 +164,7 @@ def _read(text: Text, now: datetime) -> tuple[Criteria, list[str]]:
 
 
 def tidy(said: str) -> str:
-    """With single spaces. One character more than the limit shows that it is too long."""
+    """The text with single spaces, cut one character past the limit so that excess still shows."""
     return " ".join(said.split())[: MAX_QUERY_CHARS + 1]
 
 

@@ -18,7 +18,7 @@ from tools.jobs.search.dialogue import first_page, next_page, search, show_job
 from tools.jobs.search.trail import HANDLE, Trail, last_search, search_named
 from tools.reply import Choice, Reply
 
-MAX_MESSAGE_CHARS = 60  # anything longer needs a reader
+MAX_MESSAGE_CHARS = 60  # anything longer needs a model
 _WORD_CHARS = 8
 
 _DETAILS = re.compile(r"(?:看看?|说说)?@的?(?:详细说说|详情|详细|展开|介绍一?下|要求|链接|呢)?\W*")
@@ -46,9 +46,8 @@ async def jobs_command(ctx: ToolContext, words: str) -> Reply:
 
 
 async def job_command(ctx: ToolContext, reference: str) -> Reply:
-    return await _details(ctx, tidy(reference)) or await show_job(
-        ctx, await job_named(ctx, reference)
-    )
+    shown = await _details(ctx, tidy(reference))
+    return shown or await show_job(ctx, await job_named(ctx, reference))
 
 
 async def more_command(ctx: ToolContext, name: str) -> Reply:
@@ -73,12 +72,7 @@ async def export_plainly(ctx: ToolContext) -> Reply | None:
 async def keyword_search(ctx: ToolContext) -> Reply | None:
     """The answer to a message that is plainly a search, and None to any other."""
     text = tidy(ctx.message.text)
-    if (
-        ctx.message.attachments
-        or "://" in text
-        or len(text) > MAX_MESSAGE_CHARS
-        or _is_greeting(text)
-    ):
+    if needs_a_model(ctx, text) or _is_greeting(text):
         return None
     if text.isdecimal() and len(text) <= 2:
         return await job_command(ctx, text)
@@ -93,6 +87,11 @@ async def keyword_search(ctx: ToolContext) -> Reply | None:
     if last and asked and request.mode == "new" and not is_whole and not _ABOUT_JOBS.search(text):
         request = replace(request, mode="refine")
     return await _search(ctx, request)
+
+
+def needs_a_model(ctx: ToolContext, text: str) -> bool:
+    """Whether the message has a file or a link, or is too long to be a plain request."""
+    return bool(ctx.message.attachments) or "://" in text or len(text) > MAX_MESSAGE_CHARS
 
 
 async def not_done(ctx: ToolContext) -> Reply:
@@ -123,7 +122,7 @@ async def _details(ctx: ToolContext, text: str) -> Reply | None:
 
 
 async def _is_search(ctx: ToolContext, text: str, request: Request) -> bool:
-    """A few words are a search. So is a sentence about jobs, or one whose words jobs all have."""
+    """True for a few keywords, a sentence about jobs, or one whose every word is in some job."""
     if request.unread or not (
         request.criteria or request.mode != "new" or _ABOUT_JOBS.search(text)
     ):

@@ -11,7 +11,7 @@ from tools.jobs.listing import joined
 from tools.jobs.offline import texts
 from tools.jobs.offline.positions import MENTION, positions_in
 from tools.jobs.offline.query_parser import MAX_QUERY_CHARS, Request, read_query, tidy
-from tools.jobs.offline.search import MAX_MESSAGE_CHARS
+from tools.jobs.offline.search import needs_a_model
 from tools.jobs.search.trail import HANDLE, search_named
 from tools.jobs.subscriptions import managing, store
 from tools.jobs.subscriptions.managing import Action
@@ -52,7 +52,7 @@ async def subscribe_command(ctx: ToolContext, words: str) -> Reply:
 
 async def subscribe_plainly(ctx: ToolContext) -> Reply | None:
     text = unicodedata.normalize("NFKC", tidy(ctx.message.text)).strip("。!")
-    if ctx.message.attachments or "://" in text or len(text) > MAX_MESSAGE_CHARS:
+    if needs_a_model(ctx, text):
         return None
     if (wish := _WISH.fullmatch(text)) and not _LISTING.fullmatch(text):
         if not text.endswith(("吗", "?", "呢")):
@@ -99,7 +99,7 @@ async def _described(ctx: ToolContext, words: str) -> list[managing.Reference]:
 
 
 async def _read(ctx: ToolContext, words: str) -> tuple[str, Request]:
-    """The time of a digest, and the filters. 这周截止 is one of those."""
+    """The time of the digest, and the filters. 这周截止 is a filter, though it names a time."""
     split = split_time(words)
     when, rest = split if split and re.search("每|点|:|工作日", split[0]) else ("", words)
     return when, await read_query(rest, ctx.now(), ctx.mine(Finder))

@@ -13,6 +13,7 @@ from tools.errors import ToolError
 from tools.jobs.coach.commands import brief_command, calendar_command, funnel_command
 from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.offline.positions import positions_in
+from tools.jobs.offline.search import MAX_MESSAGE_CHARS
 from tools.jobs.tracker import applications, texts
 from tools.jobs.tracker.commands import (
     applications_command,
@@ -37,7 +38,6 @@ from tools.when import split_time
 Command = Callable[[ToolContext, str], Awaitable[Reply]]
 Call = tuple[Command, str]
 
-MAX_CHARS = 60  # anything longer is a pasted notice, which needs a reader
 
 _ROUND = f"测评|笔试|面试|[{NUMERALS}终]面|hr面"
 _CALL_ME = "(?:请|麻烦|记得)?(?:提醒一?下?我|叫我|喊我)(?:一下|一声)?"
@@ -85,7 +85,7 @@ _DOUBT = re.compile(r"不要|不用|别|没|取消|关掉|吗|么|\?|就[提叫�
 
 async def answer_plainly(ctx: ToolContext) -> Reply | None:
     text = unicodedata.normalize("NFKC", ctx.message.text).strip(" 。!~")
-    if len(text) > MAX_CHARS or ctx.message.attachments:
+    if len(text) > MAX_MESSAGE_CHARS or ctx.message.attachments:
         return None
     known = [each.post.company for each in await read_rows(ctx, applications.load)]
     replies = []
@@ -140,9 +140,8 @@ def _applied(clause: str, known: list[str]) -> Call | None:
 
 
 def _outcome(clause: str, known: list[str]) -> Call | None:
-    if (said := re.fullmatch("我?签了(.*)", clause)) and (
-        post := _post(said[1], known)
-    ) is not None:
+    said = re.fullmatch("我?签了(.*)", clause)
+    if said and (post := _post(said[1], known)) is not None:
         return signed_command, post
     for pattern, argument in _OUTCOMES.items():
         said = re.fullmatch(pattern, clause, re.I)
@@ -152,7 +151,7 @@ def _outcome(clause: str, known: list[str]) -> Call | None:
 
 
 def _post(words: str, known: list[str]) -> str | None:
-    """A company that is on record or well known, and then nothing but the name of a role."""
+    """The words as `公司 岗位`. None unless they are a known company and at most a known role."""
     for cut in range(len(words), 1, -1):
         company, title = words[:cut], words[cut:].strip("的 ")
         candidates = (name for name in known if company in name)
@@ -165,7 +164,7 @@ def _post(words: str, known: list[str]) -> str | None:
 
 
 def _offer_to_record(text: str) -> Reply | None:
-    """Code cannot tell where an unknown company's name ends, but the user can."""
+    """For 我投了 with an unknown company: show the command, for the user to check its split."""
     if said := re.fullmatch(r"我?刚?投了([^,?吗]{2,30})", text):
         command = f"/applied {said[1].replace('的', ' ', 1)}"
         return Reply(texts.NOT_RECORDED.format(command), [Choice(texts.RECORD_IT, command)])

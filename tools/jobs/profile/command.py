@@ -31,7 +31,7 @@ async def profile_command(ctx: ToolContext, argument: str) -> Reply:
     verb, *rest = words
     if verb.lower() in (*texts.CLEAR, *texts.REMOVE):
         if rest or verb.lower() in texts.REMOVE:
-            return await update(ctx, lambda known: _less(known, rest))
+            return await update(ctx, lambda known: _without(known, rest))
         if profile != Profile():
             ctx.confirm(texts.CLEAR_ALL.format(spelled(profile)))
         return await update(ctx, lambda _: Profile())
@@ -53,7 +53,7 @@ def _overview(profile: Profile) -> Reply:
 
 
 def _grouped(words: Sequence[str]) -> dict[str, list[str]]:
-    """The words after each fact's name. 去掉 in their midst is no value, and is refused."""
+    """The words that follow each fact's name. A verb such as 去掉 among them is refused."""
     given: dict[str, list[str]] = {}
     field = ""
     for word in words:
@@ -81,7 +81,7 @@ def _refusal(field: str, words: list[str]) -> ToolError:
     return ToolError(texts.BAD_VALUE.format(words=" ".join(words)[:40], name=name, example=example))
 
 
-def _less(profile: Profile, words: Sequence[str]) -> Profile:
+def _without(profile: Profile, words: Sequence[str]) -> Profile:
     """The profile without the facts named or, if values are given, without those values."""
     values = _rejoined([word for word in words if word.lower() not in _FIELD_NAMED])
     fields = [_FIELD_NAMED[word.lower()] for word in words if word.lower() in _FIELD_NAMED]

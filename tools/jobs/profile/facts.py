@@ -1,4 +1,4 @@
-"""The types of the facts in a profile. Each takes the usual names of a value, and no sentence."""
+"""The types of the facts in a profile. Each accepts a value's usual names, such as 研究生."""
 
 import re
 from collections.abc import Mapping, Sequence

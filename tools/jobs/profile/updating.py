@@ -23,7 +23,7 @@ _WANTED = ("places", "roles", "job_types", "company_types")
 
 
 async def update(ctx: ToolContext, change: Callable[[Profile], Profile], *also: str) -> Reply:
-    """Make the change, and say what differs. `also` is what else the message had kept."""
+    """Make the change, and say what differs. `also` lists anything else that was stored."""
     known, profile = await change_rows(ctx, lambda rows: apply(rows, change))
     news = [*differences(known, profile), *also]
     said = texts.NOTED.format("；".join(news)) if news else texts.UNCHANGED
@@ -48,7 +48,7 @@ def with_facts(known: Profile, stated: Arguments, now: datetime) -> Profile:
     }
     skills = map(SKILLS.name, [*known.skills, *facts.get("skills", ())])
     facts["skills"] = tuple({skill.lower(): skill for skill in skills}.values())[-MAX_SKILLS:]
-    return replace(_yielding(known, facts), **facts)
+    return replace(_without_contradicted(known, facts), **facts)
 
 
 def with_wishes(profile: Profile, wishes: Criteria) -> Profile:
@@ -105,7 +105,7 @@ def _is_stated(name: str, value: object) -> bool:
     return bool(value) and value != "不限"
 
 
-def _yielding(profile: Profile, facts: Mapping[str, Any]) -> Profile:
+def _without_contradicted(profile: Profile, facts: Mapping[str, Any]) -> Profile:
     """Remove what the new facts contradict: an exclusion that is now wanted, or the reverse."""
     wanted = [word for name in _WANTED for word in facts.get(name, ())]
     profile = without_values(profile, wanted, ["excluded"])

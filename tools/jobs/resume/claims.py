@@ -1,4 +1,4 @@
-"""What a reader says that a résumé states. A claim counts only if the text bears it out."""
+"""The facts that a model, or code, claims to find in a résumé. Each is checked against the text."""
 
 import re
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ MAX_CLAIMS = 120
 
 _WORDS_READ = 200
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
-_NOT_CHINESE = re.compile(r"[\u3040-\u30ff]")  # Japanese has the same characters, and these
+_KANA = re.compile(r"[\u3040-\u30ff]")  # they tell Japanese from Chinese
 _ABBREVIATED: dict[Degree, str] = {
     "本科": r"\bB\.?(?:A|Sc?|Eng|Ed|BA|SN)\b|\bLL\.?B\b",
     "硕士": r"\bM\.(?:A|S)\b|\bM\.?(?:Sc|Eng|Ed|Phil|PAcc)\b|\bLL\.?M\b",
@@ -37,12 +37,12 @@ class Claim(BaseModel, coerce_numbers_to_str=True):
     quote: str | None = None  # the résumé's own words, where they are not the value itself
 
 
-def borne_out(claims: Iterable[Claim], text: str, now: datetime) -> tuple[Profile, list[str]]:
+def supported_facts(claims: Iterable[Claim], text: str, now: datetime) -> tuple[Profile, list[str]]:
     """The facts that hold, and the values of the other claims."""
-    source, is_chinese = Quotable(text), not _NOT_CHINESE.search(text)
+    source, is_chinese = Quotable(text), not _KANA.search(text)
     profile, unfounded = Profile(), []
     unheld = {*skills_in(text)} - {*skills_held(text)}
-    endings = PERIOD.sub(lambda period: period[0][4:], text)  # the years that begin one are gone
+    endings = PERIOD.sub(lambda period: period[0][4:], text)  # each period loses its first year
     for claim in [each for each in claims if each.name in NAMES and each.value][:MAX_CLAIMS]:
         try:
             value = checked(claim.name, value_of(claim.name, [claim.value]), now)
@@ -75,7 +75,7 @@ def _supports(quote: str, claim: Claim, value: Any, is_chinese: bool) -> bool:
         return _has_figure(quote, claim.name, value)
     if claim.name == "degree" and (named := degrees_in(quote)):
         return value in named
-    if claim.value in Quotable(quote) or _means(quote, claim.name, value):
+    if claim.value in Quotable(quote) or _has_synonym(quote, claim.name, value):
         return True
     if claim.name == "skills" and (named_skills := skills_in(claim.value)):
         return {*named_skills} <= {*skills_in(quote)} or _is_translated(quote, claim, is_chinese)
@@ -86,7 +86,7 @@ def _is_translated(quote: str, claim: Claim, is_chinese: bool) -> bool:
     return bool(_CHINESE.search(claim.value)) and not (is_chinese and _CHINESE.search(quote))
 
 
-def _means(quote: str, field: str, value: object) -> bool:
+def _has_synonym(quote: str, field: str, value: object) -> bool:
     """Whether a word of the quote is another name for the value, as 党员 is for 中共党员."""
     for word in re.findall(r"\w+", quote)[:20]:
         with suppress(ValueError):

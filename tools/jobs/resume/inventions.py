@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.profile.skills import SKILLS, proof_of, skills_held, skills_in
-from tools.jobs.vocabulary import folded
+from tools.jobs.vocabulary import folded, squeezed
 from tools.text import NUMERALS
+from tools.when.lengths import number
 
 _LIST_MARK = re.compile(r"^\W{0,6}\d{1,2}(?:[、)]|\.(?!\d))", re.M)
 _DATE = re.compile(r"(?<!\d)(20\d\d)[./](\d\d?)(?!\d)")
@@ -21,38 +22,34 @@ _LATIN_WORD = re.compile(r"[a-z][a-z\d]*[+#]*")
 _NAME = re.compile(
     r"[\u4e00-\u9fff]{2}(?:科技|集团|大学|学院|银行|证券|实验室|研究院|有限公司|医院|中学|小学|事务所|大赛|竞赛)|(?<=《)[^》]+"
 )
-_STANDING = re.compile(
+_DISTINCTION = re.compile(
     r"[特一二三]等奖|[金银铜国]奖|[冠亚]军|奖学金|专利|论文|第一作者|主导|牵头|带领|独立|精通|负责人|组长"
 )
 
 
-def inventions(rewrite: str, deeds: str, background: str = "", addressee: str = "") -> list[str]:
+def inventions(rewrite: str, passage: str, background: str = "", addressee: str = "") -> list[str]:
     """The figures, skills, names and claims that the rewrite has and its sources lack.
 
-    deeds: the part rewritten. A figure or a claim of standing must be from here, since one
-        project's result is not another's.
+    passage: the part rewritten. A figure, an award or a word such as 主导 must be from here,
+        since one project's result is not another's.
     background: the rest of what the user has said, from which skills and names may come too.
-    addressee: whom a letter is to. It vouches for names alone.
+    addressee: whom a letter is to. Only names may come from it.
     """
-    new, old, told = folded(rewrite), folded(deeds), folded(f"{deeds}\n{background}")
+    new, old, told = folded(rewrite), folded(passage), folded(f"{passage}\n{background}")
     named = f"{told}\n{folded(addressee)}"
     figures, employers = {*_figures(old)}, SYNONYMS.found_in(named)
-    mentioned = (*skills_in(told), *skills_in(_unbroken(told)))
+    # A PDF breaks lines anywhere, so sources are also read without their whitespace.
+    mentioned = (*skills_in(told), *skills_in(squeezed(told)))
     held = (*skills_held(told), *{*mentioned} - {*skills_in(told)})
     found = [figure for figure in _figures(_without_skills(new)) if figure not in figures]
     found += (skill for skill in skills_in(new) if not proof_of(skill, mentioned))
     found += (skill for skill in skills_held(new) if not proof_of(skill, held))
     found += _miscounted(new, old, found)
     found += (n for n in SYNONYMS.found_in(new) if kind_of(n) == "employer" and n not in employers)
-    claims = [*_FIGURE_IN_WORDS.findall(_FIGURE.sub(" ", new)), *_STANDING.findall(new)]
-    for phrases, source in (_NAME.findall(new), _unbroken(named)), (claims, _unbroken(old)):
-        found += (phrase for phrase in phrases if _unbroken(phrase) not in source)
+    claims = [*_FIGURE_IN_WORDS.findall(_FIGURE.sub(" ", new)), *_DISTINCTION.findall(new)]
+    for phrases, source in (_NAME.findall(new), squeezed(named)), (claims, squeezed(old)):
+        found += (phrase for phrase in phrases if squeezed(phrase) not in source)
     return list(dict.fromkeys([*found, *_foreign_terms(new, named)]))
-
-
-def _unbroken(text: str) -> str:
-    """The text without whitespace, since a PDF breaks lines anywhere."""
-    return "".join(text.split())
 
 
 def _without_skills(text: str) -> str:
@@ -62,8 +59,8 @@ def _without_skills(text: str) -> str:
 
 def _figures(text: str) -> Iterator[str]:
     plain = _DATE.sub(r"\1 \2", _LIST_MARK.sub(" ", re.sub(r"(?<=\d),(?=\d{3})", "", text)))
-    for number, unit in _FIGURE.findall(plain):
-        yield f"{float(number):.12g}{_SAME_UNIT.get(unit, unit)}"
+    for figure, unit in _FIGURE.findall(plain):
+        yield f"{float(figure):.12g}{_SAME_UNIT.get(unit, unit)}"
 
 
 def _miscounted(new: str, old: str, named: list[str]) -> list[str]:
@@ -71,7 +68,7 @@ def _miscounted(new: str, old: str, named: list[str]) -> list[str]:
 
     def counts(text: str) -> list[tuple[str, str]]:
         found = _COUNT.findall(text.replace("两", "二"))
-        return [(n if n.isdigit() else str(NUMERALS.index(n) + 1), unit) for n, unit in found]
+        return [(n if n.isdigit() else str(number(n)), unit) for n, unit in found]
 
     known = counts(old)
     units = {unit for _, unit in known}

@@ -11,7 +11,7 @@ _TAIL = re.compile(r"[^\w\n]{0,8}(?=\n|$)|[%％）)”》]?")
 
 
 class Quotable:
-    """Spaces, line breaks, punctuation and case do not count. Java is no quote from JavaScript."""
+    """A text to find quotes in: whole words, whatever their spacing, punctuation and case."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -33,10 +33,10 @@ async def offer(ctx: ToolContext, text: str, source: Source, quote: str, target:
     else:  # a summary, like a letter, may draw on all the rest
         summary = "\n".join(sections(resume.original).get("自我评价", ()))
         part = resume.original if passage in summary else passage
-    deeds = "\n".join([part, *resume.additions])
+    basis = "\n".join([part, *resume.additions])
     background = "\n".join([resume.original, *await _skills_told(ctx)])
     addressee = "" if passage else target
-    if invented := await asyncio.to_thread(inventions, text, deeds, background, addressee):
+    if invented := await asyncio.to_thread(inventions, text, basis, background, addressee):
         raise ToolError(texts.INVENTED.format("、".join(invented[:20])))
     rewrite = Version(f"{source} {target}".strip(), text, passage, target)
 

@@ -14,7 +14,7 @@ from tools.jobs.profile.store import Profile, Profiles, profiles
 from tools.jobs.profile.texts import NAMES
 from tools.jobs.profile.updating import apply, with_facts, without_facts, without_values
 from tools.jobs.resume import texts
-from tools.jobs.resume.claims import Claim, borne_out
+from tools.jobs.resume.claims import Claim, supported_facts
 from tools.jobs.resume.layout import plain, unwrapped
 from tools.jobs.resume.quotes import Quotable
 from tools.jobs.resume.skimming import is_a_post, is_a_resume, skills_shown, skim
@@ -36,7 +36,7 @@ class Reading:
     unfounded: tuple[str, ...] = ()  # what the model claimed, and the text does not say
 
 
-# A reading that waits for a yes, by what was read. So the yes needs no model, and gets the same.
+# A reading that waits for a yes, under a hash of its source, so that the yes needs no model.
 AWAITING = Note("resume_awaiting", dict[str, Reading])
 
 
@@ -50,8 +50,8 @@ async def text_of(ctx: ToolContext, file_id: int) -> tuple[str, str, Sequence[by
     return file.name, await asyncio.to_thread(lambda: tidy(document.markdown())), document.images
 
 
-def fit_to_read(markdown: str) -> str:
-    """The plain text, unless it cannot be a résumé whatever a model may say."""
+def readable_text(markdown: str) -> str:
+    """The plain text. ToolError if it is too long, empty or plainly a job post."""
     if len(markdown) > 4 * MAX_RESUME_CHARS or len(text := plain(markdown)) > MAX_RESUME_CHARS:
         raise ToolError(texts.TOO_LONG.format(limit=MAX_RESUME_CHARS))
     if not text:
@@ -65,7 +65,7 @@ def reading_of(title: str, text: str, claims: Sequence[Claim] | None, now: datet
     """The facts that the text bears out. With no `claims` from a model, code skims the text."""
     if claims is None and not is_a_resume(text):
         raise ToolError(texts.NOT_A_RESUME)
-    facts, unfounded = borne_out(claims or skim(text), text, now)
+    facts, unfounded = supported_facts(claims or skim(text), text, now)
     if claims:
         return Reading(title, text, facts, tuple(unfounded))
     return Reading(title, text, with_facts(facts, {"skills": tuple(skills_shown(text))}, now))
@@ -75,7 +75,7 @@ async def save(ctx: ToolContext, reading: Reading) -> Reply:
     old = await ctx.mine(Resumes).current()
 
     def change(known: Profile) -> Profile:
-        return with_facts(_outlasting(known, old, reading), vars(reading.facts), ctx.now())
+        return with_facts(_without_outdated(known, old, reading), vars(reading.facts), ctx.now())
 
     if old.original not in ("", reading.text):
         known = await ctx.mine(Profiles).get()
@@ -88,7 +88,7 @@ async def save(ctx: ToolContext, reading: Reading) -> Reply:
         keep_version(rows, "original", Version(reading.title, reading.text))
         return apply(rows, change)[1]
 
-    said = _account(reading, await change_rows(ctx, write))
+    said = _summary(reading, await change_rows(ctx, write))
     return await receipt(ctx, said, texts.SAVING.format(reading.title))
 
 
@@ -118,15 +118,15 @@ async def erase(ctx: ToolContext, *, profile_too: bool) -> str:
     return texts.ERASED
 
 
-def _outlasting(known: Profile, old: Resume, reading: Reading) -> Profile:
+def _without_outdated(known: Profile, old: Resume, reading: Reading) -> Profile:
     """The profile without the facts that only the old résumé stated."""
     if not old.original:
         return known
     kept, gone = "\n".join([reading.text, *old.additions]), old.original
-    dropped = {*_among(known.skills, gone)} - {*_among(known.skills, kept)}
+    dropped = {*_mentioned(known.skills, gone)} - {*_mentioned(known.skills, kept)}
     profile = without_values(known, dropped, ["skills"])
     text, read = Quotable(reading.text), facts_of(reading.facts)
-    # Another school, major or degree is another course, of which the old facts say nothing.
+    # If the school, major or degree has changed, none of the old schooling is kept.
     same_course = all(
         read[name] == value if name in read else name == "degree" or value in text
         for name, value in facts_of(known).items()
@@ -135,12 +135,12 @@ def _outlasting(known: Profile, old: Resume, reading: Reading) -> Profile:
     return profile if same_course else without_facts(profile, SCHOOLING)
 
 
-def _among(skills: Iterable[str], text: str) -> list[str]:
+def _mentioned(skills: Iterable[str], text: str) -> list[str]:
     named, source = skills_in(text), Quotable(text)
     return [skill for skill in skills if skill in named or skill in source]
 
 
-def _account(reading: Reading, profile: Profile) -> Reply:
+def _summary(reading: Reading, profile: Profile) -> Reply:
     read, known = facts_of(reading.facts), facts_of(profile)
     unread = [name for name in SCHOOLING if name not in read]
     kept = [NAMES[name] for name in unread if name in known]

@@ -85,7 +85,7 @@ def skim(text: str) -> Iterator[Claim]:
 
 
 def skills_shown(text: str) -> list[str]:
-    """The résumé's skills. A certificate under work does not count: Lanting CPA is a firm."""
+    """The résumé's skills. A certificate under 实习 or 项目 is left out, as CPA may name a firm."""
     parts = sections(text)
     at_work = {
         line
@@ -99,7 +99,7 @@ def skills_shown(text: str) -> list[str]:
 
 
 def _roles(wish: str) -> Iterator[str]:
-    """后端 of 后端开发工程师, since a title may leave out the rest. 护士 stands as it is."""
+    """The roles wished for. 后端开发工程师 gives 后端, and an unknown word is kept whole."""
     for piece in re.findall(r"[\w+#]{2,12}", folded(wish)):
         known = [word for word in SYNONYMS.pattern.findall(piece) if kind_of(word) == "role"]
         if known:

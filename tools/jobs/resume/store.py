@@ -44,7 +44,7 @@ class Version:
 
 @dataclass(frozen=True)
 class Resume:
-    """All that the user has said of their past, and so all that a rewrite may claim."""
+    """The original and the user's later additions. A rewrite may claim nothing beyond them."""
 
     title: str = ""
     original: str = ""

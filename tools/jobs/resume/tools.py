@@ -13,7 +13,7 @@ from tools.jobs.resume import rewriting, texts
 from tools.jobs.resume.saving import (
     MAX_RESUME_CHARS,
     erase,
-    fit_to_read,
+    readable_text,
     reading_of,
     save,
     text_of,
@@ -103,7 +103,7 @@ async def resume_command(ctx: ToolContext, argument: str) -> Reply:
 async def save_skimmed(ctx: ToolContext, title: str, markdown: str) -> Reply:
     """Save a résumé as code alone reads it."""
     reading = await asyncio.to_thread(
-        lambda: reading_of(title, fit_to_read(markdown), None, ctx.now())
+        lambda: reading_of(title, readable_text(markdown), None, ctx.now())
     )
     return await save(ctx, reading)
 

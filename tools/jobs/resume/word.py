@@ -48,7 +48,7 @@ def as_word(text: str) -> bytes:
 
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
-    """Each, and whether it is a heading. One in a table's first cell is repeated in every row."""
+    """Each line, and whether it is a heading. A heading that a table repeats is given once."""
     last = ""
     for written in text.splitlines():
         line = _MARKDOWN.sub("", _ADDRESS.sub(r"\1", _LINK.sub(_spelled_out, written))).strip()

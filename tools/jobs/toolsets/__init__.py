@@ -1,1 +1,1 @@
-"""The tools that still take a query in words, which the grammar in `offline` reads."""
+"""The tools that take a query in words beside their typed arguments, and so need `offline`."""

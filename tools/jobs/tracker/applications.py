@@ -27,7 +27,7 @@ from tools.undo_log import UndoableRows
 
 MAX_APPLICATIONS = 1000
 MAX_STEPS = 100
-_AFTER = STAGES.index(INTERVIEW) + 1  # where the outcomes of interviews start
+_FIRST_OUTCOME = STAGES.index(INTERVIEW) + 1  # in STAGES
 _NAME_AND_TIME = re.compile(r"(.*[面试评]) \d+月\d+日（周.）(?:\d\d:\d\d)?(?:–.+|前)?")
 
 
@@ -60,15 +60,15 @@ def get(rows: UndoableRows, application_id: int) -> Application:
     raise ToolError(texts.APPLICATION_GONE)
 
 
-def known(rows: UndoableRows, post: Application | Post) -> Application | None:
+def find(rows: UndoableRows, post: Application | Post) -> Application | None:
     """The stored application for this post. Of several, the closest match and then the latest."""
     if isinstance(post, Application):
         return get(rows, post.id)
 
-    def sureness(each: Application) -> tuple[bool, bool, int]:
+    def closeness(each: Application) -> tuple[bool, bool, int]:
         return each.post.job_id == post.job_id, same_title(each.post.title, post.title), each.id
 
-    return max(matching(rows, post), key=sureness, default=None)
+    return max(matching(rows, post), key=closeness, default=None)
 
 
 def matching(rows: UndoableRows, post: Post) -> list[Application]:
@@ -76,8 +76,8 @@ def matching(rows: UndoableRows, post: Post) -> list[Application]:
     return [each for each in load(rows) if _same_post(each.post, post)]
 
 
-def recorded(rows: UndoableRows, post: Application | Post) -> Application:
-    if (application := known(rows, post)) is None:
+def require(rows: UndoableRows, post: Application | Post) -> Application:
+    if (application := find(rows, post)) is None:
         raise ToolError(texts.APPLICATION_GONE)
     return application
 
@@ -88,7 +88,7 @@ def create(rows: UndoableRows, post: Post, first: Step) -> Application:
     return record(rows, get(rows, rows.insert(applications, **_columns(post))), first)
 
 
-def describe(rows: UndoableRows, application: Application, post: Post) -> Application:
+def update_post(rows: UndoableRows, application: Application, post: Post) -> Application:
     rows.update(applications, applications.c.id == application.id, **_columns(post))
     return get(rows, application.id)
 
@@ -97,7 +97,9 @@ def record(rows: UndoableRows, application: Application, step: Step) -> Applicat
     """Add a step, unless it says nothing new. 三面挂了 is two: the interview and its outcome."""
     last = application.last if application.history else None
     if step.stage != INTERVIEW and step.round:
-        if (not last or last.stage in STAGES[:_AFTER]) and step.stage in STAGES[_AFTER:]:
+        if (not last or last.stage in STAGES[:_FIRST_OUTCOME]) and step.stage in STAGES[
+            _FIRST_OUTCOME:
+        ]:
             application = record(rows, application, replace(step, stage=INTERVIEW, note=""))
         return record(rows, application, replace(step, round=None))
     if last and last.stage == step.stage:
@@ -113,9 +115,9 @@ def record(rows: UndoableRows, application: Application, step: Step) -> Applicat
     return replace(application, history=(*application.history, replace(step, id=step_id)))
 
 
-def reach(rows: UndoableRows, target: Application | Post, step: Step) -> Application:
+def record_or_create(rows: UndoableRows, target: Application | Post, step: Step) -> Application:
     """Record the step, and the application too if it is new."""
-    if application := known(rows, target):
+    if application := find(rows, target):
         return record(rows, application, step)
     return create(rows, post_of(target), step)
 
@@ -132,7 +134,7 @@ def redate(rows: UndoableRows, application: Application, applied: Step) -> Appli
     """Correct the day of applying."""
     if application.stage == SAVED:
         return record(rows, application, applied)
-    if application.applied is None:  # first heard of at a later stage, so all steps move up
+    if application.applied is None:  # recorded from a later stage on, so this step goes first
         rows.delete(steps, steps.c.application_id == application.id)
         history, application = application.history, replace(application, history=())
         for step in (applied, *history):
@@ -158,7 +160,7 @@ def _same_post(one: Post, other: Post) -> bool:
 
 
 def _without_copied_time(step: Step) -> Step:
-    """The first release wrote an event's time into the note, where a move left it stale."""
+    """Remove the event's time that the first release copied into a note, as it may be stale."""
     if not (copied := _NAME_AND_TIME.fullmatch(step.note)):
         return step
     return replace(step, note="" if copied[1] == step.name else copied[1])

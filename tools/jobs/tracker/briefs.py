@@ -13,9 +13,9 @@ from tools.when import When
 briefs = owned_table(
     "briefs",
     Column("timer_id", BigInteger, nullable=False),
-    Column("covered_until", Moment, nullable=False),  # jobs listed by then are no news
-    Column("message_id", Text),  # of the latest firing
-    Column("covered_before", Moment, nullable=False),  # that firing
+    Column("covered_until", Moment, nullable=False),  # jobs listed by then have been considered
+    Column("message_id", Text),  # of the latest brief
+    Column("covered_before", Moment, nullable=False),  # `covered_until` before that brief
     info=identified_by(),
 )
 

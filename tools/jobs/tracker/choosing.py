@@ -1,6 +1,5 @@
 """Which application, event or reminder the user means. With two that fit, they are asked."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import NoReturn
@@ -8,26 +7,27 @@ from typing import NoReturn
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.job import Job
-from tools.jobs.last_list import Entry, numbered, pick, pick_job
+from tools.jobs.last_list import pick, pick_job
 from tools.jobs.tracker import applications, events, tables, texts
-from tools.jobs.tracker.application import SAVED, Application, Post, post_of
+from tools.jobs.tracker.application import Application, Post, post_of
 from tools.jobs.tracker.event import Event
+from tools.jobs.tracker.items import (
+    Item,
+    Plan,
+    numbered_items,
+    plans,
+    position_in,
+)
 from tools.jobs.tracker.names import same_company, same_title, similar_company, similar_title
 from tools.jobs.tracker.parameters import MAX_NAME_CHARS
 from tools.reminders import store as reminders
 from tools.reminders.store import Reminder
-from tools.reply import Choice
 from tools.store.timers import timers
 from tools.text import shortened
 from tools.undo_log import UndoableRows, read_rows
 
-Plan = Event | Reminder
-Item = Application | Plan
-
 MAX_CHOICES = 10
-REMEMBERED = timedelta(days=1)  # for how long a message that names nothing means the last one
-
-_HANDLE = re.compile(r"#([aer])([0-9]{1,18})")
+REMEMBERED = timedelta(days=1)  # how long the item last changed stays the default
 
 
 class Ambiguous(ToolError):
@@ -35,38 +35,7 @@ class Ambiguous(ToolError):
 
     def __init__(self, question: str, items: Sequence[Item], lines: Sequence[str]) -> None:
         super().__init__("\n".join([question, *lines]))
-        self.numbered = {_position(line): item for item, line in zip(items, lines, strict=True)}
-
-
-def handle_of(item: Item) -> str:
-    return f"#r{item.id}" if isinstance(item, Reminder) else item.handle
-
-
-async def item_with(ctx: ToolContext, handle: str) -> Item | None:
-    """The item that `#a12`, `#e12` or `#r12` names. None for any other word."""
-    if not (found := _HANDLE.fullmatch(handle)):
-        return None
-
-    def get(rows: UndoableRows) -> Item:
-        if found[1] == "a":
-            return applications.get(rows, int(found[2]))
-        return (events.get if found[1] == "e" else reminders.find)(rows, int(found[2]))
-
-    return await read_rows(ctx, get)
-
-
-async def listing(ctx: ToolContext, items: Sequence[Item], lines: Sequence[str]) -> list[str]:
-    return await numbered(ctx, [_entry(item) for item in items], lines)
-
-
-def choice_for(item: Item, line: str) -> Choice:
-    """What is most often done with an item of a list, given its numbered line."""
-    position = _position(line)
-    if not isinstance(item, Application):
-        return Choice(texts.CHANGE.format(position), f"/plan {handle_of(item)}")
-    if item.stage == SAVED:
-        return Choice(texts.APPLIED + position, f"/applied {item.handle}")
-    return Choice(texts.DETAILS.format(position), f"/progress {item.handle}")
+        self.numbered = {position_in(line): item for item, line in zip(items, lines, strict=True)}
 
 
 def post_for(job: Job) -> Post:
@@ -130,18 +99,12 @@ async def which_plan(ctx: ToolContext, keyword: str, position: int | None = None
     if not planned:
         raise ToolError(texts.NO_PLAN_TO_CHANGE)
     if keyword:
-        fitting = [plan for plan in planned if mentions(plan, keyword)]
+        fitting = [plan for plan in planned if _mentions(plan, keyword)]
     else:
         fitting = await read_rows(ctx, lambda rows: _last_planned(rows, planned))
     if len(fitting) != 1:
         await _ask(ctx, texts.WHICH_ONE if fitting else texts.NO_SUCH_PLAN, fitting or planned)
     return fitting[0]
-
-
-def plans(rows: UndoableRows) -> list[Plan]:
-    """Events that are not over and reminders that stand alone, soonest first."""
-    both: list[Plan] = [*events.ahead(rows), *reminders.pending(rows)]
-    return sorted(both, key=lambda plan: plan.when.start)
 
 
 def last_changed(rows: UndoableRows, within: timedelta = REMEMBERED) -> list[Application]:
@@ -156,21 +119,15 @@ def last_changed(rows: UndoableRows, within: timedelta = REMEMBERED) -> list[App
     return []
 
 
-def mentions(plan: Plan, keyword: str) -> bool:
+def _mentions(plan: Plan, keyword: str) -> bool:
     company = plan.company if isinstance(plan, Event) else ""
     text = str(plan).casefold().replace(" ", "")
     return all(word in text or same_company(company, word) for word in keyword.casefold().split())
 
 
-def name_of(item: Item) -> str:
-    if isinstance(item, Application):
-        return str(item.post)
-    return item.title if isinstance(item, Event) else item.text
-
-
 async def _ask(ctx: ToolContext, question: str, items: Sequence[Item]) -> NoReturn:
     items = items[:MAX_CHOICES]
-    lines = await listing(ctx, items, [shortened(str(item), 120) for item in items])
+    lines = await numbered_items(ctx, items, [shortened(str(item), 120) for item in items])
     raise Ambiguous(question, items, lines)
 
 
@@ -181,14 +138,3 @@ def _last_planned(rows: UndoableRows, planned: list[Plan]) -> list[Plan]:
         if any(ids.values()):
             return [plan for plan in planned if plan.id in ids[type(plan)]]
     return planned
-
-
-def _position(line: str) -> str:
-    return line.partition(".")[0]
-
-
-def _entry(item: Item) -> Entry:
-    label = shortened(name_of(item), 40)
-    if isinstance(item, Application):
-        return Entry("application", item.id, label, item.post.job_id)
-    return Entry("event" if isinstance(item, Event) else "reminder", item.id, label)

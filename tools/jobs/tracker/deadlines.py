@@ -1,4 +1,4 @@
-"""The events that follow from an application's stage: to apply by, and to answer by."""
+"""An application's two deadlines as events: the last day to apply, and to answer an offer."""
 
 from dataclasses import replace
 
@@ -9,20 +9,20 @@ from tools.undo_log import UndoableRows
 from tools.when import When
 
 
-def expect_closing(rows: UndoableRows, application: Application) -> Event | None:
+def schedule_closing(rows: UndoableRows, application: Application) -> Event | None:
     """Put a saved job's deadline on the calendar, if it is known and not over."""
     day = application.post.closes_on
     if application.stage != SAVED or day is None or day < rows.now.date():
         return None
     closing = Event(texts.CLOSING_DUE, events.whole_day(rows, day), application.post.url)
-    return _expect(rows, application, closing)
+    return _schedule(rows, application, closing)
 
 
-def expect_reply(rows: UndoableRows, application: Application, by: When) -> Event:
-    return _expect(rows, application, Event(texts.REPLY_DUE, replace(by, deadline=True)))
+def schedule_reply(rows: UndoableRows, application: Application, by: When) -> Event:
+    return _schedule(rows, application, Event(texts.REPLY_DUE, replace(by, deadline=True)))
 
 
-def call_off(rows: UndoableRows, application: Application) -> list[str]:
+def cancel_needless(rows: UndoableRows, application: Application) -> list[str]:
     """Cancel the events that the application's stage makes needless, and say which."""
     needless = [
         event
@@ -39,8 +39,8 @@ def call_off(rows: UndoableRows, application: Application) -> list[str]:
     ]
 
 
-def _expect(rows: UndoableRows, application: Application, event: Event) -> Event:
+def _schedule(rows: UndoableRows, application: Application, event: Event) -> Event:
     for earlier in events.ahead(rows, application.id):
         if earlier.name == event.name:
             return events.put(rows, replace(earlier, when=event.when))
-    return events.put(rows, event.of(application))
+    return events.put(rows, event.tied_to(application))

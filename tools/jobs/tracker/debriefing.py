@@ -9,7 +9,7 @@ from tools.jobs.tracker.application import INTERVIEW, Application, Post, Step, p
 from tools.jobs.tracker.choosing import one_of, which_application
 from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.parameters import Name, Position
-from tools.jobs.tracker.receipts import told
+from tools.jobs.tracker.receipts import receipt_of
 from tools.reply import Reply
 from tools.tool import tool
 from tools.undo_log import UndoableRows, change_rows, read_rows
@@ -28,10 +28,10 @@ async def interview_notes(
 
 
 async def just_interviewed(ctx: ToolContext) -> Application | Post:
-    """The application whose round has just been, or else the one last spoken of."""
+    """The application that has just had a test or an interview, or else the one last changed."""
 
     def work(rows: UndoableRows) -> list[Application]:
-        ids = {each.application_id or 0 for each in _just_sat(rows)}
+        ids = {each.application_id or 0 for each in _recent_rounds(rows)}
         return [applications.get(rows, each) for each in sorted(ids)]
 
     met = await read_rows(ctx, work)
@@ -43,29 +43,31 @@ async def take_note(ctx: ToolContext, target: Application | Post, text: str) -> 
         return await read_rows(ctx, lambda rows: _all_notes(rows, target))
 
     def work(rows: UndoableRows) -> list[str]:
-        step, known = Step(INTERVIEW, rows.now), applications.known(rows, target)
+        step, known = Step(INTERVIEW, rows.now), applications.find(rows, target)
         application = known or applications.create(rows, post_of(target), step)
-        sat = [each.name for each in _just_sat(rows) if each.application_id == application.id]
-        if not sat and application.last.rank < step.rank:
+        rounds = [
+            each.name for each in _recent_rounds(rows) if each.application_id == application.id
+        ]
+        if not rounds and application.last.rank < step.rank:
             application = applications.record(rows, application, step)
         latest = next((e for e in reversed(application.history) if e.stage == INTERVIEW), step)
-        heading = sat[-1] if sat else latest.name
+        heading = rounds[-1] if rounds else latest.name
         notes.add(rows, application.id, text, heading=heading)
         noted = texts.NOTED.format(post=application.post, heading=heading)
         moved = texts.BELONGS.format(application=application) * (application != known)
-        called_off = deadlines.call_off(rows, application)
-        return [noted, text.strip(), texts.SHOWN_AGAIN, moved, *called_off]
+        cancelled = deadlines.cancel_needless(rows, application)
+        return [noted, text.strip(), texts.SHOWN_AGAIN, moved, *cancelled]
 
-    return await told(ctx, await change_rows(ctx, work))
+    return await receipt_of(ctx, await change_rows(ctx, work))
 
 
 def _all_notes(rows: UndoableRows, target: Application | Post) -> Reply:
-    application = applications.recorded(rows, target)
+    application = applications.require(rows, target)
     if not (kept := notes.of(rows, application.id)):
         raise ToolError(texts.NO_NOTES.format(post=application.post))
     return Reply("\n\n".join([texts.NOTES.format(post=application.post), *map(str, kept)]))
 
 
-def _just_sat(rows: UndoableRows) -> list[Event]:
-    rounds = (each for each in events.load(rows) if each.application_id and each.is_sitting)
+def _recent_rounds(rows: UndoableRows) -> list[Event]:
+    rounds = (each for each in events.load(rows) if each.application_id and each.is_appointment)
     return [each for each in rounds if rows.now - JUST_NOW < each.when.start <= rows.now]

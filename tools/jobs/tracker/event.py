@@ -9,7 +9,7 @@ from tools.when.moment import MORNING, When
 
 DEFAULT_LEADS = (24 * 60, 60)
 USUAL_LENGTH = timedelta(hours=1)
-_LONGEST_SITTING = timedelta(hours=12)  # anything longer is a window to do something within
+_LONGEST_APPOINTMENT = timedelta(hours=12)  # anything longer is a window to do something within
 
 
 @dataclass(frozen=True)
@@ -40,22 +40,22 @@ class Event:
         return bool(self.application_id) and self.name == texts.CLOSING_DUE
 
     @property
-    def is_sitting(self) -> bool:
+    def is_appointment(self) -> bool:
         """Whether the user must attend at that hour, and not just finish something by then."""
         when = self.when
-        long = when.end is not None and when.end - when.start > _LONGEST_SITTING
+        long = when.end is not None and when.end - when.start > _LONGEST_APPOINTMENT
         return not (when.all_day or when.deadline or long)
 
     @property
     def end(self) -> datetime:
-        return self.when.end or self.when.start + USUAL_LENGTH * self.is_sitting
+        return self.when.end or self.when.start + USUAL_LENGTH * self.is_appointment
 
-    def of(self, application: Application) -> "Event":
+    def tied_to(self, application: Application) -> "Event":
         post = application.post
         return replace(self, application_id=application.id, company=post.company, role=post.title)
 
     def reminder_times(self) -> list[datetime]:
-        due = self.when.start if self.is_sitting else self.end
+        due = self.when.start if self.is_appointment else self.end
         if self.when.all_day:  # so that "an hour before" is that morning
             due = due.replace(hour=MORNING + 1, minute=0)
         return sorted(due - timedelta(minutes=lead) for lead in set(self.leads))

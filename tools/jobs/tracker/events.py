@@ -1,4 +1,4 @@
-"""Reading and writing events. Their reminders are timers, which writing keeps in step."""
+"""Reading and writing events. An event's reminders are timers, updated on each write."""
 
 from dataclasses import replace
 from datetime import date, datetime
@@ -89,9 +89,9 @@ def reminders_of(rows: UndoableRows, event: Event) -> list[When]:
 
 
 def clashes(rows: UndoableRows, event: Event) -> list[Event]:
-    others = (each for each in ahead(rows) if each.id != event.id and each.is_sitting)
+    others = (each for each in ahead(rows) if each.id != event.id and each.is_appointment)
     overlapping = (o for o in others if o.when.start < event.end and event.when.start < o.end)
-    return list(overlapping) if event.is_sitting else []
+    return list(overlapping) if event.is_appointment else []
 
 
 def whole_day(rows: UndoableRows, day: date) -> When:
@@ -105,13 +105,13 @@ def current(rows: UndoableRows) -> list[Event]:
 
 
 def follow_catalogue(rows: UndoableRows) -> None:
-    """Store the deadlines that an import has moved. That is no change of the user's to undo."""
+    """Store the deadlines that an import has moved. This stays out of the undo log."""
     for event in _moved_closings(rows):
         put(rows.unrecorded(), event)
 
 
 async def remind_of_event(ctx: ToolContext, *, subject: str, due: float) -> Reply | None:
-    """The timer's action. It says what is true now, such as notes taken since it was set."""
+    """The timer's action. It reads the event afresh, so later changes and notes are included."""
 
     def work(rows: UndoableRows) -> Reply | None:
         follow_catalogue(rows)
@@ -120,7 +120,7 @@ async def remind_of_event(ctx: ToolContext, *, subject: str, due: float) -> Repl
             if event.is_closing:
                 application = applications.get(rows, event.application_id or 0)
                 return Reply(text, [Choice(texts.APPLIED, f"/applied {application.handle}")])
-            earlier = notes.before(rows, event)
+            earlier = notes.recap_for(rows, event)
             return Reply(f"{text}\n\n{earlier.text}".strip(), earlier.choices)
         return None
 
@@ -138,7 +138,7 @@ def _moved_closings(rows: UndoableRows) -> list[Event]:
 
 
 def _set_reminders(rows: UndoableRows, event: Event, times: list[datetime]) -> None:
-    """Make the event's timers match `times`. The first release's hold stale text, so they go."""
+    """Make the event's timers match `times`. Those set by the first release are replaced."""
     wanted = {time.timestamp(): time for time in times}
     for timer in _timers(rows, event):
         if not (timer.action == remind_of_event.__name__ and wanted.pop(timer.due_at, None)):

@@ -45,7 +45,7 @@ def add(rows: UndoableRows, application_id: int, text: str, *, heading: str) -> 
     rows.insert(interview_notes, application_id=application_id, **written)
 
 
-def before(rows: UndoableRows, event: Event) -> Reply:
+def recap_for(rows: UndoableRows, event: Event) -> Reply:
     """The latest notes, in brief, if the event is a round of an application that has any."""
     is_round = event.application_id and event.name not in (texts.CLOSING_DUE, texts.REPLY_DUE)
     if not (kept := of(rows, event.application_id or 0) if is_round else []):

@@ -17,10 +17,17 @@ from tools.jobs.tracker.application import (
     Step,
     post_of,
 )
-from tools.jobs.tracker.choosing import Plan, last_changed, which_application, which_plan
+from tools.jobs.tracker.choosing import last_changed, which_application, which_plan
 from tools.jobs.tracker.event import DEFAULT_LEADS, Event
+from tools.jobs.tracker.items import Plan
 from tools.jobs.tracker.parameters import Link, Name, Position, Round, Time, Words
-from tools.jobs.tracker.receipts import belonging, cancelling, event_told, reminder_told, told
+from tools.jobs.tracker.receipts import (
+    application_line,
+    cancel_choice,
+    event_receipt,
+    receipt_of,
+    reminder_receipt,
+)
 from tools.reminders import store as reminders
 from tools.reminders import texts as reminder_texts
 from tools.reminders.store import Reminder
@@ -34,7 +41,7 @@ Leads = Annotated[list[str] | None, "如 1小时、不提醒"]
 MAX_LEADS = 5
 MAX_LEAD = timedelta(days=366)
 OWNERS_OFFERED = 3
-STILL_TALKING = timedelta(hours=1)  # of an application, so that a bare 周五面试 is its interview
+STILL_TALKING = timedelta(hours=1)  # a bare 周五面试 belongs to an application changed this lately
 
 
 @tool(max_calls=6)
@@ -56,7 +63,7 @@ async def add_event(
     if not (stage or name):
         raise ToolError(texts.WHICH_EVENT)
     step = Step(stage or APPLIED, ctx.now(), round if stage == INTERVIEW else None)
-    event = drafted(ctx, name or step.name, when, link, place, remind_before)
+    event = new_event(ctx, name or step.name, when, link, place, remind_before)
     if not stage:  # a 宣讲会 is no sign of having applied
         named = event.name if company in event.name else f"{company} {event.name}"
         return await plan_event(ctx, replace(event, name=named))
@@ -65,7 +72,7 @@ async def add_event(
     return await plan_event(ctx, event, step, target)
 
 
-def drafted(
+def new_event(
     ctx: ToolContext, name: str, when: str, link: str, place: str, leads: list[str] | None
 ) -> Event:
     return Event(name, upcoming(when, ctx.now()), link, place, _leads(leads, DEFAULT_LEADS))
@@ -80,22 +87,22 @@ async def plan_event(
     """Store the event, or update it if it is known. `step` is the stage that it stands for."""
 
     def work(rows: UndoableRows) -> tuple[Event, list[str], Reply | None]:
-        known = applications.known(rows, target) if target else None
+        known = applications.find(rows, target) if target else None
         if earlier := _earlier_version(rows, event, step, target and (known or target)):
             stored = events.put(rows, _merged(earlier, event))
-            _follow_name(rows, earlier, stored)
+            _advance_if_renamed(rows, earlier, stored)
             heading = texts.SAME_EVENT if stored == earlier else texts.EVENT_CHANGED
-            return stored, [heading.format(event=stored), belonging(rows, stored)], None
+            return stored, [heading.format(event=stored), application_line(rows, stored)], None
         owner = target or (step and _in_conversation(rows, event))
         if not (step and owner):
             stored = events.put(rows, event)
-            owners = _owners(rows, stored) if step else None
+            owners = _ask_whose(rows, stored) if step else None
             return stored, [texts.EVENT.format(event=stored)], owners
         stored, lines = _invite(rows, event, owner, step)
         said = [texts.EVENT.format(event=stored), *lines, texts.GUESSED * (not target)]
-        return stored, said, _namesakes(rows, stored)
+        return stored, said, _same_name_warning(rows, stored)
 
-    return await event_told(ctx, *await change_rows(ctx, work))
+    return await event_receipt(ctx, *await change_rows(ctx, work))
 
 
 async def attach(ctx: ToolContext, event: Event, application: Application | Post) -> Reply:
@@ -104,12 +111,15 @@ async def attach(ctx: ToolContext, event: Event, application: Application | Post
     def work(rows: UndoableRows) -> tuple[Event, list[str]]:
         current = events.get(rows, event.id)
         if current.application_id:
-            return current, [texts.SAME_EVENT.format(event=current), belonging(rows, current)]
+            return current, [
+                texts.SAME_EVENT.format(event=current),
+                application_line(rows, current),
+            ]
         step = Step.named(current.name, rows.now) or Step(INTERVIEW, rows.now)
         stored, lines = _invite(rows, current, application, step)
         return stored, [texts.EVENT_CHANGED.format(event=stored), *lines]
 
-    return await event_told(ctx, *await change_rows(ctx, work))
+    return await event_receipt(ctx, *await change_rows(ctx, work))
 
 
 @tool(max_calls=6)
@@ -117,7 +127,7 @@ async def set_reminder(ctx: ToolContext, text: Words, when: Time) -> Reply:
     """到点发一句话，可重复。"""
     time = upcoming(when, ctx.now())
     reminder = await change_rows(ctx, lambda rows: reminders.add(rows, text, time))
-    return await reminder_told(ctx, reminder_texts.SET, reminder)
+    return await reminder_receipt(ctx, reminder_texts.SET, reminder)
 
 
 @tool(max_calls=10)
@@ -137,18 +147,18 @@ async def change_plan(
         raise ToolError(texts.NOTHING_TO_CHANGE)
     plan = await which_plan(ctx, keyword, position)
     if cancel:
-        return await drop(ctx, plan)
+        return await cancel_plan(ctx, plan)
     return await revise(ctx, plan, when, remind_before, text=text, link=link, place=place)
 
 
-async def drop(ctx: ToolContext, plan: Plan) -> Reply:
+async def cancel_plan(ctx: ToolContext, plan: Plan) -> Reply:
     def work(rows: UndoableRows) -> str:
         if isinstance(plan, Reminder):
             return reminder_texts.CANCELLED.format(reminder=reminders.remove(rows, plan.id))
         events.delete(rows, event := events.get(rows, plan.id))
         return texts.EVENT_CANCELLED.format(event=event)
 
-    return await told(ctx, [await change_rows(ctx, work)], about=plan)
+    return await receipt_of(ctx, [await change_rows(ctx, work)], about=plan)
 
 
 async def revise(
@@ -163,12 +173,12 @@ async def revise(
 ) -> Reply:
     if isinstance(plan, Reminder):
         if leads == [texts.NEVER] and not (when or text):
-            return await drop(ctx, plan)
+            return await cancel_plan(ctx, plan)
         if link or place or (leads and (when or len(_leads(leads, ())) != 1)):
             raise ToolError(texts.ONLY_A_REMINDER)
         when = when or "".join(texts.EARLIER_BY.format(each) for each in _leads(leads, ()))
         changed = await change_rows(ctx, lambda rows: reminders.change(rows, plan.id, when, text))
-        return await reminder_told(ctx, reminder_texts.CHANGED, changed)
+        return await reminder_receipt(ctx, reminder_texts.CHANGED, changed)
 
     def work(rows: UndoableRows) -> tuple[Event, list[str]]:
         old = events.get(rows, plan.id)
@@ -177,25 +187,29 @@ async def revise(
         if old.is_closing and when:
             _move_closing(rows, new)
         new = events.put(rows, replace(new, link=link or old.link, place=place or old.place))
-        _follow_name(rows, old, new)
-        return new, [texts.EVENT_CHANGED.format(event=new), belonging(rows, new)]
+        _advance_if_renamed(rows, old, new)
+        return new, [texts.EVENT_CHANGED.format(event=new), application_line(rows, new)]
 
-    return await event_told(ctx, *await change_rows(ctx, work))
+    return await event_receipt(ctx, *await change_rows(ctx, work))
 
 
 def _invite(
     rows: UndoableRows, event: Event, target: Application | Post, step: Step
 ) -> tuple[Event, list[str]]:
+    """Store the event under its application, which is advanced to `step` or created."""
     step = replace(step, note="" if event.name == step.name else event.name)
-    if known := applications.known(rows, target):
-        application, news = applications.advance(rows, known, step), texts.BELONGS
+    if known := applications.find(rows, target):
+        application, template = applications.advance(rows, known, step), texts.BELONGS
     else:
-        application, news = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
-    lines = [news.format(application=application), *deadlines.call_off(rows, application)]
-    return events.put(rows, event.of(application)), lines
+        application, template = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
+    lines = [
+        template.format(application=application),
+        *deadlines.cancel_needless(rows, application),
+    ]
+    return events.put(rows, event.tied_to(application)), lines
 
 
-def _follow_name(rows: UndoableRows, old: Event, new: Event) -> None:
+def _advance_if_renamed(rows: UndoableRows, old: Event, new: Event) -> None:
     """When 一面 is renamed 二面, its application advances too."""
     step = Step.named(new.name, rows.now)
     if step and step.stage in ROUNDS and new.application_id and new.name != old.name:
@@ -210,7 +224,7 @@ def _in_conversation(rows: UndoableRows, event: Event) -> Application | None:
     return recent[0] if Step.named(event.name, rows.now) else None
 
 
-def _owners(rows: UndoableRows, event: Event) -> Reply | None:
+def _ask_whose(rows: UndoableRows, event: Event) -> Reply | None:
     under_way = [each for each in applications.load(rows) if each.stage in UNDER_WAY]
     latest = sorted(under_way, key=lambda each: each.last.id, reverse=True)[:OWNERS_OFFERED]
     choices = [
@@ -220,12 +234,12 @@ def _owners(rows: UndoableRows, event: Event) -> Reply | None:
     return Reply(texts.WHOSE, choices) if choices else None
 
 
-def _namesakes(rows: UndoableRows, event: Event) -> Reply:
+def _same_name_warning(rows: UndoableRows, event: Event) -> Reply:
     """A warning of another event of the same name, which this one may be meant to replace."""
     others = [each for each in events.ahead(rows, event.application_id) if each.id != event.id]
     alike = [each for each in others if each.name == event.name][:1]
     text = "".join(texts.NAMESAKE.format(when=each.when, title=each.title) for each in alike)
-    return Reply(text, [replace(cancelling(each), label=texts.CANCEL_OTHER) for each in alike])
+    return Reply(text, [replace(cancel_choice(each), label=texts.CANCEL_OTHER) for each in alike])
 
 
 def _earlier_version(
@@ -238,8 +252,8 @@ def _earlier_version(
         is_its = isinstance(target, Application) and other.application_id == target.id
         if same_time and same_name and (is_its or target is None):
             return other
-        both_sittings = event.is_sitting and other.is_sitting
-        if is_its and ((same_time and both_sittings) or (same_name and only_one)):
+        both_appointments = event.is_appointment and other.is_appointment
+        if is_its and ((same_time and both_appointments) or (same_name and only_one)):
             return other
     return None
 
@@ -259,7 +273,7 @@ def _merged(earlier: Event, event: Event) -> Event:
 
 def _move_closing(rows: UndoableRows, event: Event) -> None:
     application, day = applications.get(rows, event.application_id or 0), event.when.start.date()
-    moved = applications.describe(rows, application, replace(application.post, closes_on=day))
+    moved = applications.update_post(rows, application, replace(application.post, closes_on=day))
     if moved.post.closes_on != day:
         raise ToolError(texts.CATALOGUE_DECIDES)
 

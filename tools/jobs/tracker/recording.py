@@ -19,11 +19,18 @@ from tools.jobs.tracker.application import (
     Step,
     post_of,
 )
-from tools.jobs.tracker.choosing import listed_post, name_of, one_of, plans, which_application
+from tools.jobs.tracker.choosing import listed_post, one_of, which_application
 from tools.jobs.tracker.event import Event
+from tools.jobs.tracker.items import name_of, plans
 from tools.jobs.tracker.names import is_named_in
 from tools.jobs.tracker.parameters import Link, Name, Position, Round, Words
-from tools.jobs.tracker.receipts import cancelling, event_told, news, reminder_times, told
+from tools.jobs.tracker.receipts import (
+    cancel_choice,
+    event_receipt,
+    headline,
+    receipt_of,
+    reminder_times,
+)
 from tools.jobs.tracker.signing import sign, which_offer
 from tools.reminders.store import reach_warning
 from tools.reply import Choice, Reply
@@ -69,21 +76,21 @@ async def track(
     post = replace(post, url=url or post.url, closes_on=day)
 
     def work(rows: UndoableRows) -> tuple[list[str], list[Choice], list[When]]:
-        application, template = _tracked(rows, applications.known(rows, target), post, step)
-        lines = [news(template, application), *deadlines.call_off(rows, application)]
+        application, template = _tracked(rows, applications.find(rows, target), post, step)
+        lines = [headline(template, application), *deadlines.cancel_needless(rows, application)]
         if closing and application.post.closes_on != day:
             lines.append(texts.CATALOGUE_DECIDES)
         if application.stage != SAVED:
             again = Choice(texts.AGAIN, f"/progress {application.handle} {APPLIED}")
             return lines, [again] * (application.stage in CLOSED), []
-        event = deadlines.expect_closing(rows, application)
+        event = deadlines.schedule_closing(rows, application)
         due = events.reminders_of(rows, event) if event else []
         lines.append(reminder_times(due) or _why_no_reminder(rows, application))
         return lines, [_applied_choice(rows, application)], due
 
     lines, choices, due = await change_rows(ctx, work)
     warnings = [closing.caveat if closing else "", *await reach_warning(ctx, due)]
-    return replace(await told(ctx, [*lines, *warnings], choices), data=None)
+    return replace(await receipt_of(ctx, [*lines, *warnings], choices), data=None)
 
 
 @tool(max_calls=10, max_items=20)
@@ -114,12 +121,12 @@ async def update(
     note: str = "",
     reply_by: str = "",
 ) -> Reply:
-    if stage == ACCEPTED and ctx.channel.type != "mcp":  # whose clients expect no question
+    if stage == ACCEPTED and ctx.channel.type != "mcp":  # its clients cannot be asked to confirm
         return await sign(ctx, target, note)
     due = upcoming(reply_by, ctx.now()) if reply_by else None
 
     def work(rows: UndoableRows) -> tuple[list[str], Reply, Event | None]:
-        before = applications.known(rows, target)
+        before = applications.find(rows, target)
         step = Step(stage or (before.stage if before else APPLIED), rows.now, round, note)
         if before is None:
             after, template = applications.create(rows, post_of(target), step), texts.TRACKED_LATE
@@ -127,17 +134,17 @@ async def update(
             after = applications.record(rows, before, step)
             reopened = before.stage in CLOSED and after.stage not in CLOSED
             template = texts.REOPENED if reopened else texts.UPDATED
-        lines = [news(template, after), note and texts.REMARK.format(note)]
-        lines += deadlines.call_off(rows, after)
+        lines = [headline(template, after), note and texts.REMARK.format(note)]
+        lines += deadlines.cancel_needless(rows, after)
         if stage == SAVED:
-            deadlines.expect_closing(rows, after)
-        deadline = deadlines.expect_reply(rows, after, due) if due else None
+            deadlines.schedule_closing(rows, after)
+        deadline = deadlines.schedule_reply(rows, after, due) if due else None
         return lines, _left_over(rows, after), deadline
 
     lines, left, deadline = await change_rows(ctx, work)
     if deadline:
-        return await event_told(ctx, deadline, [*lines, texts.EVENT.format(event=deadline)])
-    return await told(ctx, [*lines, left.text], left.choices)
+        return await event_receipt(ctx, deadline, [*lines, texts.EVENT.format(event=deadline)])
+    return await receipt_of(ctx, [*lines, left.text], left.choices)
 
 
 @tool(max_calls=10)
@@ -166,21 +173,21 @@ async def correct(
     applied = Step(APPLIED, moment_on(ctx, applied_on))
 
     def work(rows: UndoableRows) -> list[str]:
-        known = applications.recorded(rows, target)
+        known = applications.require(rows, target)
         company, title = names.company or known.post.company, names.title or known.post.title
-        known = applications.describe(
+        known = applications.update_post(
             rows, known, replace(known.post, company=company, title=title)
         )
-        for event in events.ahead(rows, known.id):  # older reminders hold the company's name
+        for event in events.ahead(rows, known.id):  # the first release's timers hold the old name
             events.put(rows, event)
         known = applications.redate(rows, known, applied) if applied_on else known
-        return [news(texts.UPDATED, known), *deadlines.call_off(rows, known)]
+        return [headline(texts.UPDATED, known), *deadlines.cancel_needless(rows, known)]
 
-    return replace(await told(ctx, await change_rows(ctx, work)), data=None)
+    return replace(await receipt_of(ctx, await change_rows(ctx, work)), data=None)
 
 
 async def remove(ctx: ToolContext, target: Application | Post) -> Reply:
-    known = await read_rows(ctx, lambda rows: applications.recorded(rows, target))
+    known = await read_rows(ctx, lambda rows: applications.require(rows, target))
     ctx.confirm(texts.DELETE.format(application=known))
 
     def work(rows: UndoableRows) -> None:
@@ -189,10 +196,11 @@ async def remove(ctx: ToolContext, target: Application | Post) -> Reply:
         applications.delete(rows, known)
 
     await change_rows(ctx, work)
-    return replace(await told(ctx, [texts.DELETED.format(application=known)]), data=None)
+    return replace(await receipt_of(ctx, [texts.DELETED.format(application=known)]), data=None)
 
 
 def moment_on(ctx: ToolContext, day: str) -> datetime:
+    """This time of day on a past `day`, such as 昨天. With no day, now."""
     now = ctx.now()
     return datetime.combine(past_day(day, now), now.timetz()) if day else now
 
@@ -202,7 +210,7 @@ def _tracked(
 ) -> tuple[Application, str]:
     if known is None:
         return applications.create(rows, post, step), texts.TRACKED
-    known = applications.describe(rows, known, known.post.completed_by(post))
+    known = applications.update_post(rows, known, known.post.completed_by(post))
     if known.stage == SAVED and step.stage != SAVED:
         return applications.record(rows, known, step), texts.TRACKED
     if step.note:
@@ -234,4 +242,4 @@ def _left_over(rows: UndoableRows, application: Application) -> Reply:
     naming = [each for each in loose if is_named_in(application.post.company, name_of(each))]
     shown = naming[:LEFT_OVER_OFFERED]
     text = "\n".join(texts.LEFT_OVER.format(plan) for plan in shown)
-    return Reply(text, [cancelling(plan) for plan in shown])
+    return Reply(text, [cancel_choice(plan) for plan in shown])

@@ -1,4 +1,4 @@
-"""Looking back over applications."""
+"""Showing applications: the list, one in full, and those that need attention."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,8 +24,8 @@ from tools.jobs.tracker.application import (
     Stage,
     Step,
 )
-from tools.jobs.tracker.choosing import choice_for, listing
 from tools.jobs.tracker.event import Event
+from tools.jobs.tracker.items import choice_for, numbered_items
 from tools.jobs.tracker.names import similar_company, similar_title
 from tools.jobs.tracker.parameters import Name
 from tools.reply import Choice, Reply
@@ -37,11 +37,11 @@ from tools.when import past_day
 Selection = Literal[Stage, "进行中", "没动静", "快截止"]
 
 PAGE = 15
-IN_FULL = 3  # so few applications are shown with their history
-WITH_CHOICES = 5  # of a page
+IN_FULL = 3  # a list of up to this many shows each one's history
+WITH_CHOICES = 5  # items of a page that get a button
 CLOSING_DAYS = 3
 SILENT_DAYS = 7
-BRIEFED = 12  # companies
+BRIEFED = 12  # applications named to the model
 
 _FURTHEST_FIRST = (*reversed([each for each in STAGES if each not in CLOSED]), *CLOSED)
 
@@ -79,7 +79,7 @@ async def list_applications(
     coming = {each.application_id: each for each in reversed(planned) if each.end > ctx.now()}
     lines = [_line(each, coming.get(each.id), len(found) <= IN_FULL) for each in shown]
     async with one_at_a_time(ctx):
-        lines = await listing(ctx, shown, lines)
+        lines = await numbered_items(ctx, shown, lines)
     counts = Counter(each.stage for each in found)
     groups = {name: Group(name, count, []) for name, count in counts.items()}
     for each, line in zip(shown, lines, strict=True):
@@ -101,7 +101,7 @@ async def card(ctx: ToolContext, application: Application) -> Reply:
     coming, kept = await read_rows(
         ctx, lambda rows: (events.ahead(rows, application.id), notes.of(rows, application.id))
     )
-    await listing(ctx, [application], [""])
+    await numbered_items(ctx, [application], [""])
     lines = [
         _closes(application) if application.stage == SAVED else str(application),
         history(application.history),
@@ -142,10 +142,10 @@ def paging(total: int, page: int, command: str) -> tuple[str, list[Choice]]:
 
 
 def history(steps: Sequence[Step]) -> str:
-    def told(step: Step) -> str:
+    def spelled(step: Step) -> str:
         return f"{spelled_day(step.at)} {step.name}" + (step.note and f"（{step.note}）")
 
-    return " → ".join(map(told, steps))
+    return " → ".join(map(spelled, steps))
 
 
 def silent(known: list[Application], planned: list[Event], day: date) -> dict[Application, int]:
@@ -156,7 +156,7 @@ def silent(known: list[Application], planned: list[Event], day: date) -> dict[Ap
     for each in sorted(waiting, key=lambda each: each.last.rank, reverse=True):
         heard = max(each.last.at, met.get(each.id, each.last.at))
         days = (day - heard.date()).days
-        if days >= SILENT_DAYS and each.stage != OFFER:  # with an offer, it is they who wait
+        if days >= SILENT_DAYS and each.stage != OFFER:  # an offer waits for the user's answer
             found[each] = days
     return found
 

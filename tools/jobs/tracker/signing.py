@@ -16,16 +16,17 @@ from tools.jobs.tracker.application import (
     Step,
 )
 from tools.jobs.tracker.briefs import schedule_of, stop_brief
-from tools.jobs.tracker.choosing import Plan, name_of, one_of, plans
+from tools.jobs.tracker.choosing import one_of
 from tools.jobs.tracker.event import Event
+from tools.jobs.tracker.items import Plan, name_of, plans
 from tools.jobs.tracker.names import is_named_in
-from tools.jobs.tracker.receipts import told
+from tools.jobs.tracker.receipts import receipt_of
 from tools.reminders import store as reminders
 from tools.reply import Choice, Reply
 from tools.text import shortened
 from tools.undo_log import UndoableRows, change_rows, read_rows
 
-NAMED = 8  # of each kind, in the question
+NAMED = 8  # items of each kind that the question names
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,11 @@ async def sign(ctx: ToolContext, target: Application | Post, note: str = "") -> 
     signed, rest = await change_rows(ctx, lambda rows: _accept(rows, target, note))
     congratulations = texts.CONGRATULATIONS.format(post=signed.post)
     if not rest.lines():
-        return await told(ctx, [congratulations])
+        return await receipt_of(ctx, [congratulations])
     ctx.confirm("\n".join([congratulations, "", texts.WIND_DOWN, *rest.lines()]))
     await change_rows(ctx, lambda rows: _wind_down(rows, _rest(rows, signed)))
     waiting = "、".join(str(each.post) for each in rest.applications if each.stage in OFFERED)
-    return await told(
+    return await receipt_of(
         ctx, [texts.WOUND_DOWN, *rest.lines(), waiting and texts.TELL.format(waiting)]
     )
 
@@ -71,12 +72,12 @@ async def sign_and_offer(ctx: ToolContext, target: Application | Post) -> Reply:
     signed, rest = await change_rows(ctx, lambda rows: _accept(rows, target, ""))
     onward = [Choice(texts.WRAP_UP, f"/progress {signed.handle} {ACCEPTED}")] * bool(rest.lines())
     lines = [texts.CONGRATULATIONS.format(post=signed.post), texts.STILL_GOING * bool(onward)]
-    return await told(ctx, lines, onward)
+    return await receipt_of(ctx, lines, onward)
 
 
 def _accept(rows: UndoableRows, target: Application | Post, note: str) -> tuple[Application, _Rest]:
-    signed = applications.reach(rows, target, Step(ACCEPTED, rows.now, note=note))
-    deadlines.call_off(rows, signed)
+    signed = applications.record_or_create(rows, target, Step(ACCEPTED, rows.now, note=note))
+    deadlines.cancel_needless(rows, signed)
     rows.name_change(texts.SIGNING.format(post=signed.post))
     return signed, _rest(rows, signed)
 

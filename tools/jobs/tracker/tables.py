@@ -1,4 +1,4 @@
-"""How the tracker's records are stored. They refer to jobs loosely, as a job may be deleted."""
+"""How the tracker's records are stored. `job_id` is no foreign key, as a job may be deleted."""
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, Text
 
@@ -11,11 +11,11 @@ applications = owned_table(
     Column("company", Text, nullable=False),
     Column("title", Text, nullable=False),
     Column("url", Text, nullable=False),
-    Column("closes_on", Text),  # an ISO date; the catalogue's counts while it has the job
+    Column("closes_on", Text),  # an ISO date, used if the catalogue gives no deadline
     info=identified_by("company", "title"),
 )
 
-# An application stands where its last step left it.
+# An application's stage is that of its last step.
 steps = owned_table(
     "application_steps",
     Column("application_id", BigInteger, nullable=False),

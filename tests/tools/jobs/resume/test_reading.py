@@ -9,7 +9,7 @@ from tests.tools.jobs.postings import ZONE
 from tests.tools.jobs.resumes import ENGLISH, RESUME
 from tools.jobs.profile.skills import skills_in
 from tools.jobs.profile.store import Profile
-from tools.jobs.resume.claims import Claim, borne_out
+from tools.jobs.resume.claims import Claim, supported_facts
 from tools.jobs.resume.inventions import inventions
 from tools.jobs.resume.layout import plain, sections, unwrapped
 from tools.jobs.resume.quotes import Quotable
@@ -21,7 +21,7 @@ TEXTS = st.lists(st.sampled_from(RESUME.splitlines()) | st.text(max_size=30)).ma
 
 
 def skimmed(text):
-    return borne_out(skim(plain(text)), plain(text), NOW)[0]
+    return supported_facts(skim(plain(text)), plain(text), NOW)[0]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_a_post_is_told_from_a_resume(text, is_post):
     ],
 )
 def test_a_claim_counts_only_if_the_text_bears_it_out(text, name, value, quote, stored):
-    facts, unfounded = borne_out([Claim(name=name, value=value, quote=quote)], text, NOW)
+    facts, unfounded = supported_facts([Claim(name=name, value=value, quote=quote)], text, NOW)
 
     assert getattr(facts, name) == stored
     assert unfounded == ([] if stored else [str(value)])

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields
+from datetime import datetime
 
 import click
 import pytest
@@ -14,9 +15,13 @@ from gateway.commands import built_in
 from gateway.config import AgentSettings, Config, SiteLimits
 from gateway.testing import calls, says
 from tests.program import CHECKOUT, run_jobgate
+from tests.support import SHANGHAI, Contexts
+from tools.jobs.batches import Batches
+from tools.jobs.sample import load_sample
 from tools.mcp.settings import McpServerSettings
 
 PAGES = sorted([*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")])
+IN_CHINESE = sorted(CHECKOUT.glob("docs/zh/*.md"))
 
 
 def page(name):
@@ -39,13 +44,46 @@ async def test_the_agent_in_the_manual_keeps_each_users_wishes_apart(tmp_path, m
     assert (lin.out, zhou.out) == ("Noted.\na bicycle\n", "Nothing yet.\n")
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_links_lead_somewhere_and_configurations_are_valid(path):
-    text = path.read_text()
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
+async def test_the_readmes_conversation_is_what_the_bot_says(make_bot):
+    bot = await make_bot(models={}, now=datetime(2026, 12, 29, 10, tzinfo=SHANGHAI))
+    await load_sample(Contexts(bot.database)("boss", admin=True).mine(Batches))
+    conversation = re.search(r"```\n> (.*?)```", (CHECKOUT / "README.md").read_text(), re.DOTALL)
 
-    assert [target for target in targets if not (path.parent / target).exists()] == []
-    for block in blocks(text, "yaml"):
+    for exchange in conversation[1].split("\n> "):
+        said, _, answer = exchange.partition("\n")
+        text, _, labels = answer.partition("可回复：")
+        turn = await bot.user("lin").say(said)
+
+        assert set(text.splitlines()) <= {"", *turn.text.splitlines()}
+        assert set(labels.split()) <= {"｜", *(choice.label for choice in turn.choices)}
+
+
+def anchors(path):
+    prose = re.sub(r"```.*?```", "", path.read_text(), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("path", [*PAGES, *IN_CHINESE], ids=lambda path: path.name)
+def test_links_lead_to_a_file_and_its_heading(path):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text()):
+        target = path.parent / (file or path.name)
+
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_each_file_of_the_source_that_is_named_is_there():
+    text = "".join(path.read_text() for path in PAGES)
+    named = re.findall(r"`((?:gateway|agents|tools|tests|examples|deploy)/[\w./]*)`", text)
+
+    assert named
+    assert [name for name in named if not (CHECKOUT / name).exists()] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_configurations_are_valid(path):
+    for block in blocks(path.read_text(), "yaml"):
         Config.model_validate(yaml.safe_load(re.sub(r"\$\{\w+\}", "x" * 43, block)))
 
 

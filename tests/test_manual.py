@@ -95,16 +95,5 @@ def test_each_label_in_corner_brackets_is_the_consoles_own():
     assert [label for label in in_prose("「(.+?)」") if label not in labels] == []
 
 
-def anchors(path):
-    headings = re.findall(r"^#+ (.+)", FENCE.sub("", path.read_text("utf-8")), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_links_lead_to_a_page_and_its_heading(name):
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", PAGES[name]):
-        assert anchor in {"", *anchors(MANUAL / (file or name))}, f"{file}#{anchor}"
-
-
 def test_the_index_leads_to_every_page():
     assert {*re.findall(r"\]\(([\w-]+\.md)\)", PAGES["README.md"]), "README.md"} == set(PAGES)

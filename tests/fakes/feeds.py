@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl
 
 import httpx
@@ -40,6 +40,7 @@ class Tenant:
     page_size: int = 2
     fails_from: int | None = None  # the first row that cannot be had
     ignores_paging: bool = False
+    has_details: bool = True
     talks: list = field(default_factory=list)
 
     def page(self, row, *, number=None, start=0, kind=None):
@@ -57,6 +58,8 @@ class Tenant:
         return [row(post) for post in self.posts]
 
     def text_of(self, post_id):
+        if not self.has_details:
+            return None
         return next(post.text for post in self.posts if str(post.id) == str(post_id))
 
 
@@ -327,8 +330,17 @@ class FakeFeeds(FakeServer):
         try:
             answer = served[0](served[1], request.path, asked)
         except LookupError:
-            answer = {"code": 500, "Code": 500, "status": 500, "message": "系统繁忙"}
+            answer = _failure(*served, request.path, asked)
         return _page(answer) if isinstance(answer, str) else web.json_response(answer)
+
+
+def _failure(system, tenant, path, asked):
+    """Where a system has a code for success, only that tells a failure from an empty list."""
+    empty = system(replace(tenant, posts=[], fails_from=None), path, asked)
+    empty = json.loads(empty) if isinstance(empty, str) else empty
+    failed = {"code": 500, "Code": 500, "status": 500, "state": "500", "req_state": 500}
+    codes = {key: code for key, code in (failed | {"flag": False}).items() if key in empty}
+    return {"message": "系统繁忙"} | (empty | codes if codes else {})
 
 
 @dataclass

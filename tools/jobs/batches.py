@@ -14,10 +14,11 @@ from sqlalchemy import Connection, select
 
 from tools.documents.worker_process import in_worker_process
 from tools.errors import ToolError
+from tools.jobs.feeds.texts import NO_DETAIL
 from tools.jobs.importing import repeats
 from tools.jobs.importing.report import Extraction, Findings, Report
 from tools.jobs.job import Job, Posting
-from tools.jobs.keeping import publishing, saving, texts, undoing
+from tools.jobs.keeping import publishing, rewording, saving, texts, undoing
 from tools.jobs.keeping.accounts import FINDINGS, Batch, conclude, counted
 from tools.jobs.keeping.managed import Managed, bounded
 from tools.jobs.keeping.publishing import WAITING
@@ -72,7 +73,9 @@ class Batches(Managed):
         """
         target = await self._target(batch or await self.begin(source, publish=publish))
         target = replace(target, afresh=afresh, watched=watched)
-        groups = await asyncio.to_thread(repeats.distinct, extraction.postings)
+        groups: Groups = await asyncio.to_thread(repeats.distinct, extraction.postings)
+        if not target.owner:
+            groups = await self._database.read(partial(rewording.under_old_keys, groups=groups))
         done, total = 0, sum(map(len, groups.values()))
         outcomes: Counter[Outcome] = Counter()
         for part in _parts(groups, _SLICE):
@@ -159,14 +162,18 @@ class Batches(Managed):
             total += count
         return total
 
-    async def known(self, identities: Collection[str]) -> set[str]:
-        """Those of these feeds' ids that a stored job has."""
+    async def known(self, identities: Collection[str]) -> dict[str, bool]:
+        """Those of these feeds' ids that a stored job has, and whether it lacks its detail."""
         keys = {repeats.key_of(Posting(identity=each)): each for each in identities}
         sees = Target(0, "draft", None if self.user.is_admin else self.user.id, "", self.today())
         twins = select(sightings.c.key).where(sightings.c.key.in_(keys))
         query = select(jobs.c.key).where(jobs.c.key.in_(keys), sees.sees())
         whole = query.union(twins) if self.user.is_admin else query
-        return {keys[key] for key in await self._database.read(lambda c: c.scalars(whole).all())}
+        bare = query.where(jobs.c.original.contains(NO_DETAIL), jobs.c.status != "discarded")
+        stored, lacking = await self._database.read(
+            lambda connection: [set(connection.scalars(each)) for each in (whole, bare)]
+        )
+        return {keys[key]: key in lacking for key in stored}
 
     async def _forms(self, target: Target, groups: Groups) -> saving.Forms:
         """Worked out apart from the transactions, and for many jobs apart from this process."""

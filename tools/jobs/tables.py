@@ -110,6 +110,12 @@ revisions = numbered_table(
     Column("posting", JSON, nullable=False),
 )
 
+blocks = numbered_table(
+    "blocked_employers",
+    Column("employer", Text, nullable=False, unique=True),  # the bare name
+    Column("name", Text, nullable=False),
+)
+
 _STATED = [field.name for field in fields(Posting)]
 _KEPT = [*_STATED, "id", "status", "source", "batch", "listed_at", "corrected"]
 _CONDITIONS = TypeAdapter(Conditions)

@@ -37,7 +37,6 @@ async def terms_for(ctx: ToolContext, terms: Terms, publish: bool | None) -> Ter
     return replace(
         terms,
         publish=known.publish if publish is None else publish,
-        company=terms.company or known.company,
         experienced=known.experienced if terms.experienced is None else terms.experienced,
     )
 

@@ -15,8 +15,9 @@ from tools.jobs.collecting import texts
 from tools.jobs.collecting.watches import watches
 from tools.jobs.importing.report import Extraction, Report
 from tools.jobs.keeping import presence, writing
+from tools.jobs.keeping.decisions import TAKEN_OUT
 from tools.jobs.keeping.tables import listings, sightings
-from tools.jobs.tables import batches
+from tools.jobs.tables import batches, jobs
 from tools.store.database import Transactions
 from tools.store.owned import Record
 
@@ -63,9 +64,10 @@ class Outcome:
 async def follow(
     database: Transactions, store: Batches, watch: Record, harvest: Harvest
 ) -> Outcome:
-    """`watch` is the source's whole row."""
+    """Save what is new or changed, and close what has left. `watch` is the source's whole row."""
     extraction, report, saved_at = harvest.extraction, None, watch.saved_at
-    digest = await asyncio.to_thread(_digest, extraction)
+    taken_out = await database.read(partial(_taken_out, source=watch.url))
+    digest = await asyncio.to_thread(_digest, extraction, taken_out)
     if digest != watch.digest:
         saved_at = time.time()
         report = await store.save(extraction, watch.url, publish=watch.publish, watched=True)
@@ -114,8 +116,14 @@ def _agree(missing: Collection[int], doubted: Collection[int] | None) -> bool:
     return both >= AGREEMENT * max(len(missing), len(doubted or ()))
 
 
-def _digest(extraction: Extraction) -> str:
-    digest = hashlib.sha256(repr(extraction.talks).encode())
+def _taken_out(connection: Connection, source: str) -> list[int]:
+    its = select(jobs.c.id).join(sightings, sightings.c.job_id == jobs.c.id)
+    return sorted(connection.scalars(its.where(sightings.c.source == source, TAKEN_OUT)))
+
+
+def _digest(extraction: Extraction, taken_out: Sequence[int]) -> str:
+    """Restoring or reopening a job changes it too, so that the job catches up with its source."""
+    digest = hashlib.sha256(repr((extraction.talks, taken_out)).encode())
     for posting in extraction.postings:
         digest.update(repr(posting).encode())
     return digest.hexdigest()

@@ -12,6 +12,7 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts
+from tools.jobs.collecting.watches import Watches
 from tools.jobs.collecting.wording import batch_line, job_line
 from tools.jobs.job import UNLISTED
 from tools.jobs.keeping.accounts import Batch
@@ -127,9 +128,12 @@ async def restore_jobs(ctx: ToolContext, job_ids: list[int]) -> Reply:
 async def undo_batch(ctx: ToolContext, batch: BatchId) -> Reply:
     """撤销一次导入。"""
     effect = await ctx.mine(Batches).effect_of_undoing(batch)
+    source = (await ctx.mine(Batches).get(batch)).source
+    is_watched = ctx.user.is_admin and await ctx.mine(Watches).at(source)
     question = texts.UNDO_QUESTION.format(batch=await _named(ctx, batch), count=effect.deleted)
     question += texts.SOME_PUBLIC.format(count=effect.public) if effect.public else ""
-    ctx.confirm(question + (texts.SOME_STAY.format(count=effect.kept) if effect.kept else ""))
+    question += texts.SOME_STAY.format(count=effect.kept) if effect.kept else ""
+    ctx.confirm(question + (texts.STILL_WATCHED if is_watched and effect.deleted else ""))
     return await undo_now(ctx, batch)
 
 

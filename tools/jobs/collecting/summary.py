@@ -49,7 +49,9 @@ async def expire(services: Services) -> None:
 def _is_due(connection: Connection, today: date) -> bool:
     if connection.scalar(select(summaries.c.day).where(summaries.c.day == today)):
         return False
+    to_review = ~watches.c.publish & (watches.c.checked_at > time.time() - 86400)
     news = (watches.c.untold_created > 0) | (watches.c.untold_closed > 0) | IN_TROUBLE
+    news |= to_review & (watches.c.updated > 0)
     return bool(connection.scalar(select(watches.c.id).where(news)) or count_open(connection))
 
 

@@ -56,7 +56,7 @@ COUNTS = (
     "共 {report.rows} 条：新增 {report.created}，更新 {report.updated}，"
     "重复 {report.duplicates}，未收录 {rejected}。"
 )
-TALKS = "另有 {count} 场宣讲会和双选会，发 /talks 查看。"
+TALKS = "另有 {count} 场宣讲会和双选会，不经审核，已经公开，发 /talks 查看。"
 REJECTED = "第 {rows} 行未收录：{reason}"
 SEE_TASK = "（发 /task {task} 查看全部）"
 COLUMNS = "读到的列：{}"
@@ -71,7 +71,7 @@ KEPT_PUBLIC = "已发布。/undo {batch} 撤销。"
 
 ADMINS_ONLY = "只有管理员可以这样做。"
 BATCH = "批次 {batch}（{name}）：{state}，{count} 条"
-BATCH_STATES = {"private": "私人", "draft": "草稿", "published": "已发布"}
+BATCH_STATES = {"private": "私人", "draft": "草稿", "published": "已发布", "discarded": "已丢弃"}
 NO_DRAFTS = "没有待发布的草稿。"
 EMPTY_PAGE = "这里没有岗位。"
 NO_SUCH_DRAFTS = "批次 {batch} 里没有这些草稿，什么也没有发布。"
@@ -87,6 +87,7 @@ PUBLISH_QUESTION = "发布批次 {batch.id}（{batch.source}）的 {count} 条�
 DISCARD_QUESTION = "删除这 {count} 条岗位？"
 UNDO_QUESTION = "撤销批次 {batch.id}（{batch.source}）？会删除 {count} 条岗位，还原它做的更新。"
 SOME_STAY = "另有 {count} 条别的批次也列出了，会保留。"
+STILL_WATCHED = "这个来源还在监控，删掉的岗位以后会再读进来。不想再看到，请丢弃它们。"
 SOME_PUBLIC = "删除的里面有 {count} 条已经发布。"
 CORRECT_QUESTION = "修改这条已发布的岗位？所有人都会看到。"
 PUBLISHED = "已发布 {count} 条。"

@@ -91,10 +91,15 @@ class Watches(Owned):
         super().__init__(database, user, session)
 
     async def add(self, terms: Terms, *, due: bool = False) -> Watch:
-        """A known source gets the new terms. Unless it is `due`, the caller has it read."""
+        """A known source gets the new terms, and keeps its employer if they name none.
+
+        If it is `due`, the gateway reads it at once. Otherwise that is left to the caller.
+        """
         terms.check()
         values = asdict(terms) | {"company": shortened(storable(terms.company).strip(), 100)}
         values |= {"digest": "", "due_at": _due_at(due)}
+        if not values["company"]:
+            del values["company"]
 
         def put(connection: Connection) -> Watch:
             serialise(connection, "watches")  # two admins may add the same page

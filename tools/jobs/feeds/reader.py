@@ -1,7 +1,7 @@
 """The one reader of all feeds."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -13,7 +13,7 @@ from tools.jobs.feeds import starter, texts
 from tools.jobs.feeds.feed import Detail, Feed, Values, at
 from tools.jobs.feeds.known import Site
 from tools.jobs.feeds.pages import Client, Pages
-from tools.jobs.feeds.records import Record, postings_of, records_in, texts_in
+from tools.jobs.feeds.records import Record, postings_of, records_in, texts_in, without_contacts
 from tools.jobs.importing import doubts
 from tools.jobs.importing.report import Extraction, Rejection
 from tools.jobs.job import Posting
@@ -23,7 +23,8 @@ from tools.web.polite import Barred, PoliteFetcher
 MAX_DETAILS = 500  # in one reading, where each takes a second
 MAX_FAILED_DETAILS = 3  # in a row
 
-Known = Callable[[Collection[str]], Awaitable[set[str]]]  # those of the identities that are stored
+Stored = Mapping[str, bool]  # the identities that are stored, and whether each lacks its detail
+Known = Callable[[Collection[str]], Awaitable[Stored]]
 
 _LIGHT_RECORDS = 100
 
@@ -41,7 +42,7 @@ class FeedReader:
     async def read(
         self, site: Site, web: PoliteFetcher, known: Known, experienced: bool | None = None
     ) -> Extraction:
-        """Raises ToolError if nothing could be read. The link decides of `experienced` if unset."""
+        """Raises ToolError if nothing could be read. With no `experienced`, the link decides."""
         feed, client = site.feed, Client(web, site.feed.vendor)
         experienced = site.is_for_the_experienced if experienced is None else experienced
         await _respect_the_page(site, web)
@@ -68,7 +69,7 @@ class FeedReader:
         return Extraction(postings, warnings=self._warnings, talks=talks)
 
     async def read_saved(self, feed: Feed, answers: Sequence[object], of_talks: bool) -> Extraction:
-        """Every row is accounted for, as in any other file."""
+        """Answers that were saved to a file. A row that is left out is reported, with why."""
         rows = [row for answer in answers for row in at(feed.rows, answer)]
         records = records_in(feed, rows, {"tenant": self.company})
         if of_talks:
@@ -88,23 +89,28 @@ class FeedReader:
             self._warnings.append(warning.format(count=count))
 
     async def _detailed(
-        self, records: list[Record], stored: set[str], client: Client, detail: Detail
+        self, records: list[Record], stored: Stored, client: Client, detail: Detail
     ) -> list[Record]:
-        done = [replace(each, in_part=True) for each in records if each.identity in stored]
+        """New jobs come first, and then those whose detail an earlier reading could not get."""
+        done = {r.identity: replace(r, in_part=True) for r in records if r.identity in stored}
         new = [each for each in records if each.identity not in stored]
+        again = [each for each in records if stored.get(each.identity)]
         failed = in_a_row = 0
-        for record in new[:MAX_DETAILS]:
+        for record in [*new, *again][:MAX_DETAILS]:
             answer = None
             if in_a_row < MAX_FAILED_DETAILS:
                 with suppress(ToolError):
                     answer = await client.ask(detail.call, record.values)
-            if not at(detail.closed, answer):
-                more = texts_in(detail.fields, answer)
-                failed, in_a_row = failed + (not more), 0 if more else in_a_row + 1
-                done.append(replace(record, texts={**record.texts, **more}))
+            if at(detail.closed, answer):
+                done.pop(record.identity, None)
+            elif more := texts_in(detail.fields, answer):
+                done[record.identity], in_a_row = record.with_texts(more), 0
+            else:
+                done.setdefault(record.identity, record.with_texts({texts.DETAIL: texts.NO_DETAIL}))
+                failed, in_a_row = failed + 1, in_a_row + 1
         self._left_out(failed, texts.DETAILS_FAILED)
         self._left_out(len(new[MAX_DETAILS:]), texts.DETAILS_LATER)
-        return done
+        return list(done.values())
 
     async def _postings(self, records: list[Record], site: Site) -> list[Posting]:
         link = site.values.get("link", "")
@@ -162,5 +168,7 @@ def _fault(record: Record) -> str:
 
 
 def _talks_in(records: Sequence[Record]) -> list[Talk]:
-    talks = (Talk.of(each.identity, each.texts) for each in records if each.is_open)
+    talks = (
+        Talk.of(each.identity, without_contacts(each.texts)) for each in records if each.is_open
+    )
     return [talk for talk in talks if talk]

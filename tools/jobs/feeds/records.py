@@ -34,6 +34,9 @@ class Record:
     is_open: bool = True
     in_part: bool = False  # its text is in a detail that was read before
 
+    def with_texts(self, more: Mapping[str, str]) -> "Record":
+        return replace(self, texts={**self.texts, **more})
+
     @property
     def is_for_the_experienced(self) -> bool:
         return self.texts.get("job_types") == "社招" and "实习" not in self.texts.get("title", "")
@@ -53,6 +56,14 @@ def records_in(feed: Feed, rows: Sequence[object], values: Values) -> list[Recor
 def texts_in(fields: Mapping[str, Path], value: object) -> dict[str, str]:
     found = {name: text_of(_found(path, value) or "") for name, path in fields.items()}
     return {name: text[:MAX_TEXT_CHARS] for name, text in found.items() if text}
+
+
+def without_contacts(stated: Mapping[str, str]) -> dict[str, str]:
+    """A number in a link is no telephone's."""
+    return {
+        name: text if name == "url" else _CONTACT.sub(texts.CONTACT, text)
+        for name, text in stated.items()
+    }
 
 
 def postings_of(
@@ -94,8 +105,8 @@ def _posting(record: Record, company: str, today: date) -> Posting:
     if "deadline" in cells:  # feeds say "none" with the year 1, or with one far away
         day = dates.deadline(cells["deadline"][:40], today)
         cells["deadline"] = str(day) if day and day < today + _FURTHEST_DEADLINE else ""
-    for name in cells.keys() - (FIELDS.keys() - {"description"}):
-        cells[name] = _CONTACT.sub(texts.CONTACT, re.sub(r"\r?\n\s*", "\n", cells[name]))
+    prose = cells.keys() - (FIELDS.keys() - {"description"})
+    cells |= without_contacts({name: re.sub(r"\r?\n\s*", "\n", cells[name]) for name in prose})
     lines = {name: f"{FIELDS.get(name, name)}：{text}" for name, text in cells.items() if text}
     notes = [
         *(line for name, line in lines.items() if name not in FIELDS),

@@ -65,6 +65,7 @@ MOKA = Feed(
         "?mode={mode}&siteId={site}&limit={size}&offset={offset}"
     ),
     lists=_moka_mode,
+    ok="code == `0` || code == `null`",
     rows="jobs",
     total="total",
     shape="total && jobs[0].status && (jobs[0].mjCode || jobs[0].zhineng || jobs[0].commitment)",

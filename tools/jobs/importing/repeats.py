@@ -130,6 +130,11 @@ def reads_the_same(posting: Posting, job: Job) -> bool:
     return bool(job.original) and posting.original.endswith(job.original) and not posting.identity
 
 
+def says_the_same(posting: Posting, job: Job) -> bool:
+    """Names aside, neither states a fact that the other contradicts."""
+    return _agree(_facts(posting), _facts(job))
+
+
 def differs(one: Posting, other: Posting) -> bool:
     named = ((getattr(one, name), getattr(other, name)) for (name,) in _NAMES)
     renamed = bool(one.identity) and any(ours != theirs for ours, theirs in named)

@@ -1,6 +1,7 @@
-"""What a batch amounts to."""
+"""Counting a batch's jobs, and dropping a batch that brought nothing."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, func, select
@@ -19,7 +20,7 @@ FINDINGS = TypeAdapter(Findings)
 @dataclass(frozen=True)
 class Batch:
     id: int
-    state: State
+    state: State | Literal["discarded"]
     source: str
     created_at: float
     jobs: int  # those it created, drafts included
@@ -33,17 +34,19 @@ def _count(connection: Connection, *where: Condition) -> int:
 def counted(connection: Connection, row: Record) -> Batch:
     own = _count(connection, jobs.c.batch == row.id, jobs.c.status != "discarded")
     waiting = _count(connection, listed_by(row.id), jobs.c.status == "draft")
+    if row.state == "draft" and not (own or waiting) and _count(connection, jobs.c.batch == row.id):
+        return Batch(row.id, "discarded", row.source, row.created_at, 0, 0)
     state: State = "private" if row.state == "private" else "draft" if waiting else "published"
     return Batch(row.id, state, row.source, row.created_at, own, waiting)
 
 
 def conclude(connection: Connection, target: Target, findings: Findings) -> int | None:
-    """The batch, unless it changed nothing and only repeats its source's last one."""
+    """Store its findings. If it only repeats its source's last batch, delete it and give None."""
     this, batch = batches.c.id == target.batch, target.batch
     changed = (
         _count(connection, jobs.c.batch == batch, jobs.c.status != "discarded")
         or connection.scalar(select(revisions.c.id).where(revisions.c.batch == batch).limit(1))
-        or _count(connection, listed_by(batch), WAITING)
+        or (not target.watched and _count(connection, listed_by(batch), WAITING))
     )
     if changed or _lists_otherwise(connection, target):
         stored = FINDINGS.dump_python(findings, mode="json")

@@ -1,4 +1,4 @@
-"""What a person decides of a job. No later reading undoes it."""
+"""What a person decides about a job. No later reading undoes it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,23 +6,25 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, cast, func, select
 
 from tools.errors import ToolError
 from tools.jobs.job import Job
-from tools.jobs.keeping import texts, writing
+from tools.jobs.keeping import presence, texts, writing
 from tools.jobs.keeping.complaints import settle
 from tools.jobs.keeping.managed import Managed, bounded
 from tools.jobs.keeping.publishing import publish
-from tools.jobs.keeping.tables import blocks, discards
+from tools.jobs.keeping.tables import discards
 from tools.jobs.keeping.writing import PUBLIC
 from tools.jobs.normalise.names import bare_employer
 from tools.jobs.normalise.posting import FIELDS, is_understood, normalised
-from tools.jobs.tables import jobs
+from tools.jobs.tables import blocks, jobs
 from tools.store.owned import Record
 from tools.text import storable
 
 _DISCARDED = jobs.c.status == "discarded"
+_CLOSED_BY_HAND = jobs.c.withdrawn & cast(jobs.c.corrected, Text).contains("|withdrawn|")
+TAKEN_OUT = _DISCARDED | _CLOSED_BY_HAND
 
 
 class Mistyped(ToolError):
@@ -58,15 +60,21 @@ class Decisions(Managed):
         return await self._in_chunks(lambda ids, c: publish(c, ids, today, None), _valid(job_ids))
 
     async def close(self, job_ids: Sequence[int], *, closed: bool = True) -> int:
-        """Or with `closed=False` leave it to its source and its deadline again."""
+        """Close jobs, or with `closed=False` leave them to their sources and deadlines again.
+
+        The draft of a change stands for its public job.
+        """
 
         def work(ids: Sequence[int], connection: Connection) -> int:
             writing.take_turn(connection)
-            found = writing.load(connection, jobs.c.id.in_(ids), self._manages(jobs), ~_DISCARDED)
+            meant = select(func.coalesce(jobs.c.replaces, jobs.c.id)).where(jobs.c.id.in_(ids))
+            these = jobs.c.id.in_(connection.scalars(meant).all())
+            found = writing.load(connection, these, self._manages(jobs), ~_DISCARDED)
             for job in found:
                 marks = {*job.corrected} - {"withdrawn"} | ({"withdrawn"} if closed else set())
                 self._set(connection, job, {"withdrawn": closed}, marks)
-            settle(connection, [job.id for job in found] if closed else [])
+            if closed and self.user.is_admin:
+                settle(connection, [*ids, *(job.id for job in found)])
             return len(found)
 
         return await self._in_chunks(work, _valid(job_ids))
@@ -117,6 +125,8 @@ class Decisions(Managed):
         self, connection: Connection, job: Job, values: Mapping[str, Any], marks: set[str]
     ) -> None:
         decided = replace(job, **values, corrected=tuple(sorted(marks)))
+        if presence.has_left(connection, job):  # only its return to the source opens it
+            decided = replace(decided, withdrawn=True)
         writing.rewrite(connection, decided, decided, self.today())
 
     def _discard(self, employer: str, ids: Sequence[int], connection: Connection) -> int:
@@ -124,15 +134,17 @@ class Decisions(Managed):
         query = select(*jobs.c["id", "user_id", "status", "key"]).where(jobs.c.id.in_(ids))
         found = connection.execute(query.where(self._manages(jobs), ~_DISCARDED)).all()
         writing.delete(connection, [row.id for row in found if row.user_id])
-        if public := {row.id: row.status == "draft" for row in found if not row.user_id}:
-            rows = [{"job_id": at, "was_draft": was_draft} for at, was_draft in public.items()]
-            connection.execute(discards.insert().values(employer=employer), rows)
-            out = jobs.update().where(jobs.c.id.in_(public))
-            connection.execute(out.values(status="discarded"))
-            changes = jobs.c.key.in_([row.key for row in found]), jobs.c.replaces.in_(public)
-            writing.delete(connection, connection.scalars(select(jobs.c.id).where(*changes)).all())
-            settle(connection, list(public))
-        return len(found)
+        public = {row.id: row.status == "draft" for row in found if not row.user_id}
+        if not public:
+            return len(found)
+        rows = [{"job_id": at, "was_draft": was_draft} for at, was_draft in public.items()]
+        connection.execute(discards.insert().values(employer=employer), rows)
+        connection.execute(jobs.update().where(jobs.c.id.in_(public)).values(status="discarded"))
+        of_these = jobs.c.key.in_([row.key for row in found]), jobs.c.replaces.in_(public)
+        changes = set(connection.scalars(select(jobs.c.id).where(*of_these)))
+        writing.delete(connection, changes)
+        settle(connection, list(public))
+        return len({row.id for row in found} - changes)
 
     def _restore(self, ids: Sequence[int], connection: Connection) -> int:
         writing.take_turn(connection)

@@ -14,10 +14,10 @@ from tools.jobs.importing import repeats
 from tools.jobs.job import UNLISTED, Job, Posting
 from tools.jobs.keeping import presence, texts, writing
 from tools.jobs.keeping.publishing import publish
-from tools.jobs.keeping.tables import blocks, discards, listings
+from tools.jobs.keeping.tables import discards, listings
 from tools.jobs.keeping.writing import PUBLIC, Form
 from tools.jobs.normalise.names import bare_employer
-from tools.jobs.tables import batches, job_of, jobs
+from tools.jobs.tables import batches, blocks, job_of, jobs
 from tools.store.owned import Condition
 
 State = Literal["private", "draft", "published"]

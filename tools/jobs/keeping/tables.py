@@ -31,12 +31,6 @@ discards = numbered_table(
     Column("employer", Text, nullable=False, default=""),  # the bare name, if a block did it
 )
 
-blocks = numbered_table(
-    "blocked_employers",
-    Column("employer", Text, nullable=False, unique=True),  # the bare name
-    Column("name", Text, nullable=False),
-)
-
 column_choices = numbered_table(
     "job_column_choices",
     Column("layout", Text, nullable=False, unique=True),

@@ -1,4 +1,4 @@
-"""The talks that are still to come. They are everybody's."""
+"""The talks that are still to come. Everybody sees them, unless their employer is blocked."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -6,6 +6,8 @@ from datetime import date
 
 from sqlalchemy import Column, Connection, Date, Text, Time, or_, select
 
+from tools.jobs.normalise.names import bare_employer
+from tools.jobs.tables import blocks
 from tools.jobs.talks.talk import Talk
 from tools.store.database import serialise
 from tools.store.owned import Condition, Owned
@@ -50,5 +52,14 @@ class Talks(Owned):
     async def _found(self, *where: Condition) -> dict[int, Talk]:
         query = select(talks.c.id, *(talks.c[field.name] for field in fields(Talk))).where(*where)
         query = query.order_by(talks.c.day, talks.c.begins, talks.c.id)
-        rows = await self._database.read(lambda connection: connection.execute(query).all())
-        return {row.id: Talk(*row[1:]) for row in rows}
+
+        def read(connection: Connection) -> dict[int, Talk]:
+            blocked = connection.scalars(select(blocks.c.employer)).all()
+            rows = connection.execute(query).all()
+            return {row.id: Talk(*row[1:]) for row in rows if not _names_any(row.title, blocked)}
+
+        return await self._database.read(read)
+
+
+def _names_any(title: str, employers: Sequence[str]) -> bool:
+    return any(employer in bare_employer(title) for employer in employers)

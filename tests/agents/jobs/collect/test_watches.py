@@ -143,6 +143,28 @@ async def test_admins_get_one_summary_a_day_however_many_sources_change(bot, pag
     assert await summarise(services) is None and len(boss.texts) == heard
 
 
+async def test_the_summary_tells_of_changes_that_wait_though_no_job_is_new(bot, page, clock):
+    boss, rows = bot.user("boss"), "公司,岗位,薪资\n星澜科技,后端,{}"
+    await after(boss, f"/watch {page(rows.format('8K').encode(), '/a.csv')}")
+    await boss.say("/publish 1")
+    page(rows.format("9K").encode(), "/a.csv")
+
+    clock.shift(timedelta(hours=25))
+    await read_due(bot.gateway.services)
+    await until(lambda: bot.rows(watches, watches.c.updated == 1))
+
+    assert "1 条草稿" in await summarise(bot.gateway.services)
+
+
+async def test_undoing_a_reading_warns_that_its_source_will_bring_the_jobs_back(bot, page):
+    boss = bot.user("boss")
+    await after(boss, f"/watch {page(table('后端'))}")
+    assert "还在监控" in (await boss.say("/batch 1 undo")).text
+
+    await boss.say("/watch stop 1")
+    assert "还在监控" not in (await boss.say("/batch 1 undo")).text
+
+
 async def test_a_student_asks_what_is_on_this_week_and_is_reminded(make_bot, clock):
     def talk(number, name, day):
         times = {"meet_day": f"2026-10-{day}", "meet_time": "14:30", "meet_end_time": "17:00"}

@@ -30,8 +30,11 @@ def she(operator, feeds):
         titles, jobs, weeks = operator.titles, operator.jobs, 0
 
         async def imports(self, *rows, publish=False):
+            return await self.imports_table(csv(*rows), publish=publish)
+
+        async def imports_table(self, text, publish=False):
             self.weeks += 1
-            found, _ = read_jobs(parse(csv(*rows).encode()), self.batches.today(), {})
+            found, _ = read_jobs(parse(text.encode()), self.batches.today(), {})
             return await self.batches.save(found, f"第{self.weeks}周.csv", publish=publish)
 
         async def watches(self, *rows, publish=True):
@@ -65,6 +68,61 @@ async def test_a_discarded_job_stays_out_though_its_batch_is_undone(she):
     await she.batches.undo(1)
     await she.imports("甲", "乙")
     assert await she.titles("draft") == ["乙"]
+
+
+def linked(*rows):
+    return "\n".join(["公司,岗位,职位代码,投递链接,城市", *(f"星澜科技,{row}" for row in rows)])
+
+
+@pytest.mark.parametrize("decide", [Decisions.discard, Decisions.close])
+@pytest.mark.parametrize(
+    ("was", "now", "shown"),
+    [
+        ("销售,,https://a.test/1,上海", ["销售（急招）,,https://a.test/1,上海"], 0),
+        ("销售,,https://a.test/1,上海", ["销售,,https://a.test/1?week=2,上海"], 0),
+        ("销售,,,上海", ["2027届销售,A01,https://a.test/1,上海"], 0),
+        ("销售,A01,,上海", ["客户经理,A01,,上海"], 0),
+        ("销售,A01,,上海", ["销售,A02,,上海"], 1),
+        ("销售,,https://a.test/,上海", ["会计,,https://a.test/,上海"], 1),
+        ("销售,,https://a.test/1,上海", ["销售,,https://a.test/2,北京"], 1),
+        ("销售,,https://a.test/1,上海", [f"销售,,https://a.test/{n},上海" for n in (1, 2)], 1),
+        ("销售,,https://a.test/1,上海", [f"销售,,https://a.test/{n},上海" for n in (2, 3)], 2),
+    ],
+)
+async def test_a_row_that_she_took_out_is_known_again_if_only_reworded(
+    she, decide, was, now, shown
+):
+    await she.imports_table(linked(was), publish=True)
+    await decide(she.decides, [1])
+    await she.imports_table(linked(*now), publish=True)
+    assert len(await she.titles()) == shown
+
+
+async def test_a_row_that_she_kept_is_not_taken_for_its_discarded_double(she):
+    rows = [f"销售,,https://a.test/{n},上海" for n in (1, 2)]
+    await she.imports_table(linked(*rows), publish=True)
+    await she.decides.discard([1])
+    assert not (await she.imports_table(linked(rows[1]))).warnings
+    assert (await she.imports_table(linked(rows[1].replace("/2", "/3")))).created == 1
+
+
+async def test_a_restored_job_catches_up_with_its_source(she):
+    await she.watches("甲", "乙")
+    await she.decides.discard([1])
+    await she.watches("甲 9K", "乙")
+    await she.decides.restore([1])
+    await she.watches("甲 9K", "乙")
+    assert await she.pay() == {"甲": "9K", "乙": "8K"}
+
+
+async def test_a_reading_that_brings_nothing_makes_no_batch(she):
+    await she.watches("甲", "乙", publish=False)
+    await she.decides.discard([1])
+    await she.watches("甲", "乙")
+    assert [batch.waiting for batch in await she.batches.recent()] == [1]
+
+    await she.decides.discard([2])
+    assert (await she.batches.get(1)).state == "discarded"
 
 
 async def test_a_discarded_change_stays_out_and_a_further_one_is_offered(she):
@@ -189,6 +247,42 @@ async def test_a_draft_whose_row_has_left_is_closed_and_opens_only_if_it_returns
     assert await she.titles("closed") == ["甲"]
     await she.watches("甲", "乙", "丙")
     assert await she.titles("closed") == []
+
+
+@pytest.mark.parametrize("deadline", ["2099-01-01", ""])
+async def test_a_deadline_does_not_open_a_draft_whose_row_has_left(she, deadline):
+    await she.watches("甲", "乙", publish=False)
+    await she.watches("乙")
+    await she.decides.correct(1, {"deadline": deadline})
+    await she.batches.publish(1)
+    assert await she.titles() == ["乙"]
+
+
+async def test_reopening_leaves_a_job_to_its_source(she):
+    await she.watches("甲", "乙")
+    await she.decides.close([1])
+    await she.watches("乙")
+    await she.decides.close([1], closed=False)
+    assert await she.titles() == ["乙"]
+
+    await she.watches("甲", "乙")
+    assert await she.titles() == ["乙", "甲"]
+
+
+async def test_closing_the_draft_of_a_change_closes_the_public_job(she):
+    await she.imports("甲", publish=True)
+    await she.imports("甲 9K")
+    assert await she.decides.close([2]) == 1
+    assert await she.titles() == []
+
+    await she.batches.publish(2)
+    assert await she.titles("closed") == ["甲"]
+
+
+async def test_a_block_counts_a_job_with_a_waiting_change_once(she):
+    await she.imports("甲", publish=True)
+    await she.imports("甲 9K")
+    assert await she.decides.block("星澜科技") == 1
 
 
 async def test_a_change_waits_until_its_own_source_takes_it_back(she):

@@ -14,9 +14,12 @@ from tools.jobs.collecting.summary import expire
 from tools.jobs.collecting.watches import Terms
 from tools.jobs.feeds import Call, Feed, starter
 from tools.jobs.feeds.known import Feeds
+from tools.jobs.keeping.decisions import Decisions
+from tools.jobs.talks.store import Talks
 from tools.pack import Offers
 
 WINDOWS = {"iguopin", "iguopin-group", "yunjiuye", "ncss"}
+DETAILED = {"dayee", "dayee-host", "workday", "tencent-campus"}
 UNPAGED = {"greenhouse", "lever", "ashby"}
 
 
@@ -43,7 +46,9 @@ async def test_a_feed_is_read_through_its_pages_failures_and_changes(operator, f
     assert "系统繁忙" in (await operator.read()).error
     if name not in UNPAGED:
         tenant.fails_from = 2
-        assert (await operator.read()).closed == 0
+        broken_off = await operator.read()
+        assert (broken_off.closed, broken_off.listed) == (0, 2)
+        assert "系统繁忙" in broken_off.warnings[0]
 
     tenant.fails_from = None
     await operator.read()
@@ -51,11 +56,49 @@ async def test_a_feed_is_read_through_its_pages_failures_and_changes(operator, f
     assert [job.title for job in await operator.jobs()][1] == "岗位2（改名）"
     assert all("编写测试方案" in job.description for job in await operator.jobs())
     assert len(await operator.jobs()) == 6
-    assert feeds.hits("etail") + feeds.hits("_R") in (0, 6)
+    assert feeds.hits("etail") + feeds.hits("_R") == (6 if name in DETAILED else 0)
 
     tenant.posts.append(Post(3))
     await operator.read()
     assert await operator.titles("closed") == []
+
+
+async def test_a_detail_that_failed_is_asked_for_again_after_those_of_new_jobs(
+    operator, feeds, monkeypatch
+):
+    monkeypatch.setattr("tools.jobs.feeds.reader.MAX_DETAILS", 2)
+    link, tenant = feeds.serve("dayee", posts(1, 2, 3), has_details=False)
+    await operator.watch(link)
+    assert all("没有读到" in job.description for job in await operator.jobs())
+
+    tenant.has_details = True
+    for whole in ([True, False, True], [True] * 3, [True] * 3):
+        await operator.read()
+        assert ["没有读到" not in job.description for job in await operator.jobs()] == whole
+        assert await operator.titles() == titles(1, 2, 3)
+    assert feeds.hits("Detail") == 2 + 2 + 1
+
+
+async def test_a_source_that_is_added_again_keeps_its_employer(operator, feeds):
+    link, _ = feeds.serve("beisen", posts(1))
+    await operator.watch(link, company="星澜能源")
+    await operator.watch(link, hours=6)
+    assert [job.company for job in await operator.jobs()] == ["星澜能源"]
+
+
+async def test_talks_hold_no_contact_and_none_of_a_blocked_employer_is_shown(operator, feeds):
+    today = operator.store(Batches).today()
+    where = {"meet_day": str(today), "address": "明德楼201 联系人：王老师 13800138000"}
+    names = enumerate(["云杉港务2027校园宣讲会", "青禾食品"], 1)
+    talks = [{"career_talk_id": number, "meet_name": name, **where} for number, name in names]
+    await operator.watch(feeds.serve("yunjiuye", [], talks=talks)[0])
+
+    await operator.store(Decisions).block("云杉港务有限公司")
+
+    (talk,) = (await operator.store(Talks).between(today, today, [])).values()
+    assert (talk.title, talk.place[:6]) == ("青禾食品", "明德楼201")
+    assert "王老师" not in talk.place and "138" not in talk.place
+    assert await operator.store(Talks).get(1) is None
 
 
 async def test_a_feed_that_ignores_paging_is_not_read_for_ever_and_closes_nothing(operator, feeds):

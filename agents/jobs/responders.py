@@ -12,6 +12,7 @@ from tools.jobs.profile.describing import describe_profile
 from tools.jobs.talks.tools import talks_plainly
 from tools.jobs.tracker.reviewing import describe_applications
 from tools.reply import as_reply
+from tools.together import together
 
 
 def briefing_from(*own: Responder) -> Responder:
@@ -20,7 +21,7 @@ def briefing_from(*own: Responder) -> Responder:
     async def brief(ctx: ToolContext) -> str:
         private = () if ctx.session.is_group else (describe_profile, describe_applications)
         sources = dict.fromkeys([*private, *own, describe_shown])
-        facts = [as_reply(await source(ctx)).text for source in sources]
+        facts = [as_reply(fact).text for fact in await together(ctx, sources)]
         return "\n".join(filter(None, [texts.COMMANDS, *facts]))
 
     return brief

@@ -1,4 +1,4 @@
-"""HTTP to one provider. The `openai` package would add a third to the CPU of a turn."""
+"""HTTP to one provider."""
 
 import asyncio
 import json

@@ -51,6 +51,7 @@ async def command(loaded: "Loaded") -> None:
             gateway.services[type(loaded)] = loaded  # for the Channels page
             url = config.server.model_copy(update={"port": port}).url
             token = await gateway.database.write(first_token)  # ahead of any backlog's writes
+            gc.freeze()  # or a search for cycles among the libraries' objects stalls every chat
             async with gateway.at_work():
                 log.info("ready at %s", url)
                 click.echo(_welcome(url, token))  # not logged, since logs are kept and passed on

@@ -71,9 +71,9 @@ class Intake:
         self.dispatcher.enqueue(connection, session.id)
         if session.choices and not message.tapped:
             update_session(connection, session.id, choices=None)
-        lane = inbox.front_of(connection, session.id)
-        if lane[0].id == added:
+        if inbox.oldest_in(connection, session.id) == added:
             return
+        lane = inbox.front_of(connection, session.id)
         if self.config.limits.merge_seconds and bursts.first_of(lane)[-1].id == added:
             publish(connection, burst_topic(session.id), str(added))
         if message.media:

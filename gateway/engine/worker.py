@@ -56,7 +56,8 @@ class Worker:
             self.database.listening(stop_topic(lane), stopper.stop_before),
             self.database.listening(burst_topic(lane), stopper.restart_with),
         ):
-            turn = await self.database.write(partial(self._begin, lane, stopper))
+            # A claim that a power cut undoes is simply made again.
+            turn = await self.database.write_unflushed(partial(self._begin, lane, stopper))
             if turn and turn.claim.is_last_chance:
                 async with self._suspects:
                     begin = partial(self._begin, lane, stopper, alone=True)

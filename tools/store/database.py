@@ -44,6 +44,13 @@ class Database(Transactions, ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
+    async def write_unflushed(self, work: Work[T], /) -> T:
+        """A write that outlives this process, but that a power cut may undo until the next one.
+
+        Only where that cut would end this process too, so PostgreSQL flushes it all the same.
+        """
+        return await self.write(work)
+
     async def alter(self, work: Work[T], /) -> T:
         """A write that changes the schema."""
         return await self.write(work)

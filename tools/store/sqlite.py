@@ -8,7 +8,9 @@ import json
 import queue
 import sqlite3
 import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -37,6 +39,7 @@ _AWAY = (
 class _Write:
     work: Work[Any]
     future: asyncio.Future[Any]
+    flushed: bool
     result: object = None
     error: Exception | None = None
     notices: list[Notice] = field(default_factory=list)
@@ -60,11 +63,10 @@ class SQLiteDatabase(Database):
         return await self._loop.run_in_executor(self._readers, self._read, work)
 
     async def write(self, work: Work[T], /) -> T:
-        if self._closed:
-            raise StoreUnavailable("the database is closed")
-        future: asyncio.Future[T] = self._loop.create_future()
-        self._writes.put(_Write(work, future))
-        return await future
+        return await self._queued(work, flushed=True)
+
+    async def write_unflushed(self, work: Work[T], /) -> T:
+        return await self._queued(work, flushed=False)
 
     async def alter(self, work: Work[T], /) -> T:
         return await asyncio.to_thread(self._alter, work)
@@ -75,6 +77,13 @@ class SQLiteDatabase(Database):
         await asyncio.to_thread(self._writer.join)
         await asyncio.to_thread(self._readers.shutdown)
         self._engine.dispose()
+
+    def _queued(self, work: Work[T], *, flushed: bool) -> asyncio.Future[T]:
+        if self._closed:
+            raise StoreUnavailable("the database is closed")
+        future: asyncio.Future[T] = self._loop.create_future()
+        self._writes.put(_Write(work, future, flushed))
+        return future
 
     def _read(self, work: Work[T]) -> T:
         try:
@@ -95,12 +104,9 @@ class SQLiteDatabase(Database):
                 driver = _driver(connection)
                 driver.execute("PRAGMA foreign_keys=OFF")
                 try:
-                    driver.execute("BEGIN IMMEDIATE")
-                    result = work(connection)
-                    driver.commit()
-                    return result
+                    with _transaction(driver, flushed=True):
+                        return work(connection)
                 finally:
-                    driver.rollback()
                     driver.execute("PRAGMA foreign_keys=ON")
         except (OperationalError, sqlite3.OperationalError) as error:
             raise _translated(error) from None
@@ -120,13 +126,9 @@ class SQLiteDatabase(Database):
         try:
             with self._engine.connect() as connection:
                 driver = _driver(connection)
-                driver.execute("BEGIN IMMEDIATE")
-                try:
+                with _transaction(driver, flushed=any(write.flushed for write in batch)):
                     for write in batch:
                         _attempt(connection, driver, write)
-                    driver.commit()
-                finally:
-                    driver.rollback()
         except Exception as error:
             for write in batch:
                 write.error = write.error or _translated(error)
@@ -141,6 +143,17 @@ class SQLiteDatabase(Database):
                 write.future.set_result(write.result)
             else:
                 write.future.set_exception(write.error)
+
+
+@contextmanager
+def _transaction(driver: sqlite3.Connection, *, flushed: bool) -> Iterator[None]:
+    driver.execute(f"PRAGMA synchronous={'FULL' if flushed else 'NORMAL'}")
+    driver.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        driver.commit()
+    finally:
+        driver.rollback()
 
 
 def _attempt(connection: Connection, driver: sqlite3.Connection, write: _Write) -> None:
@@ -184,12 +197,7 @@ def _engine(path: Path) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(driver: sqlite3.Connection, _: object) -> None:
-        for pragma in (
-            "journal_mode=WAL",
-            "synchronous=FULL",
-            "foreign_keys=ON",
-            "secure_delete=ON",
-        ):
+        for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
             driver.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import Any
 
 from procrastinate import App, JobContext, PsycopgConnector
@@ -102,8 +103,11 @@ class ClusterDispatcher:
                 self._worker_id = worker.worker_id
 
     async def _drain(self, step: Step, job_id: int, lane: str) -> None:
+        steps = count()
+
         async def step_if_ours(lane: str) -> bool:
-            ours = await self._database.read(lambda connection: queue.is_live(connection, job_id))
+            """The job has only just been taken at the first step. Later it may be replaced."""
+            ours = not next(steps) or await self._database.read(partial(queue.is_live, job_id))
             return ours and await step(lane)
 
         self._draining.add(job_id)

@@ -36,16 +36,14 @@ _jobs = table(
     column("worker_id", BigInteger),
 )
 _workers = table("procrastinate_workers", column("id"), column("last_heartbeat", DateTime(True)))
-_TODO, _DOING = (_jobs.c.status == literal_column(f"'{status}'") for status in ("todo", "doing"))
+_DOING = _jobs.c.status == literal_column("'doing'")
 
-_WAITING = select(_jobs.c.id).where(_jobs.c.lock == bindparam("lane"), _TODO).limit(1)
+_JOB = f"ROW('default', '{TASK}', 0, CAST(:lane AS text), NULL, '{{}}', NULL)"
+_DEFER = f"SELECT procrastinate_defer_jobs_v1(ARRAY[{_JOB}]::procrastinate_job_to_defer_v1[])"
 # While it is locked no worker starts it, so it cannot run before the new row is there to see.
-_PINNED = _WAITING.with_for_update(read=True)
-_DEFER = text(
-    "SELECT procrastinate_defer_jobs_v1(ARRAY["
-    f"ROW('default', '{TASK}', 0, CAST(:lane AS text), NULL, '{{}}', NULL)"
-    "]::procrastinate_job_to_defer_v1[])"
-)
+_WAITING = "SELECT FROM procrastinate_jobs WHERE lock = :lane AND status = 'todo' LIMIT 1 FOR SHARE"
+_ENQUEUE = text(f"{_DEFER} WHERE NOT EXISTS ({_WAITING})")
+_IS_LIVE = select(_jobs.c.id).where(_jobs.c.id == bindparam("job"))
 
 
 def create_schema(connection: Connection) -> None:
@@ -59,12 +57,11 @@ def create_schema(connection: Connection) -> None:
 
 def enqueue(connection: Connection, lane: str) -> None:
     """A flood of messages leaves one waiting job, not a queue of them for workers to step over."""
-    if connection.scalar(_PINNED, {"lane": lane}) is None:
-        connection.execute(_DEFER, {"lane": lane})
+    connection.execute(_ENQUEUE, {"lane": lane})
 
 
-def is_live(connection: Connection, job_id: int) -> bool:
-    return bool(connection.scalar(select(exists().where(_jobs.c.id == job_id))))
+def is_live(job_id: int, connection: Connection) -> bool:
+    return connection.scalar(_IS_LIVE, {"job": job_id}) is not None
 
 
 def taken_by(connection: Connection, worker_id: int | None) -> set[int]:
@@ -91,4 +88,4 @@ def repair(
     orphaned = select(inbox.c.lane).where(*served, ~exists().where(_jobs.c.lock == inbox.c.lane))
     oldest_first = orphaned.group_by(inbox.c.lane).order_by(func.min(inbox.c.id))
     for lane in connection.scalars(oldest_first).all():
-        connection.execute(_DEFER, {"lane": lane})
+        enqueue(connection, lane)

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 import pytest
 from sqlalchemy import select
@@ -10,6 +11,7 @@ from tools.store.database import publish
 from tools.store.files import Files, safe_name
 from tools.store.notes import Note, Notes, notes
 from tools.store.owned import Rows
+from tools.together import together
 
 
 def put(connection, name, user="lin"):
@@ -92,3 +94,42 @@ async def test_a_full_store_drops_the_oldest_file(context, monkeypatch):
 )
 def test_a_files_name_is_made_harmless(given, kept):
     assert safe_name(given) == kept
+
+
+@pytest.mark.sqlite
+async def test_a_commit_is_flushed_unless_all_its_writes_do_without(database):
+    def is_flushed(connection):
+        return connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
+
+    assert not await database.write_unflushed(is_flushed)
+    assert await database.write(is_flushed)
+    assert not await database.write_unflushed(is_flushed)
+    assert await database.alter(is_flushed)
+
+    busy, may_end = threading.Event(), threading.Event()
+    holding = asyncio.create_task(database.write(lambda _: busy.set() or may_end.wait()))
+    await until(busy.is_set)
+    batch = asyncio.gather(database.write_unflushed(is_flushed), database.write(is_flushed))
+    await asyncio.sleep(0)
+    may_end.set()
+
+    assert await holding and await batch == [True, True]
+
+
+async def test_readings_share_a_trip_to_the_database_and_keep_their_own_results(
+    context, database, monkeypatch
+):
+    first, second = Note("first", int), Note("second", int)
+    await context("lin").mine(Notes).put(first, 1)
+    await context("lin").mine(Notes).put(second, 2)
+    trips, read = [], database.read
+    monkeypatch.setattr(database, "read", lambda work: trips.append(work) or read(work))
+
+    async def one(ctx):
+        return await ctx.mine(Notes).get(first)
+
+    async def both(ctx):
+        return await ctx.mine(Notes).get(second), await one(ctx)
+
+    assert await together(context("lin"), [both, one, both]) == [(2, 1), 1, (2, 1)]
+    assert len(trips) == 2

@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from gateway.engine import inbox
 from gateway.engine.dispatcher import Dispatcher
@@ -27,6 +27,17 @@ PACE_SECONDS = 0.02
 LEAP_SECONDS = 7 * 86400  # a clock that leaps so far is believed only once it has stayed there
 SETTLE_SECONDS = 10
 LATE_SECONDS = 300
+
+_DUE = (
+    select(timers)
+    .join_from(timers, sessions, sessions.c.id == timers.c.session_id)
+    .where(timers.c.can_wait == bindparam("can_wait"), timers.c.due_at <= bindparam("now"))
+    .where(sessions.c.channel.in_(bindparam("channels", expanding=True)))
+    .order_by(timers.c.due_at)
+    .limit(bindparam("most"))
+)
+_UNCHANGED = timers.c.id == bindparam("timer"), timers.c.due_at == bindparam("was_due")
+_MOVE, _END = timers.update().where(*_UNCHANGED), timers.delete().where(*_UNCHANGED)
 
 log = logging.getLogger(__name__)
 
@@ -61,16 +72,13 @@ class Scheduler:
             if (due := await self.database.read(self._due)) is None:
                 return
             await asyncio.gather(*(self.database.write(partial(self._fire, each)) for each in due))
-            if not due:
-                await asyncio.sleep(PACE_SECONDS)
+            await asyncio.sleep(PACE_SECONDS)
 
     def _due(self, connection: Connection) -> list[Record] | None:
         """As many as there is room for, reminders first. None if none is due."""
-        served = sessions.c.id == timers.c.session_id, sessions.c.channel.in_(self.channels)
-        query = select(timers).where(timers.c.due_at <= time.time(), *served)
+        served = {"now": time.time(), "channels": list(self.channels), "most": AT_ONCE}
         for can_wait in (False, True):
-            of_kind = query.where(timers.c.can_wait == can_wait).order_by(timers.c.due_at)
-            if due := connection.execute(of_kind.limit(AT_ONCE)).all():
+            if due := connection.execute(_DUE, served | {"can_wait": can_wait}).all():
                 room = AT_ONCE - inbox.count_actions_begun(connection, FRESH_SECONDS)
                 return list(due[: max(0, room)])
         return None
@@ -80,9 +88,9 @@ class Scheduler:
         moved = {"due_at": following}
         if now - timer.due_at > LATE_SECONDS:
             moved |= {"skipped_at": now, "skipped_from": timer.due_at}
-        move_on = timers.update().values(moved) if following else timers.delete()
-        unchanged = timers.c.id == timer.id, timers.c.due_at == timer.due_at
-        if not connection.execute(move_on.where(*unchanged)).rowcount:
+        as_read = {"timer": timer.id, "was_due": timer.due_at}
+        statement, values = (_MOVE, as_read | moved) if following else (_END, as_read)
+        if not connection.execute(statement, values).rowcount:
             return  # another node has fired it, or its owner has just changed it
         session, lane = session_of(connection, timer.session_id), f"timer:{timer.id}"
         payload = {"action": timer.action, "with": timer.arguments}

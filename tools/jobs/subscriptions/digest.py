@@ -1,44 +1,43 @@
 """The action behind a subscription's timer. It needs no model."""
 
 from dataclasses import replace
-from functools import partial
-
-from pydantic import TypeAdapter
 
 from tools.context import ToolContext
 from tools.jobs.finding.finder import Finder
 from tools.jobs.listing import job_list, joined
-from tools.jobs.search.applicant import Applicant, applicant_of
+from tools.jobs.profile.store import profile_in
+from tools.jobs.search.applicant import Applicant
 from tools.jobs.search.choices import barred_choice, more_choice
 from tools.jobs.search.dialogue import left_out
 from tools.jobs.search.trail import Trail, recent_searches, remember
 from tools.jobs.subscriptions import store, texts
-from tools.jobs.subscriptions.news import News, Part
-from tools.jobs.subscriptions.store import Subscription, digests, subscriptions
+from tools.jobs.subscriptions.news import Latest, News, Part
+from tools.jobs.subscriptions.sent import record, sent_to
+from tools.jobs.subscriptions.store import Subscription
 from tools.reply import Choice, Reply
 from tools.text import spelled_date
-from tools.undo_log import UndoableRows, change_rows, read_rows
+from tools.undo_log import change_rows, read_rows
 
 JOBS_PER_DIGEST = 10
-KEPT_DIGESTS = 60
 _DETAILS_OFFERED = 5
-
-_PARTS = TypeAdapter(list[Part])
 
 
 async def send_digest(ctx: ToolContext, schedule: str) -> Reply | None:
-    held, made = await read_rows(ctx, lambda rows: (store.load(rows), _made(rows)))
+    firing = ctx.message.id
+    held, sent, profile, latest = await read_rows(
+        ctx,
+        lambda rows: (store.load(rows), sent_to(rows, firing), profile_in(rows), Latest.read(rows)),
+    )
     wanted = ctx.session.id, schedule, False
     if not (due := [e for e in held if (e.session_id, e.schedule, e.is_paused) == wanted]):
         return None
-    applicant = await applicant_of(ctx)
-    if (parts := made.get(ctx.message.id)) is None:  # or this is a rerun, after a crash
-        until = await ctx.mine(Finder).last_listed_at()
-        if not (behind := [each for each in due if each.covered_until < until]):
+    applicant = Applicant(profile.student(ctx.now().date()))
+    if (parts := sent.unfinished) is None:
+        if not (behind := [each for each in due if each.covered_until < latest.of_all]):
             return None
-        sent = {job_id for each in made.values() for part in each for job_id in part.job_ids}
-        parts = await _news(ctx, applicant, behind, sent, until)
-        await change_rows(ctx, partial(_record, parts, behind, until))
+        parts = await _news(ctx, applicant, behind, sent.job_ids, latest)
+        covered = [each.id for each in behind]
+        await change_rows(ctx, lambda rows: record(rows, firing, parts, covered, latest.of_all))
     if not (digest := await _written(ctx, applicant, parts)):
         return None
     return joined(digest, await window_warning(ctx, due[0], only_if_shut=True))
@@ -57,32 +56,15 @@ async def window_warning(
     return warning.format(until=spelled_date(until)) + texts.WINDOW_ADVICE
 
 
-def _made(rows: UndoableRows) -> dict[str, list[Part]]:
-    """The latest digests, by the firing that made them."""
-    return {row.message_id: _PARTS.validate_python(row.parts) for row in rows.select(digests)}
-
-
-def _record(
-    parts: list[Part], covered: list[Subscription], until: float, undoable: UndoableRows
-) -> None:
-    """The digest is stored as its jobs stop being news, so a crash cannot lose them."""
-    rows, ids = undoable.unrecorded(), [each.id for each in covered]
-    rows.update(subscriptions, subscriptions.c.id.in_(ids), covered_until=until)
-    if parts:
-        stored = _PARTS.dump_python(parts, mode="json")
-        rows.insert(digests, message_id=undoable.message.id, parts=stored)
-        rows.keep_newest(digests, KEPT_DIGESTS)
-
-
 async def _news(
-    ctx: ToolContext, applicant: Applicant, due: list[Subscription], sent: set[int], until: float
+    ctx: ToolContext, applicant: Applicant, due: list[Subscription], sent: set[int], latest: Latest
 ) -> list[Part]:
     seen = sent.union(*(trail.earlier + trail.page for trail in await recent_searches(ctx)))
     share, parts = max(JOBS_PER_DIGEST // len(due), 3), []
     for subscription in due:
         criteria = replace(subscription.criteria, listed_after=subscription.covered_until)
         part = await ctx.shared(News).part(
-            ctx, criteria, applicant.student(criteria), until=until, skip=seen, limit=share
+            ctx, criteria, applicant.student(criteria), latest=latest, skip=seen, limit=share
         )
         if part.job_ids:
             parts.append(part)

@@ -5,6 +5,7 @@ Those of one chat with the same schedule share a timer, so they arrive as one nu
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
@@ -49,16 +50,24 @@ class Subscription:
     id: int
     session_id: str
     criteria: Criteria
-    when: When  # it starts when its timer is next due
     schedule: str
+    repeat: str
+    first: datetime
+    read_at: datetime
     covered_until: float
     is_paused: bool
     paused_until: datetime | None
 
+    @cached_property  # it goes through every digest since the first
+    def when(self) -> When:
+        """It starts when its timer is next due."""
+        following = timers.next_occurrence(self.repeat, self.first, self.read_at)
+        return When(following or self.first, repeat=self.repeat)
+
     @property
     def next_digest(self) -> When:
         """After its pause, if that has an end."""
-        rule, start = self.when.repeat or "", self.when.start
+        rule, start = self.repeat, self.when.start
         later = self.paused_until and timers.next_occurrence(rule, start, self.paused_until)
         return When(later or start, repeat=rule)
 
@@ -170,10 +179,16 @@ def _of(rows: UndoableRows, row: Record) -> Subscription:
         first = datetime.fromtimestamp(timer.due_at, ZoneInfo(timer.timezone))
         first = first.replace(tzinfo=rows.now.tzinfo)
     until = rows.local(row.paused_until) if (row.paused_until or 0) > rows.now.timestamp() else None
-    following = timers.next_occurrence(row.repeat, first, rows.now) or first
-    when = When(following, repeat=row.repeat)
     return Subscription(
-        *(row.id, row.session_id, _CRITERIA.validate_python(row.criteria), when, row.schedule),
+        *(
+            row.id,
+            row.session_id,
+            _CRITERIA.validate_python(row.criteria),
+            row.schedule,
+            row.repeat,
+        ),
+        first=first,
+        read_at=rows.now,
         covered_until=row.covered_until,
         is_paused=row.timer_id is None or until is not None,
         paused_until=until,

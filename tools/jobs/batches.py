@@ -6,11 +6,13 @@ An ordinary user's batch is private. An admin's is everybody's, as drafts until 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Iterator, Sequence
+from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, select
 
 from tools.documents.worker_process import in_worker_process
 from tools.errors import ToolError
@@ -24,7 +26,7 @@ from tools.jobs.keeping.managed import Managed, bounded
 from tools.jobs.keeping.publishing import WAITING
 from tools.jobs.keeping.saving import Groups, Outcome, Target
 from tools.jobs.keeping.tables import sightings
-from tools.jobs.keeping.writing import CHUNK, listed_by
+from tools.jobs.keeping.writing import CHUNK, SEEN_BY_OWNER, listed_by
 from tools.jobs.tables import batches, job_of, jobs
 from tools.jobs.talks import store as talks
 from tools.store.owned import Condition, Record
@@ -78,17 +80,12 @@ class Batches(Managed):
             groups = await self._database.read(partial(rewording.under_old_keys, groups=groups))
         done, total = 0, sum(map(len, groups.values()))
         outcomes: Counter[Outcome] = Counter()
-        for part in _parts(groups, _SLICE):
-            forms = await self._forms(target, part)
-            for chunk in _parts(part, _UNHURRIED_CHUNK if watched else CHUNK):
-                save = partial(saving.save, target=target, groups=chunk, forms=forms)
-                began = time.monotonic()
-                outcomes.update(await self._database.write(save))
-                if watched and len(chunk) >= _UNHURRIED_CHUNK:
-                    await asyncio.sleep(min((time.monotonic() - began) * _REST, 1))
-            done += sum(map(len, part.values()))
-            if progress:
-                await progress(extraction.rows * done // total, extraction.rows)
+        async with aclosing(self._prepared(target, groups)) as slices:
+            async for part, forms in slices:
+                outcomes.update(await self._write_slice(target, part, forms))
+                done += sum(map(len, part.values()))
+                if progress:
+                    await progress(extraction.rows * done // total, extraction.rows)
         findings = Findings(extraction.columns, [*extraction.warnings, *_warnings(outcomes)])
         kept = await self._database.write(partial(conclude, target=target, findings=findings))
         created, updated = outcomes["created"], outcomes["updated"]
@@ -165,9 +162,8 @@ class Batches(Managed):
     async def known(self, identities: Collection[str]) -> dict[str, bool]:
         """Those of these feeds' ids that a stored job has, and whether it lacks its detail."""
         keys = {repeats.key_of(Posting(identity=each)): each for each in identities}
-        sees = Target(0, "draft", None if self.user.is_admin else self.user.id, "", self.today())
         twins = select(sightings.c.key).where(sightings.c.key.in_(keys))
-        query = select(jobs.c.key).where(jobs.c.key.in_(keys), sees.sees())
+        query = _stored(keys, None if self.user.is_admin else self.user.id)
         whole = query.union(twins) if self.user.is_admin else query
         bare = query.where(jobs.c.original.contains(NO_DETAIL), jobs.c.status != "discarded")
         stored, lacking = await self._database.read(
@@ -175,15 +171,44 @@ class Batches(Managed):
         )
         return {keys[key]: key in lacking for key in stored}
 
+    async def _prepared(
+        self, target: Target, groups: Groups
+    ) -> AsyncGenerator[tuple[Groups, saving.Forms], None]:
+        """Slice by slice. The next one is worked out while the caller writes this one."""
+        parts = [*_parts(groups, _SLICE), {}]
+        forms = asyncio.create_task(self._forms(target, parts[0]))
+        try:
+            for part, following in pairwise(parts):
+                ready = await forms
+                forms = asyncio.create_task(self._forms(target, following))
+                yield part, ready
+        finally:
+            forms.cancel()
+            await asyncio.gather(forms, return_exceptions=True)
+
     async def _forms(self, target: Target, groups: Groups) -> saving.Forms:
         """Worked out apart from the transactions, and for many jobs apart from this process."""
-        query = select(jobs.c.key).where(jobs.c.key.in_(groups), target.sees())
+        if not groups:
+            return {}
+        query = _stored(groups, target.owner)
         known = await self._database.read(lambda connection: set(connection.scalars(query)))
         new = {key: group for key, group in groups.items() if key not in known}
         light = len(new) <= _LIGHT_JOBS
         return await in_worker_process(
             saving.forms_of, new, target.source, target.today, light=light, user=self.user.id
         )
+
+    async def _write_slice(
+        self, target: Target, groups: Groups, forms: saving.Forms
+    ) -> Counter[Outcome]:
+        outcomes: Counter[Outcome] = Counter()
+        for chunk in _parts(groups, _UNHURRIED_CHUNK if target.watched else CHUNK):
+            save = partial(saving.save, target=target, groups=chunk, forms=forms)
+            began = time.monotonic()
+            outcomes.update(await self._database.write(save))
+            if target.watched and len(chunk) >= _UNHURRIED_CHUNK:
+                await asyncio.sleep(min((time.monotonic() - began) * _REST, 1))
+        return outcomes
 
     async def _batches(self, *where: Condition, limit: int = 1, offset: int = 0) -> list[Batch]:
         def read(connection: Connection) -> list[Batch]:
@@ -203,6 +228,10 @@ class Batches(Managed):
     async def _target(self, batch: int) -> Target:
         row = await self._row(batch)
         return Target(row.id, row.state, row.user_id, row.source, self.today())
+
+
+def _stored(keys: Collection[str], owner: str | None) -> Select[str]:
+    return select(jobs.c.key).where(jobs.c.key.in_(keys), SEEN_BY_OWNER.params(owner=owner))
 
 
 def _parts(groups: Groups, most: int) -> Iterator[Groups]:

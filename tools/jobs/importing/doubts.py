@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 
 from tools.jobs.importing import texts
 from tools.jobs.importing.columns import Columns
@@ -100,4 +101,9 @@ def _is_state(text: str) -> bool:
 def _is_assumed_next_year(posting: Posting, today: date) -> bool:
     if not (posting.deadline and posting.deadline_text and posting.deadline.year > today.year):
         return False
-    return dates.deadline(posting.deadline_text, date(today.year - 2, 7, 1)) != posting.deadline
+    return _read_years_ago(posting.deadline_text, today) != posting.deadline
+
+
+@lru_cache(maxsize=1024)  # a few deadlines recur down a column
+def _read_years_ago(deadline: str, today: date) -> date | None:
+    return dates.deadline(deadline, date(today.year - 2, 7, 1))

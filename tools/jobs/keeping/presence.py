@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, and_, bindparam, or_, select
 
 from tools.jobs.importing.repeats import NEAR, is_twin
 from tools.jobs.job import Job, Posting
@@ -15,6 +15,24 @@ from tools.jobs.keeping import writing
 from tools.jobs.keeping.tables import sightings
 from tools.jobs.tables import jobs
 from tools.store.owned import Condition, Record
+
+_OF_JOBS = select(*sightings.c["id", "job_id", "source"]).where(
+    sightings.c.job_id.in_(bindparam("jobs", expanding=True))
+)
+_RENEW = sightings.update().where(sightings.c.id.in_(bindparam("known", expanding=True)))
+_ADD = sightings.insert()
+_BY_KEY = sightings.c.key.in_(bindparam("keys", expanding=True)) & (sightings.c.key != jobs.c.key)
+_BY_NAME = and_(
+    sightings.c.likeness.in_(bindparam("names", expanding=True)),
+    sightings.c.source != bindparam("by"),
+)
+_SIGHTED = (
+    select(*sightings.c["key", "likeness", "job_id"], jobs.c.key.label("own"))
+    .join(jobs, jobs.c.id == sightings.c.job_id)
+    .where(writing.SEEN_BY_OWNER)
+)
+_NEAR = _SIGHTED.where(or_(_BY_KEY, _BY_NAME))
+_NEAR_IN_FEEDS = _SIGHTED.where(or_(_BY_KEY, _BY_NAME & (jobs.c.identity != "")))
 
 
 class Seen(NamedTuple):
@@ -27,37 +45,31 @@ def note(connection: Connection, source: str, seen: Sequence[Seen]) -> None:
     """The source lists these jobs now."""
     if not seen:
         return
-    now, ids = time.time(), [each.job_id for each in seen]
-    of_jobs = select(*sightings.c["id", "job_id", "source"]).where(sightings.c.job_id.in_(ids))
-    known = {row.job_id: row.id for row in connection.execute(of_jobs) if row.source == source}
+    now, known = time.time(), _sightings_by(connection, source, [each.job_id for each in seen])
     if known:
-        again = sightings.update().where(sightings.c.id.in_(known.values()))
-        connection.execute(again.values(seen_at=now, gone=False))
+        connection.execute(_RENEW, {"known": list(known.values()), "seen_at": now, "gone": False})
     if new := [each._asdict() for each in seen if each.job_id not in known]:
-        connection.execute(sightings.insert().values(source=source, seen_at=now), new)
+        connection.execute(_ADD, [each | {"source": source, "seen_at": now} for each in new])
 
 
 def twins(
     connection: Connection,
     source: str,
     strangers: Sequence[tuple[str, str, Posting]],
-    seen: Condition,
+    owner: str | None,
 ) -> dict[int, Job]:
     """The stored job that each stranger (key, likeness, posting) is, by its place in the list."""
-    by_key = sightings.c.key.in_([key for key, _, _ in strangers])
-    by_name: Condition = sightings.c.likeness.in_({likeness for _, likeness, _ in strangers})
-    if not any(posting.identity for *_, posting in strangers):  # only a feed's job can be a twin
-        by_name &= jobs.c.identity != ""
-    near = or_(by_key & (sightings.c.key != jobs.c.key), by_name & (sightings.c.source != source))
-    query = select(*sightings.c["key", "likeness", "job_id"], jobs.c.key.label("own"))
-    query = query.join(jobs, jobs.c.id == sightings.c.job_id).where(near, seen)
-    rows = connection.execute(query).all() if strangers else []
+    if not strangers:
+        return {}
+    keys, names, postings = zip(*strangers, strict=True)
+    is_feed = any(posting.identity for posting in postings)  # of two twins, one is a feed's
+    asked = {"keys": keys, "names": list(set(names)), "by": source, "owner": owner}
+    rows = connection.execute(_NEAR if is_feed else _NEAR_IN_FEEDS, asked).all()
     if not rows:
         return {}
     known = {row.key: row.job_id for row in rows if row.key != row.own}
-    taken = select(sightings.c.job_id).where(sightings.c.source == source)
     ids = {row.job_id for row in rows}
-    free = ids - set(connection.scalars(taken.where(sightings.c.job_id.in_(ids))))
+    free = ids - _sightings_by(connection, source, ids).keys()
     alike: defaultdict[str, list[int]] = defaultdict(list)
     for row in rows:
         alike[row.likeness].append(row.job_id)
@@ -105,6 +117,12 @@ def reopened_if_back(connection: Connection, job: Job, today: date) -> Job:
         return job
     writing.rewrite(connection, job, replace(job, withdrawn=False), today)
     return writing.load(connection, jobs.c.id == job.id)[0]
+
+
+def _sightings_by(connection: Connection, source: str, job_ids: Collection[int]) -> dict[int, int]:
+    """The id of each, by its job. Asked by source too, a database may read all that it lists."""
+    rows = connection.execute(_OF_JOBS, {"jobs": list(job_ids)})
+    return {row.job_id: row.id for row in rows if row.source == source}
 
 
 def _may_stand_for(job: Job, posting: Posting) -> bool:

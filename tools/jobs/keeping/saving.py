@@ -7,23 +7,30 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from sqlalchemy import Connection, or_, select
+from sqlalchemy import Connection, bindparam, select
 
 from tools.errors import ToolError
 from tools.jobs.importing import repeats
-from tools.jobs.job import UNLISTED, Job, Posting
+from tools.jobs.job import Job, Posting
 from tools.jobs.keeping import presence, texts, writing
 from tools.jobs.keeping.publishing import publish
 from tools.jobs.keeping.tables import discards, listings
-from tools.jobs.keeping.writing import PUBLIC, Form
+from tools.jobs.keeping.writing import SEEN_BY_OWNER, Form
 from tools.jobs.normalise.names import bare_employer
 from tools.jobs.tables import batches, blocks, job_of, jobs
-from tools.store.owned import Condition
 
 State = Literal["private", "draft", "published"]
 Outcome = Literal["created", "updated", "duplicate", "kept_out", "asks_to_pay"]
 Groups = Mapping[str, list[Posting]]  # the different jobs under each key
 Forms = Mapping[str, list[Form]]
+
+_HELD = (
+    jobs.select()
+    .where(jobs.c.key.in_(bindparam("keys", expanding=True)), SEEN_BY_OWNER)
+    .order_by(jobs.c.id)
+)
+_BATCH = select(batches.c.id).where(batches.c.id == bindparam("batch"))
+_BLOCKED = select(blocks.c.employer)
 
 
 @dataclass(frozen=True)
@@ -38,13 +45,9 @@ class Target:
     afresh: bool = False  # the rows were misread before, so nothing of that reading is kept
     watched: bool = False
 
-    def sees(self) -> Condition:
-        listed = PUBLIC & jobs.c.status.not_in(UNLISTED)
-        return or_(listed, jobs.c.user_id == self.owner) if self.owner else PUBLIC
-
     def enter(self, connection: Connection) -> None:
         writing.take_turn(connection)
-        if not connection.scalar(select(batches.c.id).where(batches.c.id == self.batch)):
+        if not connection.scalar(_BATCH, {"batch": self.batch}):
             raise ToolError(texts.NO_BATCH.format(batch=self.batch))
 
 
@@ -94,8 +97,8 @@ class _Chunk:
 
     def _held(self, groups: Groups) -> defaultdict[str, list[Job]]:
         held: defaultdict[str, list[Job]] = defaultdict(list)
-        known = jobs.select().where(jobs.c.key.in_(groups), self.target.sees())
-        for row in self.connection.execute(known.order_by(jobs.c.id)):
+        asked = {"keys": list(groups), "owner": self.target.owner}
+        for row in self.connection.execute(_HELD, asked):
             if row.replaces:
                 self._changes[row.replaces] = job_of(row)
             else:
@@ -166,7 +169,7 @@ class _Chunk:
     def _admit(self, strangers: Sequence[_New]) -> None:
         """Those that another source has listed under other names are not new."""
         asked = [(each.key, each.form.likeness, each.posting) for each in strangers]
-        twins = presence.twins(self.connection, self.target.source, asked, self.target.sees())
+        twins = presence.twins(self.connection, self.target.source, asked, self.target.owner)
         for place, new in enumerate(strangers):
             if job := twins.get(place):
                 self._note(new.key, new.posting, self._reopened(job, new.posting))
@@ -184,7 +187,7 @@ class _Chunk:
         if not self._new:
             return
         target, is_draft = self.target, self.target.state == "draft"
-        blocked = () if target.owner else set(self.connection.scalars(select(blocks.c.employer)))
+        blocked = () if target.owner else set(self.connection.scalars(_BLOCKED))
         employers = [bare_employer(new.posting.company) if blocked else "" for new in self._new]
         barred = [employer in blocked for employer in employers]
         origin = {

@@ -7,7 +7,7 @@ from time import time
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, and_, bindparam, or_, select
 
 from tools.jobs.finding.storing import Stored, stored
 from tools.jobs.importing.repeats import likeness_of
@@ -23,6 +23,21 @@ T = TypeVar("T")
 CHUNK = 50  # jobs to a transaction, behind which every chat waits
 POSTING = TypeAdapter(Posting)
 PUBLIC = jobs.c.user_id.is_(None)
+# What a batch is compared with. An admin's has no `owner`, and sees drafts and discards too.
+_OWNER = bindparam("owner", type_=jobs.c.user_id.type)
+SEEN_BY_OWNER = or_(
+    PUBLIC & or_(_OWNER.is_(None), and_(*(jobs.c.status != each for each in UNLISTED))),
+    jobs.c.user_id == _OWNER,
+)
+
+# What each chunk runs is built once: chats wait meanwhile, and building costs more than running.
+_INSERT = jobs.insert()
+_NEWEST = (
+    select(jobs.c.id)
+    .where(jobs.c.batch == bindparam("batch"))
+    .order_by(jobs.c.id.desc())
+    .limit(bindparam("count"))
+)
 
 
 @dataclass(frozen=True)
@@ -55,9 +70,8 @@ def load(connection: Connection, *where: Condition) -> list[Job]:
 def insert(connection: Connection, rows: list[dict[str, Any]], forms: Sequence[Form]) -> list[int]:
     """`rows` have the columns that a form lacks. They are all of one batch."""
     whole = [form.stored.columns | row for form, row in zip(forms, rows, strict=True)]
-    connection.execute(jobs.insert(), whole)
-    newest = select(jobs.c.id).where(jobs.c.batch == rows[0]["batch"]).order_by(jobs.c.id.desc())
-    ids = connection.scalars(newest.limit(len(rows))).all()[::-1]
+    connection.execute(_INSERT, whole)
+    ids = connection.scalars(_NEWEST, {"batch": rows[0]["batch"], "count": len(rows)}).all()[::-1]
     job_text.put(connection, {at: form.stored.entry for at, form in zip(ids, forms, strict=True)})
     return list(ids)
 

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -18,8 +19,11 @@ from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Finder
 from tools.jobs.importing.extract import from_records
 from tools.jobs.offline.subscriptions import subscribe_command
+from tools.jobs.profile.store import Profile, Profiles, put_profile
 from tools.jobs.subscriptions.digest import send_digest
-from tools.jobs.subscriptions.store import MAX_SUBSCRIPTIONS, subscriptions
+from tools.jobs.subscriptions.news import Part
+from tools.jobs.subscriptions.sent import KEPT_DIGESTS, record
+from tools.jobs.subscriptions.store import MAX_SUBSCRIPTIONS, digests, subscriptions
 from tools.jobs.toolsets.subscriptions import subscribe
 from tools.store.timers import timers
 
@@ -221,6 +225,33 @@ async def test_identical_subscriptions_are_searched_once_and_private_jobs_stay_p
 
     assert [employers(each.text) for each in digests] == [["私有", "鹏芯"], *[["鹏芯"]] * 3]
     assert searchers == ["owner", "operator"]
+
+
+async def test_a_day_with_no_match_costs_no_search_whatever_the_profiles(
+    database, context, monkeypatch
+):
+    people = {"本科": context("lin"), "硕士": context("zhou")}
+    for degree, ctx in people.items():
+        await ctx.mine(Profiles).write(partial(put_profile, profile=Profile(degree=degree)))
+        await subscribe(ctx, "深圳 嵌入式")
+    await publish(database, job("别处"))
+    monkeypatch.delattr(Finder, "search")
+
+    assert [await send_digest(ctx, "每天 20:00") for ctx in people.values()] == [None, None]
+
+
+@pytest.mark.both_databases
+async def test_only_a_users_latest_digests_are_kept(database, context):
+    lin, zhou = context("lin"), context("zhou")
+    parts = [Part(Criteria(), (1,), has_more=False)]
+    for ctx, count in ((zhou, 1), (lin, KEPT_DIGESTS + 2)):
+        for day in range(count):
+            keep = partial(record, message_id=str(day), parts=parts, covered=[0], until=0)
+            await ctx.mine(Profiles).write(keep)
+
+    kept = await database.read(lambda c: c.execute(digests.select().order_by(digests.c.id)).all())
+
+    assert [int(row.message_id) for row in kept] == [0, *range(2, KEPT_DIGESTS + 2)]
 
 
 def test_a_class_stored_by_the_first_release_still_filters():

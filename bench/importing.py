@@ -5,6 +5,7 @@ this process, measures how long the event loop is ever kept waiting meanwhile.
 """
 
 import asyncio
+import gc
 import json
 import random
 import tempfile
@@ -62,6 +63,7 @@ async def run_import(path: Path) -> tuple[float, dict[str, int]]:
 
 async def longest_stall(path: Path) -> float:
     content = await asyncio.to_thread(path.read_bytes)
+    gc.set_threshold(50_000)  # as the `jobgate` program does
 
     async def work() -> None:
         async with open_database(

@@ -23,6 +23,7 @@ FAULTS = (
     "off_script",
     "rows_missing",
     "too_slow",
+    "too_large",
 )
 COMPARED = (
     ("load", "cpu_ms_per_turn"),

@@ -6,11 +6,13 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import date, datetime, timedelta
+from functools import partial
 from itertools import accumulate, count, islice, product
 from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
+from bench.job_copies import copy_jobs
 from gateway.config import Config
 from gateway.messages import digest
 from gateway.setup.storage import open_database
@@ -72,6 +74,7 @@ REMARKS = {
     "最低服务年限为5年": 0.8,
 }
 RUN = 10_000  # rows
+MAX_IMPORTED = 100_000  # a million would take twenty minutes
 
 
 def generated_postings(today: date, seed: int = 0) -> Iterator[Posting]:
@@ -154,11 +157,14 @@ def _advertisements(today: date, seed: int) -> Iterator[Posting]:
 
 
 async def fill(database: Database, jobs: int) -> None:
-    """Publish this many generated jobs."""
-    postings = islice(generated_postings(datetime.now(ZONE).date()), jobs)
+    """Publish this many generated jobs. Past MAX_IMPORTED, most are copies of the first runs."""
+    imported = jobs if jobs <= MAX_IMPORTED else 3 * RUN
+    postings = islice(generated_postings(datetime.now(ZONE).date()), imported)
     batches = as_operator(Batches, database, ZONE)
     while run := list(islice(postings, RUN)):
         await batches.save(Extraction(run), "generated", publish=True)
+    if imported < jobs:
+        await database.write(partial(copy_jobs, total=jobs))
 
 
 @asynccontextmanager

@@ -50,6 +50,8 @@ _CREATE = {
         "CREATE INDEX ix_{index}_terms ON {index} USING gin (terms)",
     ),
 }
+# A search seeks each of its terms in each segment of the index, and reads a page from its start.
+_FTS5_OPTIONS = {"pgsz": 128, "automerge": 2}
 _PUT = {
     "sqlite": "INSERT OR REPLACE INTO {index} (rowid, terms) VALUES (:id, :terms)",
     "postgresql": "INSERT INTO {index} VALUES (:id, CAST(:terms AS tsvector)) "
@@ -66,7 +68,7 @@ _FIRST_ANALYSED = 256  # rows
 # GIN cannot yield rows in order, or stop early. So on PostgreSQL a row is also labelled with the
 # stretches of ids that it lies in, and a search reads ever longer stretches until it has enough.
 # Each OFFSET keeps its query a step of a nested loop, so the order holds whatever the statistics.
-_STRETCH_BITS = (11, 14, 17)
+STRETCH_BITS = (11, 14, 17)
 _HITS = """
 SELECT hit.rowid
 FROM (
@@ -177,6 +179,14 @@ class TextIndex:
     def create(self, connection: Connection) -> None:
         for statement in _CREATE[connection.dialect.name]:
             connection.exec_driver_sql(statement.format(index=self.name, table=self.indexed.name))
+        self.tune(connection)
+
+    def tune(self, connection: Connection) -> None:
+        """Lay the index out for searching, with whatever it holds already."""
+        if connection.dialect.name == "sqlite":
+            command = text(f"INSERT INTO {self.name} ({self.name}, rank) VALUES (:name, :value)")
+            for name, value in [*_FTS5_OPTIONS.items(), ("optimize", None)]:
+                connection.execute(command, {"name": name, "value": value})
 
     def put(self, connection: Connection, entries: Mapping[int, Entry]) -> None:
         self._put(connection, ((row_id, _stored(entry)) for row_id, entry in entries.items()))
@@ -225,7 +235,7 @@ class TextIndex:
 
     def _put(self, connection: Connection, terms_by_id: Iterable[tuple[int, str]]) -> None:
         dialect = connection.dialect.name
-        stretches = _STRETCH_BITS if dialect == "postgresql" else ()
+        stretches = STRETCH_BITS if dialect == "postgresql" else ()
         rows: list[dict[str, Any]] = [
             {"id": at, "terms": words + "".join(f" {_LABEL}{n}_{at >> n}" for n in stretches)}
             for at, words in terms_by_id

@@ -16,7 +16,7 @@ from tools.errors import ToolError
 from tools.jobs import texts
 from tools.jobs.catalogue import Catalogue
 from tools.jobs.job import Job
-from tools.store.notes import Note, Notes
+from tools.store.notes import Note, Notepad, Notes
 from tools.text import shortened
 
 Kind = Literal["job", "application", "event", "reminder", "subscription"]
@@ -63,14 +63,18 @@ async def show(ctx: ToolContext, entries: Sequence[Entry]) -> list[int]:
     """
     if not entries:
         return []
+    return await ctx.mine(Notes).edit(lambda pad: note_shown(pad, ctx.message.id, entries))
 
-    def with_entries(shown: _Shown | None) -> _Shown:
-        if not (shown and shown.message_id == ctx.message.id):
-            shown = _Shown(ctx.message.id, replaced=shown.entries if shown else ())
-        listed = tuple(dict.fromkeys([*shown.entries, *entries]))
-        return replace(shown, entries=listed, focus=listed[0] if len(listed) == 1 else None)
 
-    listed = (await ctx.mine(Notes).change(_SHOWN, with_entries)).entries
+def note_shown(pad: Notepad, message_id: str, entries: Sequence[Entry]) -> list[int]:
+    """`show`, within a write of other notes."""
+    if not entries:
+        return []
+    shown = pad.get(_SHOWN) or _Shown()
+    if shown.message_id != message_id:
+        shown = _Shown(message_id, replaced=shown.entries)
+    listed = tuple(dict.fromkeys([*shown.entries, *entries]))
+    pad.put(_SHOWN, replace(shown, entries=listed, focus=listed[0] if len(listed) == 1 else None))
     return [listed.index(entry) + 1 for entry in entries]
 
 

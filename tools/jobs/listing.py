@@ -1,15 +1,16 @@
 """Jobs as a user reads them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 
 from tools.context import ToolContext
 from tools.jobs import texts
 from tools.jobs.eligibility.reader import years_required
 from tools.jobs.job import Job
-from tools.jobs.last_list import Entry, handle, show
+from tools.jobs.last_list import Entry, handle, note_shown
 from tools.jobs.normalise.fees import fee_asked
 from tools.reply import Choice, Reply, as_reply
+from tools.store.notes import Notepad, Notes
 from tools.text import shortened, spelled_day
 
 MAX_DETAIL_CHARS = 2500
@@ -24,12 +25,22 @@ async def job_list(
     jobs: Sequence[Job],
     near: Collection[str] = (),
     remarks: Mapping[int, str] | None = None,
+    *,
+    noting: Callable[[Notepad], object] | None = None,
 ) -> Reply:
     """The jobs, numbered, as the list last shown. Its `data` is the text of each.
 
     remarks: a further line for a job, by its id.
+    noting: what else to note in the same write, such as the search that found them.
     """
-    numbered = list(zip(await show(ctx, [Entry.of(job) for job in jobs]), jobs, strict=True))
+
+    def note(pad: Notepad) -> list[int]:
+        if noting:
+            noting(pad)
+        return note_shown(pad, ctx.message.id, [Entry.of(job) for job in jobs])
+
+    positions = await ctx.mine(Notes).edit(note) if jobs or noting else []
+    numbered = list(zip(positions, jobs, strict=True))
     items = [
         f"{n}. {summary(job, ctx.now().date(), near)}\n{(remarks or {}).get(job.id, '')}".strip()
         for n, job in numbered

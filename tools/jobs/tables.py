@@ -118,15 +118,20 @@ blocks = numbered_table(
 
 _STATED = [field.name for field in fields(Posting)]
 _KEPT = [*_STATED, "id", "status", "source", "batch", "listed_at", "corrected"]
+_COLUMNS = jobs.c.keys()
 _CONDITIONS = TypeAdapter(Conditions)
 
 
+def stored_conditions(stored: str) -> Conditions:
+    return _CONDITIONS.validate_json(stored)
+
+
 def job_of(row: Record) -> Job:
-    """The job in a whole row of `jobs`."""
-    stored = dict(zip(row._fields, row, strict=True))
+    """The job in a row that begins with all the columns of `jobs`."""
+    stored = dict(zip(_COLUMNS, row, strict=False))
     values = {name: stored[name] for name in _KEPT}
     values.update(salary=row.salary and Salary(**row.salary), links=tuple(row.links))
-    conditions = _CONDITIONS.validate_json(stored["conditions"])
+    conditions = stored_conditions(stored["conditions"])
     return Job(**values, private=row.user_id is not None, conditions=conditions)
 
 

@@ -1,6 +1,7 @@
 """What a conversation has in mind, such as the list last shown. `/reset` clears it."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -10,6 +11,7 @@ from tools.store.owned import Owned, Rows
 from tools.store.schema import owned_table
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 notes = owned_table(
     "notes",
@@ -30,41 +32,61 @@ _REPLACE = notes.update().where(*_IS_NOTE)
 
 
 class Note(Generic[T]):
-    """The name and type of one note. All agents of a session see the same notes."""
+    """The name and type of one note. All agents of a session see the same notes.
 
-    def __init__(self, name: str, kind: type[T]) -> None:
+    sparse: leave out the fields that have their default, where those are many.
+    """
+
+    def __init__(self, name: str, kind: type[T], *, sparse: bool = False) -> None:
         self.name = name
         self.adapter = TypeAdapter(kind)
+        self.sparse = sparse
+
+
+@dataclass(frozen=True)
+class Notepad:
+    """One session's notes, within one transaction."""
+
+    rows: Rows
+    session_id: str
+
+    def get(self, note: Note[T]) -> T | None:
+        row = self.rows.connection.execute(_GET, self._key(note)).first()
+        return note.adapter.validate_python(row.value) if row else None
+
+    def put(self, note: Note[T], value: T) -> T:
+        stored = note.adapter.dump_python(value, mode="json", exclude_defaults=note.sparse)
+        if not self.rows.connection.execute(_REPLACE, self._key(note) | {"value": stored}).rowcount:
+            self.rows.insert(notes, session_id=self.session_id, name=note.name, value=stored)
+        return value
+
+    def _key(self, note: Note[T]) -> dict[str, object]:
+        return {"user": self.rows.user_id, "session": self.session_id, "note": note.name}
 
 
 class Notes(Owned):
     open_in_groups = True
 
     async def get(self, note: Note[T]) -> T | None:
-        return await self.read(lambda rows: self._get(rows, note))
+        return await self.consult(lambda pad: pad.get(note))
 
     async def put(self, note: Note[T], value: T) -> None:
-        await self.write(lambda rows: self._put(rows, note, value))
+        await self.edit(lambda pad: pad.put(note, value))
 
     async def change(self, note: Note[T], changed: Callable[[T | None], T]) -> T:
         """Read and replace it in one write. Returns the new value."""
-        return await self.write(lambda rows: self._put(rows, note, changed(self._get(rows, note))))
+        return await self.edit(lambda pad: pad.put(note, changed(pad.get(note))))
+
+    async def consult(self, work: Callable[[Notepad], R]) -> R:
+        """Read several notes in one trip to the database."""
+        return await self.read(lambda rows: work(Notepad(rows, self.session.id)))
+
+    async def edit(self, work: Callable[[Notepad], R]) -> R:
+        """Change several notes in one write."""
+        return await self.write(lambda rows: work(Notepad(rows, self.session.id)))
 
     async def clear(self) -> None:
         await self.write(lambda rows: rows.delete(notes, notes.c.session_id == self.session.id))
-
-    def _get(self, rows: Rows, note: Note[T]) -> T | None:
-        row = rows.connection.execute(_GET, self._key(note)).first()
-        return note.adapter.validate_python(row.value) if row else None
-
-    def _put(self, rows: Rows, note: Note[T], value: T) -> T:
-        stored = note.adapter.dump_python(value, mode="json")
-        if not rows.connection.execute(_REPLACE, self._key(note) | {"value": stored}).rowcount:
-            rows.insert(notes, session_id=self.session.id, name=note.name, value=stored)
-        return value
-
-    def _key(self, note: Note[T]) -> dict[str, object]:
-        return {"user": self.user.id, "session": self.session.id, "note": note.name}
 
 
 def drop_note(rows: Rows, note: Note[T], session_id: str | None = None) -> None:

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     BigInteger,
@@ -112,14 +112,12 @@ class Entry:
     subject: str = ""  # what the row is about, which may be told apart from who it is from
 
 
-@dataclass(frozen=True)
-class _Term:
+class _Term(NamedTuple):
     text: str
     is_prefix: bool = False
 
 
-@dataclass(frozen=True)
-class _Group:
+class _Group(NamedTuple):
     operator: Literal["all", "any", "but"]
     parts: tuple["Match", ...]
 
@@ -322,6 +320,7 @@ def _label(name: str) -> str:
     return _LABEL + re.sub(r"\W", "_", name.lower())[:_MAX_LABEL_CHARS]
 
 
+@lru_cache(maxsize=4096)
 def _spelled(match: Match, dialect: str) -> str:
     """No term holds a quote or an operator, so users' text cannot become syntax."""
     if isinstance(match, _Term):

@@ -11,12 +11,12 @@ from tools.jobs.advice import texts
 from tools.jobs.advice.fit import Fit, fit_of, lines_of_work
 from tools.jobs.eligibility.verdict import judge
 from tools.jobs.finding.criteria import MAX_VALUES, Criteria
-from tools.jobs.finding.finder import MAX_COUNTED, PAGE, Finder
+from tools.jobs.finding.finder import PAGE, Finder
 from tools.jobs.job import Job
 from tools.jobs.listing import job_list, joined
 from tools.jobs.profile.asking import RECOMMEND, ask_for, offer_to_ask
 from tools.jobs.profile.store import Profile, Profiles
-from tools.jobs.search.dialogue import Page
+from tools.jobs.search.dialogue import Page, counted
 from tools.store.notes import Note, Notes
 
 CANDIDATES = 40
@@ -54,14 +54,15 @@ async def recommend(
         return replace(unknown, data=Page(texts.TOO_LITTLE_KNOWN, [], ""))
     fits = await _fits(ctx, profile, required, seen)
     page = {fit.job.id: fit for fit in fits[:PAGE]}
-    await notes.put(_TRAIL, _Trail(required, seen, tuple(page), ctx.message.id))
+    shown = _Trail(required, seen, tuple(page), ctx.message.id)
     barred = await finder.count(_related(profile, required), student, barred="only")
     remarks = {job_id: texts.FIT.format(fit=fit) for job_id, fit in page.items()}
     near = profile.wishes().changed_by(required).cities()
-    listed = await job_list(ctx, [fit.job for fit in page.values()], near, remarks)
+    jobs = [fit.job for fit in page.values()]
+    listed = await job_list(ctx, jobs, near, remarks, noting=lambda pad: pad.put(_TRAIL, shown))
     summary = texts.RECOMMENDED if page else texts.NO_MORE_FITS if seen else texts.NO_FITS
     summary = summary.format(f"（{required}）" * bool(required))
-    note = texts.BARRED.format(_counted(barred)) if barred else ""
+    note = texts.BARRED.format(counted(barred)) if barred else ""
     choices = [
         *[Choice(texts.MORE, f"/recommend {texts.MORE}")] * (len(fits) > PAGE),
         *[Choice(texts.SEE_BARRED, f"/recommend {texts.SEE_BARRED}")] * bool(barred),
@@ -85,7 +86,7 @@ async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:
     await notes.put(_BARRED_TRAIL, _Trail(last.required, seen, page, ctx.message.id))
     remarks = {job.id: str(judge(student, job.conditions)) for job in found.jobs}
     listed = await job_list(ctx, found.jobs, remarks=remarks)
-    summary = texts.BARRED_ONES.format(_counted(found.total)) if page else texts.NONE_BARRED
+    summary = texts.BARRED_ONES.format(counted(found.total)) if page else texts.NONE_BARRED
     further = Choice(texts.MORE, f"/recommend {texts.SEE_BARRED} {texts.MORE}")
     reply = joined(summary, listed, Reply("", [further] * found.has_more))
     return replace(reply, data=Page(summary, _lines(listed), ""))
@@ -139,7 +140,3 @@ def _most_needed(fits: Sequence[Fit]) -> list[str]:
 
 def _lines(listed: Reply) -> list[str]:
     return cast(list[str], listed.data)
-
-
-def _counted(total: int) -> str:
-    return f"{total}+" if total >= MAX_COUNTED else str(total)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
+from itertools import product
 from typing import Any, Literal, get_args
 
 from tools.jobs.eligibility import majors
@@ -18,18 +19,13 @@ from tools.store.text_index import Match, Zone, all_of, any_of, but_not, having,
 Reach = Literal["subject", "class", "heading", "anywhere"]
 
 
-def tiers(criteria: Criteria, today: date, student: Student | None = None) -> list[Match]:
+def tiers(criteria: Criteria, today: date, student: Student | None = None) -> Iterator[Match]:
     """Ever looser, down to `match_of`. The city asked for counts for more than any keyword."""
-    found = [
-        match_of(criteria, today, reach, placed=placed)
-        for placed in (True, False)
-        for reach in get_args(Reach)
-    ]
-    if not criteria.order:
-        found.insert(0, match_of(criteria, today, "subject", placed=True, stated=True))
-        if student and (likely := _for_her_major(found[0], student, bool(criteria.keywords))):
-            found.insert(0, likely)
-    return list(dict.fromkeys(found))
+    given: list[Match] = []
+    for match in _tiers(criteria, today, student):
+        if match not in given:
+            given.append(match)
+            yield match
 
 
 def match_of(
@@ -51,6 +47,16 @@ def headed(criteria: Criteria, today: date) -> Match:
     """Jobs with every keyword in their title, their majors or their employer's name."""
     words = (_mentions(keyword, "subject", "heading") for keyword in criteria.keywords)
     return all_of([match_of(criteria.without("keywords"), today), *words])
+
+
+def _tiers(criteria: Criteria, today: date, student: Student | None) -> Iterator[Match]:
+    if not criteria.order:
+        closest = match_of(criteria, today, "subject", placed=True, stated=True)
+        if student and (likely := _for_her_major(closest, student, bool(criteria.keywords))):
+            yield likely
+        yield closest
+    for placed, reach in product((True, False), get_args(Reach)):
+        yield match_of(criteria, today, reach, placed=placed)
 
 
 def _for_her_major(match: Match, student: Student, has_keywords: bool) -> Match | None:

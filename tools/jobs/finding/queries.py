@@ -1,7 +1,7 @@
 """The questions of one search, on one connection."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal, Self
@@ -86,32 +86,30 @@ class Queries:
         return sorted(counts, key=lambda each: -each[1])[:_RELAXATIONS]
 
     def best(self, criteria: Criteria, skip: Collection[int], limit: int) -> list[Job]:
-        found: list[Job] = []
+        ids: list[int] = []
         for match in tiers(criteria, self.today, self.student):
-            if criteria.order and (wanted := limit - len(found)):
-                seen = [*skip, *(job.id for job in found)]
-                found += self.load(self._sorted(criteria, match, wanted, seen))
-            if wanted := limit - len(found):
-                seen = [*skip, *(job.id for job in found)]
-                rows = self._enough("whole", criteria, match, limit, seen)
-                found += ranked([*map(job_of, rows)], criteria, self.student)[:wanted]
-        return found
+            if criteria.order:
+                ids += self._sorted(criteria, match, limit - len(ids), [*skip, *ids])
+            if wanted := limit - len(ids):
+                rows = self._enough("rank", criteria, match, limit, [*skip, *ids])
+                ids += ranked(rows, criteria, self.student)[:wanted]
+            if len(ids) == limit:
+                break
+        return self.load(ids)
 
     def all_ranked(self, criteria: Criteria, limit: int | None) -> list[Job]:
         """Each tier is read whole, so that no statement has to name the jobs found before."""
-        found: dict[int, Job] = {}
-
-        def unseen(ids: Iterable[int]) -> list[Job]:
-            room = limit and limit - len(found)
-            return self.load([each for each in ids if each not in found][:room])
-
+        ids: dict[int, None] = {}
         for match in tiers(criteria, self.today, self.student):
-            if criteria.order and len(found) != limit:
-                found |= {job.id: job for job in unseen(self._sorted(criteria, match, limit, []))}
-            if len(found) != limit:
-                rest = unseen(row.id for row in self.newest("id", criteria, match, limit))
-                found |= {job.id: job for job in ranked(rest, criteria, self.student)}
-        ordered = list(found.values())
+            if criteria.order:
+                ids |= dict.fromkeys(self._sorted(criteria, match, limit, []))
+            if limit is None or len(ids) < limit:
+                rows = [r for r in self.newest("rank", criteria, match, limit) if r.id not in ids]
+                room = limit and limit - len(ids)
+                ids |= dict.fromkeys(ranked(rows[:room], criteria, self.student))
+            if limit is not None and len(ids) >= limit:
+                break
+        ordered = self.load([*ids][:limit])
         return barred_last(ordered, self.student) if self.barred == "keep" else ordered
 
     def gathered(self, wishes: Sequence[Criteria], skip: Collection[int], limit: int) -> list[Job]:
@@ -157,9 +155,11 @@ class Queries:
             return unseen
         queries, ids = self.after(counted), list[int]()
         for match in tiers(criteria, self.today, self.student):
-            if wanted := limit - len(ids):
-                rows = queries._enough("id", criteria, match, wanted, [*skip, *ids])
-                ids += (row.id for row in rows[:wanted])
+            wanted = limit - len(ids)
+            rows = queries._enough("id", criteria, match, wanted, [*skip, *ids])
+            ids += (row.id for row in rows[:wanted])
+            if len(ids) == limit:
+                break
         return ids
 
     def _of_counted(

@@ -10,11 +10,13 @@ from sqlalchemy import ColumnElement, bindparam, func, select
 from tools.jobs.catalogue import still_open, visible_to
 from tools.jobs.finding.criteria import Order
 from tools.jobs.finding.labels import closing_between, hiring, paying
+from tools.jobs.finding.ranking import RANKED_BY
 from tools.jobs.tables import jobs
 from tools.store.owned import Condition
 from tools.store.text_index import Query
 
-Columns = Literal["id", "asks", "whole"] | Order  # with an order, the id and the `value` sorted by
+# Beside the id. With an order, it is the `value` sorted by.
+Columns = Literal["id", "asks", "rank", "whole"] | Order
 
 _TOP_PAY = func.coalesce(jobs.c.monthly_max, jobs.c.monthly_min)
 _LEAST_PAY = func.coalesce(jobs.c.monthly_min, jobs.c.monthly_max)
@@ -64,6 +66,8 @@ def _rows(columns: Columns, names: frozenset[str]) -> Query:
             return query
         case "asks":
             return query.add_columns(jobs.c.asks)
+        case "rank":
+            return query.add_columns(*RANKED_BY)
         case "whole":
             return query.with_only_columns(jobs)
     value, is_falling, *_ = SORTINGS[columns]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from tools.context import ToolContext
 from tools.jobs.eligibility.student import Student
@@ -11,10 +12,10 @@ from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Found
 from tools.jobs.job import Fact, Job
 from tools.jobs.profile.asking import ask_for
-from tools.jobs.profile.store import Profiles
+from tools.jobs.profile.store import profile_in
 from tools.jobs.search import texts
 from tools.reply import Reply
-from tools.store.notes import Note, Notes
+from tools.store.notes import Note, Notepad, Notes
 
 _ASKED_ON = Note("asked_for", dict[Fact, str])  # the day on which each was last asked for
 
@@ -45,16 +46,20 @@ class Applicant:
 
 
 async def applicant_of(ctx: ToolContext) -> Applicant:
+    return await ctx.mine(Notes).consult(lambda pad: applicant_in(pad, ctx))
+
+
+def applicant_in(pad: Notepad, ctx: ToolContext) -> Applicant:
     """The user as an applicant. In a group, nothing of their profile is used."""
     if ctx.session.is_group:
         return Applicant()
-    profile = await ctx.mine(Profiles).get()
+    profile = profile_in(pad.rows)
     return Applicant(profile.student(ctx.now().date()), Criteria(excluded=profile.excluded))
 
 
-async def asked_today(ctx: ToolContext) -> list[Fact]:
-    asked = await ctx.mine(Notes).get(_ASKED_ON) or {}
-    return [fact for fact, day in asked.items() if day == ctx.now().date().isoformat()]
+def asked_on(pad: Notepad, day: date) -> list[Fact]:
+    asked = pad.get(_ASKED_ON) or {}
+    return [fact for fact, last in asked.items() if last == day.isoformat()]
 
 
 async def question(ctx: ToolContext, applicant: Applicant, found: Found) -> Reply | None:
@@ -63,8 +68,11 @@ async def question(ctx: ToolContext, applicant: Applicant, found: Found) -> Repl
     if ctx.session.is_group or not (found.missing and (applicant or is_strict)):
         return None
     today, fact = ctx.now().date(), found.missing.fact
-    asked = dict.fromkeys([*await asked_today(ctx), fact], today.isoformat())
-    await ctx.mine(Notes).put(_ASKED_ON, asked)
+
+    def note(pad: Notepad) -> None:
+        pad.put(_ASKED_ON, dict.fromkeys([*asked_on(pad, today), fact], today.isoformat()))
+
+    await ctx.mine(Notes).edit(note)
     asking = ask_for(fact, today)
     why = texts.TURNS_ON_IT.format(posts=found.missing.posts, fact=FACTS[fact])
     return replace(asking, text=why + asking.text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from tools.context import ToolContext
@@ -9,14 +10,15 @@ from tools.errors import ToolError
 from tools.jobs.eligibility.verdict import judge
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import MAX_COUNTED, Barred, Finder, Found
-from tools.jobs.job import Job
+from tools.jobs.job import Fact, Job
 from tools.jobs.last_list import withdraw
 from tools.jobs.listing import details, job_choices, job_list, joined
 from tools.jobs.search import choices, texts
-from tools.jobs.search.applicant import Applicant, applicant_of, asked_today, question
+from tools.jobs.search.applicant import Applicant, applicant_in, applicant_of, asked_on, question
 from tools.jobs.search.misses import Misses
-from tools.jobs.search.trail import MAX_SEEN, Trail, last_search, remember
+from tools.jobs.search.trail import MAX_SEEN, Trail, last_search_in, note_search
 from tools.reply import Reply
+from tools.store.notes import Notepad, Notes
 
 Mode = Literal["new", "refine", "more"]
 Change = Callable[[Criteria], Criteria]
@@ -31,6 +33,15 @@ class Page:
     note: str
 
 
+@dataclass(frozen=True)
+class _Background:
+    """What a search knows of the user and the conversation."""
+
+    applicant: Applicant
+    last: Trail | None
+    asked: list[Fact]  # today
+
+
 async def search(
     ctx: ToolContext,
     change: Change,
@@ -40,30 +51,28 @@ async def search(
     may_replace: bool = False,
 ) -> Reply:
     """may_replace: it comes after this turn's last search, and not beside it."""
-    applicant, last = await applicant_of(ctx), await last_search(ctx)
-    start = last if last and mode != "new" else Trail(applicant.standing)
+    background = await _background(ctx)
+    last = background.last
+    start = last if last and mode != "new" else Trail(background.applicant.standing)
     is_detour = mode == "refine" and start.barred == "only"  # a look at the barred posts is over
     trail = Trail(change(start.criteria), barred=barred or ("hide" if is_detour else start.barred))
-    is_same = trail.handle == start.handle
-    if mode == "more" and is_same:
+    if mode == "more" and trail.is_same_search(start):
         if last is None:
             raise ToolError(texts.NOTHING_TO_CONTINUE)
-        return await next_page(ctx, last)
+        return await _page(ctx, _continued(ctx, last), background)
     is_this_turns = last and last.message_id == ctx.message.id
     if last and is_this_turns and may_replace and _tries_again(last, trail, mode):
         await withdraw(ctx, last.page)
         trail = replace(trail, key=last.key)
-    return await _page(ctx, trail, applicant)
+    return await _page(ctx, trail, background)
 
 
 async def first_page(ctx: ToolContext, trail: Trail) -> Reply:
-    return await _page(ctx, trail, await applicant_of(ctx))
+    return await _page(ctx, trail, await _background(ctx))
 
 
 async def next_page(ctx: ToolContext, trail: Trail) -> Reply:
-    if len(seen := trail.seen_before(ctx)) >= MAX_SEEN:
-        raise ToolError(texts.ENOUGH_SHOWN.format(criteria=trail.criteria))
-    return await _page(ctx, replace(trail, earlier=seen, key=""), await applicant_of(ctx))
+    return await _page(ctx, _continued(ctx, trail), await _background(ctx))
 
 
 async def show_job(ctx: ToolContext, job: Job) -> Reply:
@@ -81,32 +90,46 @@ def outcome(criteria: Criteria, found: Found, barred: Barred = "hide") -> str:
     if found.total:
         sentence = texts.FOUND_BARRED if barred == "only" else texts.FOUND
         sentence = sentence if found.jobs else texts.ALL_SHOWN
-        said = sentence.format(criteria=criteria, total=_counted(found.total))
+        said = sentence.format(criteria=criteria, total=counted(found.total))
         return said + left_out(found.barred)
     if barred == "only":
         return texts.NONE_BARRED.format(criteria=criteria)
-    options = [texts.RELAXATION.format(name=n, total=_counted(t)) for n, t in found.relaxations]
+    options = [texts.RELAXATION.format(name=n, total=counted(t)) for n, t in found.relaxations]
     advice = texts.RELAX.format("；".join(options)) if options else ""
     if found.barred:
-        return texts.ALL_BARRED.format(criteria=criteria, total=_counted(found.barred)) + advice
+        return texts.ALL_BARRED.format(criteria=criteria, total=counted(found.barred)) + advice
     return texts.NONE.format(criteria=criteria) + (advice or texts.NO_SINGLE_CAUSE)
 
 
 def left_out(barred: int) -> str:
-    return texts.LEFT_OUT.format(_counted(barred)) if barred else ""
+    return texts.LEFT_OUT.format(counted(barred)) if barred else ""
 
 
-def _counted(total: int) -> str:
+def counted(total: int) -> str:
     return f"{total}+" if total >= MAX_COUNTED else str(total)
 
 
-async def _page(ctx: ToolContext, trail: Trail, applicant: Applicant) -> Reply:
-    criteria = trail.criteria
+async def _background(ctx: ToolContext) -> _Background:
+    def read(pad: Notepad) -> _Background:
+        asked = asked_on(pad, ctx.now().date())
+        return _Background(applicant_in(pad, ctx), last_search_in(pad), asked)
+
+    return await ctx.mine(Notes).consult(read)
+
+
+def _continued(ctx: ToolContext, trail: Trail) -> Trail:
+    if len(seen := trail.seen_before(ctx)) >= MAX_SEEN:
+        raise ToolError(texts.ENOUGH_SHOWN.format(criteria=trail.criteria))
+    return replace(trail, earlier=seen, key="")
+
+
+async def _page(ctx: ToolContext, trail: Trail, background: _Background) -> Reply:
+    criteria, applicant = trail.criteria, background.applicant
     found = await ctx.mine(Finder).search(
         criteria,
         applicant.student(criteria),
         barred=trail.barred,
-        asked=await asked_today(ctx),
+        asked=background.asked,
         skip=trail.earlier,
     )
     if criteria and trail.barred != "only" and not found.total:
@@ -115,9 +138,11 @@ async def _page(ctx: ToolContext, trail: Trail, applicant: Applicant) -> Reply:
             await ctx.mine(Misses).record(criteria)
     page, key = tuple(job.id for job in found.jobs), trail.key or trail.handle
     key += str(len(trail.earlier) or "")
-    await remember(ctx, replace(trail, page=page, message_id=ctx.message.id, key=key))
+    noting = partial(
+        note_search, trail=replace(trail, page=page, message_id=ctx.message.id, key=key)
+    )
     remarks = applicant.remarks(found.jobs, criteria)
-    listed = await job_list(ctx, found.jobs, criteria.cities(), remarks)
+    listed = await job_list(ctx, found.jobs, criteria.cities(), remarks, noting=noting)
     asking = None if trail.earlier else await question(ctx, applicant, found)
     summary = outcome(criteria, found, trail.barred)
     offered = choices.beneath(trail, found, listed.choices, asking.choices if asking else ())

@@ -9,7 +9,7 @@ from tools.errors import ToolError
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.finder import Barred
 from tools.jobs.search import texts
-from tools.store.notes import Note, Notes
+from tools.store.notes import Note, Notepad, Notes
 
 MAX_SEEN = 500
 KEPT_SEARCHES = 12
@@ -34,17 +34,24 @@ class Trail:
         described = f"{self.criteria!r}{self.barred}".encode(errors="replace")
         return f"#s{hashlib.sha256(described).hexdigest()[:6]}"
 
+    def is_same_search(self, other: "Trail") -> bool:
+        return (self.criteria, self.barred) == (other.criteria, other.barred)
+
     def seen_before(self, ctx: ToolContext) -> tuple[int, ...]:
         """After a crash, show the same page again."""
         is_rerun = self.earlier and self.message_id == ctx.message.id
         return self.earlier if is_rerun else self.earlier + self.page
 
 
-_TRAIL = Note("search", Trail)
+_TRAIL = Note("search", Trail, sparse=True)
 
 
 async def last_search(ctx: ToolContext) -> Trail | None:
-    return await ctx.mine(Notes).get(_TRAIL)
+    return await ctx.mine(Notes).consult(last_search_in)
+
+
+def last_search_in(pad: Notepad) -> Trail | None:
+    return pad.get(_TRAIL)
 
 
 async def recent_searches(ctx: ToolContext) -> list[Trail]:
@@ -61,11 +68,12 @@ async def search_named(ctx: ToolContext, handle: str = "") -> Trail:
 
 
 async def remember(ctx: ToolContext, trail: Trail) -> None:
-    def in_front(last: Trail | None) -> Trail:
-        others = [each for each in _unfolded(last) if each.handle != trail.handle]
-        return replace(trail, before=tuple(others[: KEPT_SEARCHES - 1]))
+    await ctx.mine(Notes).edit(lambda pad: note_search(pad, trail))
 
-    await ctx.mine(Notes).change(_TRAIL, in_front)
+
+def note_search(pad: Notepad, trail: Trail) -> None:
+    others = [each for each in _unfolded(pad.get(_TRAIL)) if not each.is_same_search(trail)]
+    pad.put(_TRAIL, replace(trail, before=tuple(others[: KEPT_SEARCHES - 1])))
 
 
 async def describe_search(ctx: ToolContext) -> str | None:

@@ -1,10 +1,12 @@
 """A catalogue too large to import in good time: its jobs are copied within the database."""
 
 import time
+from functools import partial
 
-from sqlalchemy import Connection, func, literal, select, text
+from sqlalchemy import Connection, literal, select, text
 
 from tools.jobs.tables import jobs
+from tools.store.database import Database
 from tools.store.text_index import STRETCH_BITS
 
 _STRETCHES = ", ".join(f"'__{bits}_' || ({{id}} >> {bits})" for bits in STRETCH_BITS)
@@ -22,22 +24,28 @@ _BUILD_GIN = (
 )
 
 
-def copy_jobs(connection: Connection, total: int) -> None:
+async def copy_jobs(database: Database, originals: int, total: int) -> None:
     """Repeat the jobs in their order, each with a new id, key and date, until there are `total`."""
-    dialect = connection.dialect.name
-    originals = connection.execute(select(func.count()).select_from(jobs)).scalar_one()
+    await database.write(partial(_on_postgres, statements=_DROP_GIN))
+    for shift in range(originals, total, originals):
+        await database.write(partial(_copy, shift=shift, last=min(originals, total - shift)))
+    await database.write(partial(_on_postgres, statements=_BUILD_GIN))
+
+
+def _copy(connection: Connection, shift: int, last: int) -> None:
+    own = {"key": jobs.c.key + f"-{shift}", "listed_at": literal(time.time())}
+    columns = {each.name: own.get(each.name, each) for each in jobs.c if each.name != "id"}
+    rows = select(*columns.values()).where(jobs.c.id <= last).order_by(jobs.c.id)
+    connection.execute(jobs.insert().from_select(list(columns), rows))
     entries = text(
-        f"INSERT INTO jobs_text (rowid, terms) SELECT rowid + :shift, {_TERMS[dialect]}"
+        "INSERT INTO jobs_text (rowid, terms)"
+        f" SELECT rowid + :shift, {_TERMS[connection.dialect.name]}"
         " FROM jobs_text WHERE rowid <= :last ORDER BY rowid"
     )
-    for statement in _DROP_GIN * (dialect == "postgresql"):
-        connection.exec_driver_sql(statement)
-    for shift in range(originals, total, originals):
-        last = min(originals, total - shift)
-        own = {"key": jobs.c.key + f"-{shift}", "listed_at": literal(time.time())}
-        columns = {each.name: own.get(each.name, each) for each in jobs.c if each.name != "id"}
-        rows = select(*columns.values()).where(jobs.c.id <= last).order_by(jobs.c.id)
-        connection.execute(jobs.insert().from_select(list(columns), rows))
-        connection.execute(entries, {"shift": shift, "last": last})
-    for statement in _BUILD_GIN * (dialect == "postgresql"):
-        connection.exec_driver_sql(statement)
+    connection.execute(entries, {"shift": shift, "last": last})
+
+
+def _on_postgres(connection: Connection, statements: tuple[str, ...]) -> None:
+    if connection.dialect.name == "postgresql":
+        for statement in statements:
+            connection.exec_driver_sql(statement)

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import date, datetime, timedelta
-from functools import partial
 from itertools import accumulate, count, islice, product
 from pathlib import Path
 from typing import Any, TypeVar
@@ -164,7 +163,7 @@ async def fill(database: Database, jobs: int) -> None:
     while run := list(islice(postings, RUN)):
         await batches.save(Extraction(run), "generated", publish=True)
     if imported < jobs:
-        await database.write(partial(copy_jobs, total=jobs))
+        await copy_jobs(database, imported, jobs)
 
 
 @asynccontextmanager

@@ -231,7 +231,7 @@ class Batches(Managed):
 
 
 def _stored(keys: Collection[str], owner: str | None) -> Select[str]:
-    return select(jobs.c.key).where(jobs.c.key.in_(keys), SEEN_BY_OWNER.params(owner=owner))
+    return select(jobs.c.key).where(jobs.c.key.in_(keys), SEEN_BY_OWNER).params(owner=owner)
 
 
 def _parts(groups: Groups, most: int) -> Iterator[Groups]:

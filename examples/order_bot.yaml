@@ -1,4 +1,5 @@
 agents: [order_bot:support]
+language: en
 database: ${DATABASE:-sqlite:///data/orders.db}
 models:
   chat:

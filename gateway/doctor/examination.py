@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from gateway.app import open_gateway
-from gateway.channels.base import Channel
+from gateway.app import Gateway, open_gateway
+from gateway.channels.base import ChannelSettings
 from gateway.channels.health import NeedsOperator
 from gateway.channels.wechat.ilink.accounts import Accounts
 from gateway.config import ConfigError
@@ -71,7 +71,7 @@ async def examine(path: Path | None) -> AsyncIterator[Finding]:
             yield Finding(where, "failed", f"{cause}; correct it, so that channels can be checked")
         else:
             checks = {"database": _database(gateway.database), **checks}
-            checks |= {f"channel {n}": _channel(each) for n, each in gateway.channels.items()}
+            checks |= {f"channel {s.name}": _channel(gateway, s) for s in config.channels}
             for pack in gateway.packs:
                 checks |= {f"{pack.name} {n}": c(gateway.services) for n, c in pack.checks.items()}
         if find_spec("playwright"):
@@ -106,7 +106,8 @@ async def _database(database: Database) -> str:
     return "it takes writes, and its schema is current"
 
 
-async def _channel(channel: Channel) -> str:
+async def _channel(gateway: Gateway, settings: ChannelSettings) -> str:
+    channel = gateway.channels[settings.name]
     accounts = getattr(channel, "accounts", None)
     if isinstance(accounts, Accounts) and not await accounts.all():
         raise _Unused("it has no account; to add one, run `jobgate login wechat`")
@@ -114,6 +115,8 @@ async def _channel(channel: Channel) -> str:
     port = channel.port
     if found := await port.database.read(lambda c: refusals.repeated(c, port.name)):
         raise ToolError(str(found))
+    if settings.type == "wecom":  # trying its secret would displace a running gateway
+        return "the platform answers; a wrong secret shows only once the gateway runs"
     return "the platform accepts its credentials"
 
 

@@ -9,6 +9,7 @@ from gateway.testing import calls, fails, says
 from tests.fakes import mcp_server
 from tests.fakes.dingtalk import FakeDingTalk
 from tests.fakes.feishu import FakeFeishu
+from tests.fakes.wecom import FakeWeCom
 from tests.program import run_jobgate
 
 
@@ -145,6 +146,13 @@ async def test_personal_wechat_that_nobody_has_scanned_is_off_and_no_failure(exa
     finding = (await examine(channels=[{"type": "wechat"}]))["channel wechat"]
 
     assert finding.status == "off" and "jobgate login wechat" in finding.detail
+
+
+async def test_wecoms_secret_is_not_said_to_be_accepted_since_it_is_not_tried(examine):
+    async with FakeWeCom() as wecom:
+        finding = (await examine(channels=[wecom.settings | {"secret": "wrong"}]))["channel wecom"]
+
+    assert finding.detail == "the platform answers; a wrong secret shows only once the gateway runs"
 
 
 async def test_a_cap_on_cost_that_cannot_count_a_model_is_warned_of(examine, model):

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from unittest.mock import Mock
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -225,6 +226,22 @@ async def test_identical_subscriptions_are_searched_once_and_private_jobs_stay_p
 
     assert [employers(each.text) for each in digests] == [["私有", "鹏芯"], *[["鹏芯"]] * 3]
     assert searchers == ["owner", "operator"]
+
+
+async def test_a_digest_whose_search_is_shared_takes_one_write(database, context, monkeypatch):
+    first, second = context("lin"), context("zhou")
+    for ctx in (first, second):
+        await subscribe(ctx, "深圳 嵌入式")
+    await publish(database, embedded("鹏芯"))
+    await send_digest(first, "每天 20:00")
+    trips = {name: Mock(wraps=getattr(database, name)) for name in ("read", "write")}
+    for name, counted in trips.items():
+        monkeypatch.setattr(database, name, counted)
+
+    digest = await send_digest(second, "每天 20:00")
+
+    assert employers(digest.text) == ["鹏芯"]
+    assert trips["write"].call_count == 1 and trips["read"].call_count <= 3
 
 
 async def test_a_day_with_no_match_costs_no_search_whatever_the_profiles(

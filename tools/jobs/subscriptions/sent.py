@@ -1,7 +1,6 @@
 """The digests that a user was sent. They are kept, so that no job is sent twice or lost."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 from sqlalchemy import bindparam, select
@@ -13,7 +12,7 @@ from tools.store.owned import Rows
 KEPT_DIGESTS = 60
 
 _PARTS = TypeAdapter(list[Part])
-# Everybody's digest is due at the same hour, and building a statement costs more than running it.
+# Building a statement costs more than running it.
 _COVER = subscriptions.update().where(
     subscriptions.c.user_id == bindparam("user"), subscriptions.c.id == bindparam("subscription")
 )
@@ -31,16 +30,11 @@ _DROP_OLD = digests.delete().where(
 )
 
 
-@dataclass(frozen=True)
-class Sent:
-    job_ids: set[int]
-    unfinished: list[Part] | None  # what this very firing had recorded before a crash
-
-
-def sent_to(rows: Rows, message_id: str) -> Sent:
+def sent_to(rows: Rows, message_id: str) -> tuple[set[int], list[Part] | None]:
+    """The jobs of her digests, and the digest of this firing if it has been recorded."""
     made = {row.message_id: row.parts for row in rows.select(digests)}
     job_ids = {job_id for parts in made.values() for part in parts for job_id in part["job_ids"]}
-    return Sent(job_ids, _PARTS.validate_python(made[message_id]) if message_id in made else None)
+    return job_ids, _PARTS.validate_python(made[message_id]) if message_id in made else None
 
 
 def record(

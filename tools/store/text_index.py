@@ -7,7 +7,6 @@ are terms too: the index intersects them with words much faster than the table c
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -104,12 +103,18 @@ OFFSET 0
 _MOST = bindparam("most", type_=BigInteger)
 
 
-@dataclass(frozen=True)
 class Entry:
-    heading: str
-    body: str
-    labels: Sequence[str] = ()
-    subject: str = ""  # what the row is about, which may be told apart from who it is from
+    """A row's terms. Making them takes longer than storing them, so do it before the write.
+
+    subject: what the row is about, which may be told apart from who it is from.
+    """
+
+    def __init__(
+        self, heading: str, body: str, labels: Sequence[str] = (), subject: str = ""
+    ) -> None:
+        zones = {"subject": subject, "heading": heading, "anywhere": f"{subject} {heading} {body}"}
+        marked = (_MARKS[zone] + term for zone, words in zones.items() for term in terms(words))
+        self.terms = " ".join([_LABEL, *dict.fromkeys(map(_label, labels)), *marked])
 
 
 class _Term(NamedTuple):
@@ -187,7 +192,7 @@ class TextIndex:
                 connection.execute(command, {"name": name, "value": value})
 
     def put(self, connection: Connection, entries: Mapping[int, Entry]) -> None:
-        self._put(connection, ((row_id, _stored(entry)) for row_id, entry in entries.items()))
+        self._put(connection, ((row_id, entry.terms) for row_id, entry in entries.items()))
 
     def copy(self, source: Connection, target: Connection) -> None:
         """From SQLite, which keeps the terms as they were put."""
@@ -306,13 +311,6 @@ def _flattened(match: Match) -> tuple[list[Match], list[Match]]:
         wanted += more_wanted
         unwanted += more_unwanted
     return wanted, unwanted
-
-
-def _stored(entry: Entry) -> str:
-    whole = f"{entry.subject} {entry.heading} {entry.body}"
-    zones = {"subject": entry.subject, "heading": entry.heading, "anywhere": whole}
-    marked = (_MARKS[zone] + term for zone, words in zones.items() for term in terms(words))
-    return " ".join([_LABEL, *dict.fromkeys(map(_label, entry.labels)), *marked])
 
 
 @lru_cache(maxsize=8192)

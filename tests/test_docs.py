@@ -58,6 +58,17 @@ async def test_the_readmes_conversation_is_what_the_bot_says(make_bot):
         assert set(labels.split()) <= {"｜", *(choice.label for choice in turn.choices)}
 
 
+async def test_the_scene_in_the_manual_passes_when_the_model_moves_the_event(tmp_path, model):
+    (tmp_path / "mine.yaml").write_text(*blocks(page("evaluation"), "yml"))
+    config = {"agents": ["agents.jobs:tracker"], "models": {"chat": model.settings}}
+    (tmp_path / "channels.yaml").write_text(yaml.safe_dump(config))
+    model.script(says("OK"), calls("change_plan", keyword="星澜", when="四点半"))
+
+    done = await run_jobgate("eval", "mine.yaml", cwd=tmp_path)
+
+    assert "1 of 1 scenes passed" in done.out, done
+
+
 def anchors(path):
     prose = re.sub(r"```.*?```", "", path.read_text(), flags=re.DOTALL)
     headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)

@@ -1,7 +1,5 @@
 """Turns of the job agents, with their tools, over a catalogue of generated jobs."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from itertools import chain
 
 from bench.compared import one_at_a_time
@@ -9,7 +7,8 @@ from bench.figures import Cases, Plan
 from bench.jobs import filled_database
 from bench.search import QUERIES
 from bench.stage.bots import Jobgate
-from bench.stage.stage import Stage, staged
+from bench.stage.disk import bytes_on_disk
+from bench.stage.stage import staged
 from bench.stage.tally import Question
 
 POST = """星澜科技2027届校园招聘启动！
@@ -65,14 +64,18 @@ async def search_turn(plan: Plan) -> Cases:
         Question(f"帮我找岗位 {query}", "jobs", "search_jobs", {"query": query, "mode": "new"})
         for query in chain(*QUERIES.values())
     ]
-    async with _with_jobs(plan.size) as stage:
+    async with filled_database(plan.size) as url, staged(Jobgate(url)) as stage:
         await stage.warm_up(questions[0])
-        yield "jobgate", await one_at_a_time(stage, plan, questions)
+        before = bytes_on_disk(url)
+        figures = await one_at_a_time(stage, plan, questions)
+        for name, after in bytes_on_disk(url).items():
+            figures[f"{name}_kb_per_turn"] = (after - before[name]) / 1000 / (figures["turns"] or 1)
+        yield "jobgate", figures
 
 
 async def bill(plan: Plan) -> Cases:
     """Model calls and prompt size of a first message to each job agent."""
-    async with _with_jobs(plan.size) as stage:
+    async with filled_database(plan.size) as url, staged(Jobgate(url)) as stage:
         for agent in dict.fromkeys(question.agent for question in TYPICAL):
             async with stage.measured() as stretch:
                 for number, question in enumerate(TYPICAL):
@@ -85,9 +88,3 @@ async def bill(plan: Plan) -> Cases:
                 "prompt_kb_per_turn",
             )
             yield agent, {name: stretch.costs[name] for name in billed} | stage.score()
-
-
-@asynccontextmanager
-async def _with_jobs(jobs: int) -> AsyncIterator[Stage]:
-    async with filled_database(jobs) as url, staged(Jobgate(url)) as stage:
-        yield stage

@@ -1,6 +1,5 @@
 """The mock interview. While it runs, every plain message is an answer, and calls no tool."""
 
-import re
 from dataclasses import replace
 from typing import Annotated
 
@@ -15,7 +14,7 @@ from tools.jobs.interview.subject import Material, close, material_for, post_nam
 from tools.jobs.last_list import JobId
 from tools.jobs.listing import details
 from tools.jobs.profile.facts import Name
-from tools.jobs.tracker.application import Post, post_of
+from tools.jobs.tracker.application import Post, is_round_name, post_of
 from tools.jobs.tracker.arguments import application_named, asking_which
 from tools.store.notes import Notes
 from tools.text import shortened
@@ -25,7 +24,6 @@ MAX_DEBRIEF_CHARS = 1800
 
 _ANSWER = "answer"  # the command that holds the session
 _CHOICES = [Choice(label, f"/interview {label}") for label in (texts.SKIP, texts.END)]
-_ROUND = re.compile(r"[一二三四五终初复\d]面|(?:hr|技术|主管|群)面|初试|复试|试讲", re.I)
 
 
 @tool(idempotent=True, writes=True)
@@ -48,7 +46,7 @@ async def interview_command(ctx: ToolContext, argument: str) -> Reply:
     if argument == texts.SKIP:
         return await _take_answer(ctx, "")
     words = argument.split()[:6]
-    round = next(filter(_ROUND.fullmatch, words), "")
+    round = next(filter(is_round_name, words), "")
     structured = texts.STRUCTURED_WORD in words or None
     rest = [shortened(word, 40) for word in words if word not in (round, texts.STRUCTURED_WORD)]
     name, title = "".join(rest[:1]), " ".join(rest[1:])

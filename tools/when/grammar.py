@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from tools.errors import ToolError
-from tools.text import WEEKDAYS
+from tools.text import NUMERALS, WEEKDAYS
 from tools.when import texts
 from tools.when.lengths import NUMBER, ONES, SPAN, number, span
 
@@ -15,6 +15,8 @@ Fields = dict[str, Any]
 
 LAST = -1  # as a day of the month
 THROUGH: Fields = {}  # the word between the two ends of a range
+# The rounds of interviews, such as 二面 and hr面, which people write beside a time.
+ROUND_NAME = f"(?:[{NUMERALS}终初复群]|[1-9][0-9]?|hr|技术|主管)面(?![试谈])|初试|复试|试讲"
 
 _PERIOD_WORDS = {
     "凌晨": "凌晨",

@@ -9,7 +9,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from tools.errors import ToolError
 from tools.when import texts
-from tools.when.grammar import THROUGH, Fields, words_in
+from tools.when.grammar import ROUND_NAME, THROUGH, Fields, words_in
 from tools.when.lengths import MAX_CHARS, plain
 
 
@@ -65,7 +65,7 @@ PERIODS = {
     "晚": range(17, 29),
 }
 _LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)  # unlike `lower`, it keeps the length
-_OCCASION = re.compile("(?:[一二三四五终]|hr)面(?![试谈])|面试|笔试|测评")  # copied with its time
+_OCCASION = re.compile(f"{ROUND_NAME}|面试|笔试|测评")  # copied with its time
 # An RRULE, or an ISO 8601 duration, repetition or time.
 _STANDARD = re.compile(
     r" *(\S{0,99}(?i:FREQ=)\S+|(?:PT?\d+[WDHM]|R\d*/|\d{4}[-W\d]{3,6}T\d)[!-~]*)"

@@ -382,3 +382,13 @@ async def test_over_mcp_the_released_tools_keep_the_shape_of_their_data(bot):
             data = json.loads((await client.call_tool(name, arguments)).content[0].text)["data"]
             found = [*{type(each) for each in data}] if isinstance(data, list) else type(data)
             assert found == shape, name
+
+
+@pytest.mark.parametrize("given", [{"name": "HR面"}, {"name": "二面", "stage": "面试"}])
+async def test_an_events_name_gives_the_round_that_the_model_left_out(bot, given):
+    lin = bot.user("lin")
+    await lin.say("/applied 星澜 后端")
+
+    step = calls("add_event", company="星澜", when="周五三点复试", **given)
+
+    assert f"投递：星澜 后端（{given['name']}）" in (await tell(lin, "周五面试", step)).text

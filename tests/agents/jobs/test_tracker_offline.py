@@ -231,3 +231,15 @@ async def test_cancelling_an_interviews_reminder_keeps_the_interview(lin):
 @pytest.mark.parametrize("text", ["星澜科技二面改到周六", "面试取消了"])
 async def test_a_change_of_plan_that_is_not_understood_shows_the_command(lin, text):
     assert "/plan 二面" in (await lin.say(text)).text
+
+
+@pytest.mark.parametrize("name", ["终面", "HR面", "群面", "技术面", "复试", "试讲", "六面"])
+async def test_every_command_knows_a_round_by_the_same_name(lin, name):
+    await lin.say("/progress 星澜 二面")
+
+    assert f"投递：星澜（{name}）" in (await lin.say(f"/event 周五三点 星澜 {name}")).text
+    assert f"远川（{name}）\n备注：线上" in (await lin.say(f"/progress 远川 {name} 线上")).text
+    listed = (await lin.say(f"/applications {name}")).text
+    assert f"二面 → 10月14日 {name}；" in listed
+    assert f"远川：10月14日 {name}（线上）" in listed
+    assert (await lin.say(f"/interview 星澜 {name}")).text.startswith(f"星澜 {name} 模拟面试")

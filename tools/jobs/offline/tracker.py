@@ -15,6 +15,7 @@ from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.offline.positions import positions_in
 from tools.jobs.offline.search import MAX_MESSAGE_CHARS
 from tools.jobs.tracker import applications, texts
+from tools.jobs.tracker.application import ROUNDS
 from tools.jobs.tracker.commands import (
     applications_command,
     applied_command,
@@ -34,12 +35,13 @@ from tools.reply import Choice, Reply
 from tools.text import NUMERALS
 from tools.undo_log import read_rows, undo_command
 from tools.when import split_time
+from tools.when.grammar import ROUND_NAME
 
 Command = Callable[[ToolContext, str], Awaitable[Reply]]
 Call = tuple[Command, str]
 
 
-_ROUND = f"测评|笔试|面试|[{NUMERALS}终]面|hr面"
+_ROUND = "|".join([*ROUNDS, ROUND_NAME])
 _CALL_ME = "(?:请|麻烦|记得)?(?:提醒一?下?我|叫我|喊我)(?:一下|一声)?"
 _LEAD = rf"(?:提前|提?早)([\d.半两个{NUMERALS}]{{1,5}}(?:小时|分钟|天|刻钟))"
 _RECORDS = "我?的?(?:投递|日程)(?:记录)?"

@@ -7,6 +7,8 @@ from typing import Literal, cast, get_args
 
 from tools.jobs.tracker import texts
 from tools.text import NUMERALS
+from tools.when.grammar import ROUND_NAME
+from tools.when.lengths import number
 
 Stage = Literal[
     "收藏", "已投递", "测评", "笔试", "面试", "口头offer", "offer", "已接受", "被拒", "已放弃"
@@ -18,7 +20,7 @@ ROUNDS = ("测评", "笔试", INTERVIEW)  # the stages that have an appointment
 OFFERED = (VERBAL_OFFER, OFFER, ACCEPTED)
 UNDER_WAY = STAGES[STAGES.index(APPLIED) : STAGES.index(ACCEPTED)]
 
-_NAMED = re.compile(rf"(?:([{NUMERALS}]|[1-9][0-9]?)面|(终面|hr面))?({'|'.join(STAGES)})?")
+_NAMED = re.compile(f"({ROUND_NAME})?({'|'.join(STAGES)})?", re.I | re.A)
 
 
 @dataclass(frozen=True)
@@ -26,23 +28,33 @@ class Step:
     stage: Stage
     at: datetime
     round: int | None = None  # of interviews
-    note: str = ""
+    note: str = ""  # it begins with the round's name, if that has no number: 终面
     id: int = 0
 
     @classmethod
     def named(cls, word: str, at: datetime) -> "Step | None":
         """The step that a word such as 笔试, 二面, HR面 or 三面被拒 names, if any."""
-        if not (word and (found := _NAMED.fullmatch(word.lower()))):
+        if not (word and (found := _NAMED.fullmatch(word))):
             return None
-        number = found[1] and (NUMERALS.find(found[1]) + 1 or int(found[1]))
-        return cls(cast(Stage, found[3] or INTERVIEW), at, number or None)
+        stage, name = cast(Stage, (found[2] or INTERVIEW).lower()), found[1] or ""
+        round = _round_number(name)
+        return cls(stage, at, round, note=name if stage == INTERVIEW and not round else "")
 
     @property
     def name(self) -> str:
-        """The stage, or the round if it is known, as in 二面."""
+        """The stage, or the round if it is known, as in 二面 and 终面."""
+        word = self.note.partition(" ")[0]
+        if self.stage == INTERVIEW and is_round_name(word) and not _round_number(word):
+            return word
         if self.stage != INTERVIEW or not self.round:
             return self.stage
         return texts.ROUND.format(NUMERALS[self.round - 1 : self.round] or self.round)
+
+    @property
+    def remark(self) -> str:
+        """The note, less the step's name."""
+        word, _, rest = self.note.partition(" ")
+        return rest if word == self.name else self.note
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -103,3 +115,13 @@ class Application:
 
 def post_of(target: Application | Post) -> Post:
     return target.post if isinstance(target, Application) else target
+
+
+def is_round_name(word: str) -> bool:
+    return bool(re.fullmatch(ROUND_NAME, word, re.I))
+
+
+def _round_number(name: str) -> int | None:
+    """2 for 二面 and 2面, and None for 终面."""
+    numbered = re.fullmatch(f"([{NUMERALS}0-9]+)面", name)
+    return number(numbered[1]) if numbered else None

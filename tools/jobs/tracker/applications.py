@@ -163,7 +163,8 @@ def _without_copied_time(step: Step) -> Step:
     """Remove the event's time that the first release copied into a note, as it may be stale."""
     if not (copied := _NAME_AND_TIME.fullmatch(step.note)):
         return step
-    return replace(step, note="" if copied[1] == step.name else copied[1])
+    bare = replace(step, note="")
+    return bare if copied[1] == bare.name else replace(step, note=copied[1])
 
 
 def _columns(post: Post) -> dict[str, object]:

@@ -92,6 +92,7 @@ async def progress_command(ctx: ToolContext, argument: str) -> Reply:
         if step := Step.named(verb, now):
             is_due = step.stage in (VERBAL_OFFER, OFFER) and is_time(said)
             note, reply_by = ("", said) if is_due else (limited(said, MAX_WORDS_CHARS), "")
+            note = f"{step.note} {note}".strip()
             return await recording.update(ctx, target, step.stage, step.round, note, reply_by)
         if verb == texts.DELETE_IT:
             return await recording.remove(ctx, target)
@@ -149,7 +150,8 @@ async def event_command(ctx: ToolContext, argument: str, leads: list[str] | None
     if not (name or which):
         raise ToolError(texts.EVENT_USAGE)
     place = limited(" ".join(rest), MAX_WORDS_CHARS)
-    event = planning.new_event(ctx, name or limited(" ".join(which)), when, link, place, leads)
+    title = rounds[name].name if name else limited(" ".join(which))
+    event = planning.new_event(ctx, title, when, link, place, leads)
 
     async def work() -> Reply:
         target = await application_named(ctx, which) if which and name else None

@@ -1,20 +1,21 @@
 """The tools that add, move and cancel events and reminders."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.tracker import applications, deadlines, events, texts
 from tools.jobs.tracker.application import (
-    APPLIED,
     INTERVIEW,
     ROUNDS,
     UNDER_WAY,
     Application,
     Post,
+    Stage,
     Step,
+    is_round_name,
     post_of,
 )
 from tools.jobs.tracker.choosing import last_changed, which_application, which_plan
@@ -59,13 +60,12 @@ async def add_event(
     remind_before: Leads = None,
 ) -> Reply:
     """记下要参加的事。自动推进投递、查冲突、设提醒。"""
-    stage = stage or ("面试" if round else None)
-    if not (stage or name):
+    step = _step_for(stage, round, name, ctx.now())
+    if not (name := name or (step.name if step else "")):
         raise ToolError(texts.WHICH_EVENT)
-    step = Step(stage or APPLIED, ctx.now(), round if stage == INTERVIEW else None)
-    event = new_event(ctx, name or step.name, when, link, place, remind_before)
-    if not stage:  # a 宣讲会 is no sign of having applied
-        named = event.name if company in event.name else f"{company} {event.name}"
+    event = new_event(ctx, name, when, link, place, remind_before)
+    if not step:  # a 宣讲会 is no sign of having applied
+        named = name if company in name else f"{company} {name}"
         return await plan_event(ctx, replace(event, name=named))
     is_named = company or position is not None
     target = await which_application(ctx, company, title, position) if is_named else None
@@ -193,11 +193,20 @@ async def revise(
     return await event_receipt(ctx, *await change_rows(ctx, work))
 
 
+def _step_for(stage: Stage | None, round: int | None, name: str, now: datetime) -> Step | None:
+    """The test or interview that an event is. A name such as 二面 supplies what was not given."""
+    if (named := Step.named(name, now)) and named.stage in ROUNDS:
+        stage, round = stage or named.stage, round or named.round
+    stage = stage or (INTERVIEW if round else None)
+    return Step(stage, now, round if stage == INTERVIEW else None) if stage else None
+
+
 def _invite(
     rows: UndoableRows, event: Event, target: Application | Post, step: Step
 ) -> tuple[Event, list[str]]:
     """Store the event under its application, which is advanced to `step` or created."""
-    step = replace(step, note="" if event.name == step.name else event.name)
+    if event.name != step.name:
+        step = replace(step, note=event.name)
     if known := applications.find(rows, target):
         application, template = applications.advance(rows, known, step), texts.BELONGS
     else:
@@ -260,7 +269,7 @@ def _earlier_version(
 
 def _merged(earlier: Event, event: Event) -> Event:
     """`earlier`, updated. A bare 面试 does not replace 二面, and 48小时内 keeps its first end."""
-    is_vaguer = event.name == INTERVIEW and "面" in earlier.name
+    is_vaguer = event.name == INTERVIEW and ("面" in earlier.name or is_round_name(earlier.name))
     return replace(
         earlier,
         name=earlier.name if is_vaguer else event.name,

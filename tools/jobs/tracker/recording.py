@@ -134,7 +134,7 @@ async def update(
             after = applications.record(rows, before, step)
             reopened = before.stage in CLOSED and after.stage not in CLOSED
             template = texts.REOPENED if reopened else texts.UPDATED
-        lines = [headline(template, after), note and texts.REMARK.format(note)]
+        lines = [headline(template, after), step.remark and texts.REMARK.format(step.remark)]
         lines += deadlines.cancel_needless(rows, after)
         if stage == SAVED:
             deadlines.schedule_closing(rows, after)

@@ -143,7 +143,7 @@ def paging(total: int, page: int, command: str) -> tuple[str, list[Choice]]:
 
 def history(steps: Sequence[Step]) -> str:
     def spelled(step: Step) -> str:
-        return f"{spelled_day(step.at)} {step.name}" + (step.note and f"（{step.note}）")
+        return f"{spelled_day(step.at)} {step.name}" + (step.remark and f"（{step.remark}）")
 
     return " → ".join(map(spelled, steps))
 
@@ -199,7 +199,9 @@ def _counts(counts: Mapping[Stage, int]) -> str:
 def _mentions(application: Application, keyword: str) -> bool:
     post = application.post
     return all(
-        similar_company(post.company, word) or similar_title(post.title, word)
+        similar_company(post.company, word)
+        or similar_title(post.title, word)
+        or word.casefold() == application.last.name.casefold()
         for word in keyword.split()
     )
 
@@ -209,7 +211,7 @@ def _line(application: Application, coming: Event | None, in_full: bool) -> str:
     last = replace(application.last, note=shortened(application.last.note, 30))
     steps = history(application.history if in_full else [last])
     if application.stage == SAVED:
-        return _closes(application) + f"：{steps}" * bool(last.note)
+        return _closes(application) + f"：{steps}" * bool(last.remark)
     next_up = texts.NEXT_UP.format(when=coming.when, name=coming.name) if coming else ""
     return f"{application.post}：{steps}{next_up}"
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from tools.context import ToolContext
 from tools.errors import ToolError
+from tools.jobs.amounts import amount
 from tools.jobs.coach import texts
 from tools.jobs.coach.brief import morning_brief
 from tools.jobs.coach.calendar import calendar_address
@@ -15,9 +16,7 @@ from tools.jobs.tracker.arguments import application_named, asking_which
 from tools.jobs.tracker.parameters import MAX_WORDS_CHARS, limited
 from tools.reply import Reply
 
-_AMOUNT = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,4})?)([k千w万]?)元?")
-_PAY = re.compile(rf"({_AMOUNT.pattern})(?:[x×*·]([0-9]{{2}}(?:\.[0-9])?)薪?)?")
-_UNITS = {"": 1, "k": 1000, "千": 1000, "w": 10_000, "万": 10_000}
+_TIMES_MONTHS = re.compile(r"(.+)[x×*·]([0-9]{2}(?:\.[0-9])?)薪?", re.I)
 _FIELDS = {word: name for name, word in texts.TERMS.items()}
 _CALENDAR: dict[str, Literal["show", "renew", "revoke"]] = {
     "": "show",
@@ -45,9 +44,9 @@ async def offers_command(ctx: ToolContext, argument: str) -> Reply:
     words = unicodedata.normalize("NFKC", limited(argument, MAX_WORDS_CHARS)).split()
     if not words:
         return await record_offers(ctx, [])
-    is_term = [word in _FIELDS or bool(_PAY.fullmatch(word.lower())) for word in words[1:]]
+    is_term = [bool(word in _FIELDS or amount(word) or _pay_and_months(word)) for word in words[1:]]
     if True not in is_term:
-        raise ToolError(texts.OFFERS_USAGE)
+        raise ToolError(texts.UNREAD.format(words[-1]) + texts.OFFERS_USAGE)
     start = is_term.index(True) + 1
     offer = Offer(company=words[0], **_stated(words[start:]))
 
@@ -62,8 +61,8 @@ def _stated(words: list[str]) -> dict[str, Any]:
     stated: dict[str, Any] = {}
     rest = iter(words)
     for word in rest:
-        if (pay := _PAY.fullmatch(word.lower())) and pay[4]:
-            stated |= {"monthly": _amount(pay[1]), "months": float(pay[4])}
+        if pay := _pay_and_months(word):
+            stated |= pay
         elif (name := _FIELDS.get(word)) == "afresh":
             stated[name] = True
         elif name and (value := next(rest, "")):
@@ -78,12 +77,14 @@ def _value(name: str, word: str) -> object:
         return limited(word)
     if name == "hukou" and word in texts.YES_OR_NO:
         return texts.YES_OR_NO[word]
-    if name == "hukou" or not _AMOUNT.fullmatch(word := word.lower()):
+    number = amount(word.removesuffix("薪") if name == "months" else word)
+    if name == "hukou" or number is None:
         raise ToolError(texts.UNREAD.format(word) + texts.OFFERS_USAGE)
-    return _amount(word, exactly=name == "months")
+    return number if name == "months" else round(number)
 
 
-def _amount(word: str, *, exactly: bool = False) -> float:
-    number, unit = _AMOUNT.findall(word)[0]
-    amount = float(number) * _UNITS[unit]
-    return amount if exactly else round(amount)
+def _pay_and_months(word: str) -> dict[str, float]:
+    """What 18k×15 states. Empty for any other word."""
+    found = _TIMES_MONTHS.fullmatch(word)
+    monthly = amount(found[1]) if found else None
+    return {"monthly": round(monthly), "months": float(found[2])} if found and monthly else {}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from tools.jobs.amounts import UNITS
 from tools.jobs.job import Period, Salary
 
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?) *([千万]|[kw](?![a-ln-su-z]))?"
@@ -15,7 +16,6 @@ _EXPONENT = re.compile(r"\d(?:\.\d+)?e\+?0?\d(?!\d)")
 _MONTHS = re.compile(r"(?<![\d.])(1[2-9]|2[0-4]) *薪|[*x×] *(1[2-9]|2[0-4])(?!\d)")
 _NOT_PAY = re.compile(r"\d+ *(?:届|个月|天/周|小时/|[险人号%])|20\d\d *年|(?:周|每周)\d天")
 _BEFORE_FULL_PAY = re.compile(r"^(?:试用|实习期|\w{0,3}底薪).{1,20}?(?=(?:转正|综合)\D{0,5}\d)")
-_UNITS = {"k": 1_000, "千": 1_000, "w": 10_000, "万": 10_000}
 _PERIODS: dict[Period, re.Pattern[str]] = {
     "hour": re.compile(r"[/每] *(?:小?时|h)|时薪|hour"),
     "day": re.compile(r"[/每一] *(?:[天日]|d)|日薪|daily|per day"),
@@ -98,12 +98,12 @@ def _across_degrees(text: str) -> str:
 
 
 def _ends(first: str, unit: str | None, last: str | None, last_unit: str | None) -> list[int]:
-    high = float(last or first) * _UNITS.get((last_unit if last else unit) or "", 1)
-    low = float(first) * _UNITS.get(unit or last_unit or "", 1)
+    high = float(last or first) * UNITS.get((last_unit if last else unit) or "", 1)
+    low = float(first) * UNITS.get(unit or last_unit or "", 1)
     if low > high and not unit and float(first) >= 100:  # 8000-1.2万
         low = float(first)
     elif low > high and unit and not last_unit:  # 15k-20
-        high *= _UNITS[unit]
+        high *= UNITS[unit]
     return sorted([round(low), round(high)])
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, TypeAdapter
 
+from tools.jobs.amounts import amount
 from tools.jobs.eligibility.student import Gender, Party
 from tools.jobs.job import CompanyType, Degree, JobType
 from tools.jobs.normalise.places import known_cities, provinces
@@ -38,8 +39,7 @@ _EMPLOYER_NAMES = {
     "事业单位": "事业编",
     "机关": "公务员",
 }
-_FIGURE = re.compile(r"(\d{1,9}(?:\.\d{1,3})?) ?([k千w万]?)(?:届|年|元(?:/月)?)?(?:以上)?")
-_UNITS = {"": 1, "k": 1000, "千": 1000, "w": 10_000, "万": 10_000}
+_FIGURE_ENDING = re.compile("(?:届|年|元/月)?(?:以上)?$")
 
 
 def _also_called(names: Mapping[str, str]) -> BeforeValidator:
@@ -54,8 +54,10 @@ def _figure(given: object) -> object:
     """27届, 2年, 15k and 没有 are numbers too."""
     if given in ("无", "没有"):
         return 0
-    written = _FIGURE.fullmatch(folded(given).strip()) if isinstance(given, str) else None
-    return float(written[1]) * _UNITS[written[2]] if written else given
+    if not isinstance(given, str):
+        return given
+    number = amount(_FIGURE_ENDING.sub("", folded(given).strip()))
+    return given if number is None else number
 
 
 def _name(given: str) -> str:

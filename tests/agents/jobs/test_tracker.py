@@ -392,3 +392,30 @@ async def test_an_events_name_gives_the_round_that_the_model_left_out(bot, given
     step = calls("add_event", company="星澜", when="周五三点复试", **given)
 
     assert f"投递：星澜 后端（{given['name']}）" in (await tell(lin, "周五面试", step)).text
+
+
+@pytest.mark.parametrize("tool", ["list_plans", "today", "list_applications"])
+async def test_a_list_is_marked_as_older_than_a_change_in_the_same_answer(bot, model, tool):
+    lin = bot.user("lin")
+    await lin.say("/event 今天下午三点 星澜 二面")
+
+    model.script(calls(tool, then="改时间"), calls("change_plan", keyword="星澜", when="四点"))
+    listed, _, receipt = (await lin.say("看看，再改到四点", to="tracker")).text.partition(
+        "已改日程"
+    )
+
+    assert "15:00" in listed
+    assert "16:00" in receipt and "上面的列表是这次改动之前的" in receipt
+    assert "上面的列表" not in (await lin.say("/plan 星澜 改到 五点")).text
+
+
+async def test_candidates_that_only_the_model_saw_are_no_list_above(bot, model):
+    lin = bot.user("lin")
+    await lin.say("/event 周五三点 星澜 二面")
+    await lin.say("/event 周六三点 远川 二面")
+
+    vague, exact = ({"when": "四点"} | which for which in ({"keyword": "二面"}, {"position": 1}))
+    model.script(calls("change_plan", **vague), calls("change_plan", **exact))
+    turn = await lin.say("周五的二面改到四点", to="tracker")
+
+    assert "16:00 星澜" in turn.text and "上面的列表" not in turn.text

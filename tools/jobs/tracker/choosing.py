@@ -7,14 +7,14 @@ from typing import NoReturn
 from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.job import Job
-from tools.jobs.last_list import pick, pick_job
+from tools.jobs.last_list import numbered, pick, pick_job
 from tools.jobs.tracker import applications, events, tables, texts
 from tools.jobs.tracker.application import Application, Post, post_of
 from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.items import (
     Item,
     Plan,
-    numbered_items,
+    entry_of,
     plans,
     position_in,
 )
@@ -127,7 +127,9 @@ def _mentions(plan: Plan, keyword: str) -> bool:
 
 async def _ask(ctx: ToolContext, question: str, items: Sequence[Item]) -> NoReturn:
     items = items[:MAX_CHOICES]
-    lines = await numbered_items(ctx, items, [shortened(str(item), 120) for item in items])
+    lines = await numbered(
+        ctx, [*map(entry_of, items)], [shortened(str(item), 120) for item in items]
+    )
     raise Ambiguous(question, items, lines)
 
 

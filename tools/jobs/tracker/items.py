@@ -11,11 +11,14 @@ from tools.jobs.tracker.event import Event
 from tools.reminders import store as reminders
 from tools.reminders.store import Reminder
 from tools.reply import Choice
+from tools.store.notes import Note, Notes
 from tools.text import shortened
 from tools.undo_log import UndoableRows, read_rows
 
 Plan = Event | Reminder
 Item = Application | Plan
+
+_LISTED_FOR = Note("listed_for", str)  # a message's id
 _HANDLE = re.compile(r"#([aer])([0-9]{1,18})")
 
 
@@ -51,7 +54,15 @@ async def item_with(ctx: ToolContext, handle: str) -> Item | None:
 async def numbered_items(
     ctx: ToolContext, items: Sequence[Item], lines: Sequence[str]
 ) -> list[str]:
-    return await numbered(ctx, [_entry(item) for item in items], lines)
+    """Number the lines of a list that the user is shown, and note that this message has one."""
+    if items:
+        await ctx.mine(Notes).put(_LISTED_FOR, ctx.message.id)
+    return await numbered(ctx, [entry_of(item) for item in items], lines)
+
+
+async def has_listed(ctx: ToolContext) -> bool:
+    """Whether the answer to this message already holds such a list."""
+    return await ctx.mine(Notes).get(_LISTED_FOR) == ctx.message.id
 
 
 def choice_for(item: Item, line: str) -> Choice:
@@ -68,7 +79,7 @@ def position_in(line: str) -> str:
     return line.partition(".")[0]
 
 
-def _entry(item: Item) -> Entry:
+def entry_of(item: Item) -> Entry:
     label = shortened(name_of(item), 40)
     if isinstance(item, Application):
         return Entry("application", item.id, label, item.post.job_id)

@@ -6,7 +6,7 @@ from tools.context import ToolContext
 from tools.jobs.tracker import applications, events, notes, texts
 from tools.jobs.tracker.application import INTERVIEW, SAVED, Application, Step
 from tools.jobs.tracker.event import Event
-from tools.jobs.tracker.items import Plan, handle_of, name_of
+from tools.jobs.tracker.items import Plan, handle_of, has_listed, name_of
 from tools.reminders.store import Reminder, confirmation, reach_warning
 from tools.reply import Choice, Reply
 from tools.text import spelled_date
@@ -22,6 +22,8 @@ async def receipt_of(
 ) -> Reply:
     """A receipt of these lines. A later one `about` the same plan replaces it in the answer."""
     said, key = [line for line in lines if line], handle_of(about) if about else ""
+    if await has_listed(ctx) and await read_rows(ctx, UndoableRows.has_changed):
+        said.append(texts.LIST_IS_OLDER)
     return await receipt(ctx, Reply("\n".join(said), choices, key=key, data=said))
 
 

@@ -269,3 +269,7 @@ async def test_an_offer_told_by_the_year_and_by_the_month_shows_both(lin):
     assert (
         "年薪 30 万（已含 1.8 万 × 15 薪）" in (await lin.say("/offers 星澜 18k×15 年薪 30万")).text
     )
+
+
+async def test_the_brief_starts_by_the_opposite_of_the_word_that_stops_it(lin):
+    assert "已开启早报：每天 08:00" in (await lin.say("/brief 开")).text

@@ -243,3 +243,43 @@ async def test_every_command_knows_a_round_by_the_same_name(lin, name):
     assert f"二面 → 10月14日 {name}；" in listed
     assert f"远川：10月14日 {name}（线上）" in listed
     assert (await lin.say(f"/interview 星澜 {name}")).text.startswith(f"星澜 {name} 模拟面试")
+
+
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        ("/progress 星澜 挂了", "没看懂“挂了”，什么都没有改"),
+        ("/progress 远川 管培 挂了", "没看懂“管培 挂了”，什么都没有改"),
+        ("/progress #a1 拒绝", "没看懂“拒绝”，什么都没有改"),
+        ("/progress 星澜 二面", "没有变化：星澜（二面）"),
+        ("/progress 云杉", "没有“云杉”的投递记录"),
+        ("/plan 二面 改到 三点", "日程没有变化"),
+        ("/plan 二面 属于 远川", "属于 星澜，没有改"),
+        ("/event 周六三点", "还没有记"),
+        ("/event 周六八点 远川 笔试", "早上还是晚上？\n还没有记"),
+        ("明天八点提醒我交材料", "早上还是晚上？\n还没有记"),
+        ("/applied", "/applied 星澜科技 后端"),
+    ],
+)
+async def test_a_command_that_changes_nothing_says_so(lin, command, answer):
+    await lin.say("/event 周五三点 星澜 二面")
+    await lin.say("/applied 远川 管培")
+    before = await stages(lin.bot), await due(lin.bot)
+
+    assert answer in (await lin.say(command)).text
+    assert (await stages(lin.bot), await due(lin.bot)) == before
+
+
+async def test_a_time_that_is_only_a_note_shows_the_command_that_reminds(lin):
+    noted = (await lin.say("/progress 星澜 二面 周五三点")).text
+    assert "不会提醒" in noted and await due(lin.bot) == []
+
+    await lin.say(noted[noted.index("/event") :])
+    assert await due(lin.bot) == ["10-15 15:00", "10-16 14:00"]
+
+
+async def test_a_receipt_names_a_new_deadline_and_a_new_application(lin):
+    await lin.say("/save 远川 管培")
+
+    assert (await lin.say("/save 远川 管培 10月20日")).text.startswith("已更新：远川 管培")
+    assert "已新建投递" in (await lin.say("/notes 云杉 问了索引")).text

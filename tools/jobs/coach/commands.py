@@ -26,7 +26,7 @@ _CALENDAR: dict[str, Literal["show", "renew", "revoke"]] = {
 
 
 async def brief_command(ctx: ToolContext, argument: str) -> Reply:
-    said = argument.strip()
+    said = "" if argument.strip() in texts.STARTS else argument.strip()
     return await morning_brief(ctx, said, stop=said in texts.STOPS)
 
 

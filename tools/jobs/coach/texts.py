@@ -77,6 +77,7 @@ NEW_JOBS = "适合你的新岗位："
 SEE_TODAY = "看今天的"
 STOP_BRIEF = "停掉早报"
 STOP = "停"
+STARTS = ("开", "开启", "打开", "on")
 STOPS = (STOP, "停止", "停掉", "关", "关闭", "取消", "off", "stop")
 
 # The calendar address

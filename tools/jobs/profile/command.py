@@ -82,10 +82,11 @@ def _refusal(field: str, words: list[str]) -> ToolError:
 
 
 def _without(profile: Profile, words: Sequence[str]) -> Profile:
-    """The profile without the facts named or, if values are given, without those values."""
+    """The profile without the facts named or, if a list's values are given, without those."""
     values = _rejoined([word for word in words if word.lower() not in _FIELD_NAMED])
     fields = [_FIELD_NAMED[word.lower()] for word in words if word.lower() in _FIELD_NAMED]
-    if fields and not values:
+    stated = [facts_of(profile).get(field) for field in fields if field not in LISTS]
+    if fields and (not values or (values == stated and len(stated) == len(fields))):
         return without_facts(profile, fields)
     lists = [field for field in fields if field in LISTS] if fields else LISTS
     for value in values or [""]:

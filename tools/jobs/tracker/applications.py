@@ -78,7 +78,7 @@ def matching(rows: UndoableRows, post: Post) -> list[Application]:
 
 def require(rows: UndoableRows, post: Application | Post) -> Application:
     if (application := find(rows, post)) is None:
-        raise ToolError(texts.APPLICATION_GONE)
+        raise ToolError(texts.NOT_TRACKED.format(post_of(post)))
     return application
 
 

@@ -50,7 +50,11 @@ def take_time(ctx: ToolContext, argument: str, usage: str) -> tuple[str, str]:
     """The first time that an argument holds, and the rest of it."""
     if (found := split_time(argument)) is None:
         raise ToolError(texts.NO_TIME + usage)
-    if split_time(found[1]) and upcoming(found[0], ctx.now()).all_day:  # 周五 交材料 三点
+    try:
+        when = upcoming(found[0], ctx.now())
+    except ToolError as error:  # it may be a question, and no command waits for the answer
+        raise ToolError(f"{error}\n{texts.SEND_AGAIN}") from None
+    if when.all_day and split_time(found[1]):  # 周五 交材料 三点
         raise ToolError(texts.TIME_IN_PIECES + usage)
     return found[0], found[1].strip(" ,。")
 

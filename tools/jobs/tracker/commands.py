@@ -19,9 +19,11 @@ from tools.jobs.tracker.application import (
     ROUNDS,
     SAVED,
     VERBAL_OFFER,
+    Application,
     Post,
     Stage,
     Step,
+    post_of,
 )
 from tools.jobs.tracker.arguments import (
     REFERENCE,
@@ -40,11 +42,13 @@ from tools.jobs.tracker.arguments import (
 from tools.jobs.tracker.debriefing import just_interviewed, take_note
 from tools.jobs.tracker.event import Event
 from tools.jobs.tracker.export import export_applications
+from tools.jobs.tracker.names import bare_title
 from tools.jobs.tracker.parameters import MAX_LINK_CHARS, MAX_WORDS_CHARS, limited
 from tools.jobs.tracker.reviewing import Selection, card, list_applications
 from tools.jobs.tracker.signing import sign_and_offer
 from tools.reply import Reply
 from tools.undo_log import read_rows
+from tools.when import split_time
 
 MAX_AT_ONCE = 15
 
@@ -87,17 +91,14 @@ async def progress_command(ctx: ToolContext, argument: str) -> Reply:
         raise ToolError(texts.PROGRESS_USAGE)
 
     async def work() -> Reply:
+        if not verb:
+            return await _card_of(ctx, which)
         target = await (offer_named if verb == ACCEPTED else application_named)(ctx, which)
         said = " ".join(rest)
         if step := Step.named(verb, now):
-            is_due = step.stage in (VERBAL_OFFER, OFFER) and is_time(said)
-            note, reply_by = ("", said) if is_due else (limited(said, MAX_WORDS_CHARS), "")
-            note = f"{step.note} {note}".strip()
-            return await recording.update(ctx, target, step.stage, step.round, note, reply_by)
+            return await _record_step(ctx, target, step, said)
         if verb == texts.DELETE_IT:
             return await recording.remove(ctx, target)
-        if not verb:
-            return await card(ctx, await read_rows(ctx, lambda r: applications.require(r, target)))
         if not rest:
             raise ToolError(texts.PROGRESS_USAGE)
         if verb == texts.NOTE_IT:
@@ -148,7 +149,7 @@ async def event_command(ctx: ToolContext, argument: str, leads: list[str] | None
     rounds = {word: step for word, step in steps.items() if step and step.stage in ROUNDS}
     which, name, rest = split_at(said, rounds.__contains__)
     if not (name or which):
-        raise ToolError(texts.EVENT_USAGE)
+        raise ToolError(texts.NO_EVENT + texts.EVENT_USAGE)
     place = limited(" ".join(rest), MAX_WORDS_CHARS)
     title = rounds[name].name if name else limited(" ".join(which))
     event = planning.new_event(ctx, title, when, link, place, leads)
@@ -187,16 +188,45 @@ async def plan_command(ctx: ToolContext, argument: str) -> Reply:
     return await asking_which(work(), "/plan", verb, *rest)
 
 
+async def _card_of(ctx: ToolContext, words: Sequence[str]) -> Reply:
+    """`/progress` with no stage. Words that are no known title may be a stage, such as 挂了."""
+    if title := " ".join(words[1:]):
+        known = await read_rows(ctx, applications.load)
+        if not any(
+            each.post.title and bare_title(title) in bare_title(each.post.title) for each in known
+        ):
+            raise ToolError(texts.UNREAD.format(title) + texts.PROGRESS_USAGE)
+    target = await application_named(ctx, words)
+    return await card(ctx, await read_rows(ctx, lambda rows: applications.require(rows, target)))
+
+
+async def _record_step(
+    ctx: ToolContext, target: Application | Post, step: Step, said: str
+) -> Reply:
+    """What follows the stage is a note. After an offer, a time is the date to answer by."""
+    if step.stage in (VERBAL_OFFER, OFFER) and is_time(said):
+        return await recording.update(ctx, target, step.stage, step.round, reply_by=said)
+    note = limited(f"{step.note} {said}", MAX_WORDS_CHARS)
+    receipt = await recording.update(ctx, target, step.stage, step.round, note)
+    if step.stage in ROUNDS and (time := split_time(said)):
+        how = texts.TIME_IN_REMARK.format(when=time[0], which=post_of(target), name=step.name)
+        return joined(receipt, how)
+    return receipt
+
+
 async def _track(ctx: ToolContext, argument: str, stage: Stage) -> Reply:
     """`/save` and `/applied`. A time at the end is the deadline, or the day of applying."""
-    words = words_of(argument)
+    words, command = words_of(argument), "/save" if stage == SAVED else "/applied"
     day = words.pop() if len(words) > 1 and is_time(words[-1]) else ""
     if _LISTED.fullmatch(listed := " ".join(words)):
         words = re.findall(r"#?[0-9]+", listed)
     if len(words) > MAX_AT_ONCE:
         raise ToolError(texts.TOO_MANY_AT_ONCE.format(limit=MAX_AT_ONCE))
     if all(map(REFERENCE.fullmatch, words)):
-        targets = [await referred_to(ctx, word) for word in dict.fromkeys(words or [""])]
+        try:
+            targets = [await referred_to(ctx, word) for word in dict.fromkeys(words or [""])]
+        except ToolError as error:
+            raise ToolError(f"{error}\n{texts.TRACK_USAGE.format(command)}") from None
     else:
         targets = [post_from(words)]
     applied_on, closes_on = ("", day) if stage == SAVED else (day, "")
@@ -205,7 +235,7 @@ async def _track(ctx: ToolContext, argument: str, stage: Stage) -> Reply:
     async def work() -> Reply:
         return together([await recording.track(ctx, each, step, closes_on) for each in targets])
 
-    return await asking_which(work(), "/save" if stage == SAVED else "/applied", day)
+    return await asking_which(work(), command, day)
 
 
 def together(receipts: Sequence[Reply]) -> Reply:

@@ -54,7 +54,8 @@ async def take_note(ctx: ToolContext, target: Application | Post, text: str) -> 
         heading = rounds[-1] if rounds else latest.name
         notes.add(rows, application.id, text, heading=heading)
         noted = texts.NOTED.format(post=application.post, heading=heading)
-        moved = texts.BELONGS.format(application=application) * (application != known)
+        template = texts.BELONGS if known else texts.TRACKED_LATE
+        moved = template.format(application=application) if application != known else ""
         cancelled = deadlines.cancel_needless(rows, application)
         return [noted, text.strip(), texts.SHOWN_AGAIN, moved, *cancelled]
 

@@ -111,8 +111,11 @@ async def attach(ctx: ToolContext, event: Event, application: Application | Post
     def work(rows: UndoableRows) -> tuple[Event, list[str]]:
         current = events.get(rows, event.id)
         if current.application_id:
+            owner = applications.get(rows, current.application_id)
+            if owner != applications.find(rows, application):
+                raise ToolError(texts.OTHER_OWNER.format(owner.post))
             return current, [
-                texts.SAME_EVENT.format(event=current),
+                texts.EVENT_UNCHANGED.format(event=current),
                 application_line(rows, current),
             ]
         step = Step.named(current.name, rows.now) or Step(INTERVIEW, rows.now)
@@ -188,7 +191,8 @@ async def revise(
             _move_closing(rows, new)
         new = events.put(rows, replace(new, link=link or old.link, place=place or old.place))
         _advance_if_renamed(rows, old, new)
-        return new, [texts.EVENT_CHANGED.format(event=new), application_line(rows, new)]
+        heading = texts.EVENT_UNCHANGED if new == old else texts.EVENT_CHANGED
+        return new, [heading.format(event=new), application_line(rows, new)]
 
     return await event_receipt(ctx, *await change_rows(ctx, work))
 

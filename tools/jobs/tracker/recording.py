@@ -134,6 +134,7 @@ async def update(
             after = applications.record(rows, before, step)
             reopened = before.stage in CLOSED and after.stage not in CLOSED
             template = texts.REOPENED if reopened else texts.UPDATED
+            template = texts.UNCHANGED if after == before and not due else template
         lines = [headline(template, after), step.remark and texts.REMARK.format(step.remark)]
         lines += deadlines.cancel_needless(rows, after)
         if stage == SAVED:
@@ -210,12 +211,13 @@ def _tracked(
 ) -> tuple[Application, str]:
     if known is None:
         return applications.create(rows, post, step), texts.TRACKED
+    closed_on = known.post.closes_on
     known = applications.update_post(rows, known, known.post.completed_by(post))
     if known.stage == SAVED and step.stage != SAVED:
         return applications.record(rows, known, step), texts.TRACKED
     if step.note:
         known = applications.record(rows, known, replace(known.last, at=step.at, note=step.note))
-    return known, texts.ALREADY
+    return known, texts.ALREADY if known.post.closes_on == closed_on else texts.UPDATED
 
 
 def _why_no_reminder(rows: UndoableRows, saved: Application) -> str:

@@ -81,3 +81,11 @@ def test_a_models_placeholders_change_nothing_but_no_years_of_service_is_a_fact(
     given = {"year": 0, "min_pay": 0, "degree": "", "cities": [], "service_years": 0}
 
     assert profile_from(given, context().now()) == Profile(service_years=0)
+
+
+async def test_a_fact_is_removed_by_its_name_and_its_own_value(context):
+    await after(ctx := context(), "专业 会计学")
+
+    with pytest.raises(ToolError, match="没有改动"):
+        await after(ctx, "去掉 专业 法学")
+    assert await after(ctx, "去掉 专业 会计学") == Profile()

@@ -7,6 +7,7 @@ from agents.agent import Command
 from agents.jobs.aside import ask_aside
 from agents.models.client import Models
 from tools import Choice, Reply, ToolContext, ToolError, tool
+from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.interview import texts
 from tools.jobs.interview.bank import next_question
 from tools.jobs.interview.state import MAX_ANSWERS, UNDER_WAY, Interview
@@ -21,6 +22,7 @@ from tools.text import shortened
 
 MAX_QUESTION_CHARS = 800
 MAX_DEBRIEF_CHARS = 1800
+MAX_PAUSE_SECONDS = 2 * 3600  # after it, the user may have forgotten the interview
 
 _ANSWER = "answer"  # the command that holds the session
 _CHOICES = [Choice(label, f"/interview {label}") for label in (texts.SKIP, texts.END)]
@@ -52,6 +54,8 @@ async def interview_command(ctx: ToolContext, argument: str) -> Reply:
     name, title = "".join(rest[:1]), " ".join(rest[1:])
 
     async def work() -> Reply:
+        if name in SYNONYMS and kind_of(name) == "role":  # no employer to save the debrief under
+            return await _begin(ctx, None, " ".join([*rest, round]).strip(), structured)
         if name.startswith(("#", "＃")) or name.isdigit():
             post: Post | None = post_of(await application_named(ctx, [name]))
         else:
@@ -62,11 +66,14 @@ async def interview_command(ctx: ToolContext, argument: str) -> Reply:
 
 
 async def answer_command(ctx: ToolContext, words: str) -> Reply:
-    """The buttons may have gone, if another command has answered since, but their words hold."""
-    if words in (texts.END, texts.SKIP):
-        return await interview_command(ctx, words)
+    """A plain message. A button's words work even after another answer has replaced the buttons."""
+    if (bare := words.rstrip("。.！!").lower()) in (*texts.ENDINGS, texts.SKIP):
+        return await interview_command(ctx, bare)
+    interview = await _current(ctx)
     if not words:
-        return await _ask(ctx, await _current(ctx), texts.NO_WORDS)
+        return await _ask(ctx, interview, texts.NO_WORDS)
+    if ctx.now().timestamp() - interview.asked_at > MAX_PAUSE_SECONDS:
+        return await _ask(ctx, interview, texts.AFTER_A_PAUSE.format(interview))
     return await _take_answer(ctx, words)
 
 
@@ -123,7 +130,8 @@ async def _end(ctx: ToolContext) -> Reply:
 
 async def _ask(ctx: ToolContext, interview: Interview, preface: str = "") -> Reply:
     await ctx.chat.hold(_ANSWER)
-    await ctx.mine(Notes).put(UNDER_WAY, replace(interview, message_id=ctx.message.id))
+    asked = replace(interview, message_id=ctx.message.id, asked_at=ctx.now().timestamp())
+    await ctx.mine(Notes).put(UNDER_WAY, asked)
     return Reply(f"{preface}\n\n{interview.question}".strip(), _CHOICES)
 
 

@@ -138,3 +138,35 @@ async def test_of_an_employers_jobs_the_one_with_her_words_in_its_title_is_taken
     turn = await bot.user("lin").say("帮我练练", to="profile")
 
     assert turn.text.startswith("星澜科技 Java 后端开发工程师")
+
+
+@pytest.fixture
+async def zhou(make_bot):
+    """A user with no model."""
+    return (await make_bot(models={})).user("zhou")
+
+
+async def test_a_request_days_into_a_forgotten_interview_is_not_taken_for_an_answer(zhou):
+    await zhou.say("/interview")
+    await zhou.bot.advance(days=3)
+
+    assert "这句话没有处理" in (await zhou.say("明天三点提醒我交材料")).text
+    await zhou.say("我叫周青")
+    ended = (await zhou.say("结束面试")).text
+    assert "答：我叫周青" in ended and "交材料" not in ended
+
+
+@pytest.mark.parametrize("words", ["结束", "结束面试。"])
+async def test_the_words_that_end_it_work_without_their_button(zhou, words):
+    await zhou.say("/interview")
+    await zhou.say("/profile")
+
+    assert "回答了 0 题" in (await zhou.say(words)).text
+
+
+async def test_practice_for_a_role_saves_no_company_of_that_name(zhou):
+    await zhou.say("/interview 产品经理 二面")
+    await zhou.say("我叫周青")
+
+    assert (await zhou.say("结束面试")).text.startswith("产品经理 二面 模拟面试结束")
+    assert await zhou.bot.rows(applications) == []

@@ -26,6 +26,7 @@ class Interview:
     question: str = ""  # the one that waits for an answer
     exchanges: tuple[Exchange, ...] = ()
     message_id: str = ""  # the last message handled
+    asked_at: float = 0
 
     def __str__(self) -> str:
         kind = texts.STRUCTURED if self.structured else texts.MOCK

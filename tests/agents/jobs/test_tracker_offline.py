@@ -45,7 +45,7 @@ async def test_an_interview_of_no_known_company_is_tied_by_a_tap(lin):
     assert "10月15日（周四）15:00 二面" in noted.text
     assert "投递：远川 管培（二面）" in (await tap(noted, "是 远川 管培")).text
 
-    assert "没有重复添加" in (await tap(noted, "是 云杉 测开")).text
+    assert "属于 远川 管培，没有改" in (await tap(noted, "是 云杉 测开")).text
     assert await stages(lin.bot) == ["已投递", "已投递", "笔试", "面试"]
 
 
@@ -242,6 +242,7 @@ async def test_every_command_knows_a_round_by_the_same_name(lin, name):
     listed = (await lin.say(f"/applications {name}")).text
     assert f"二面 → 10月14日 {name}；" in listed
     assert f"远川：10月14日 {name}（线上）" in listed
+    assert f"星澜（{name}）\n备注：带简历" in (await lin.say("/progress 星澜 备注 带简历")).text
     assert (await lin.say(f"/interview 星澜 {name}")).text.startswith(f"星澜 {name} 模拟面试")
 
 

@@ -28,7 +28,7 @@ class Step:
     stage: Stage
     at: datetime
     round: int | None = None  # of interviews
-    note: str = ""  # it begins with the round's name, if that has no number: 终面
+    note: str = ""
     id: int = 0
 
     @classmethod
@@ -43,18 +43,21 @@ class Step:
     @property
     def name(self) -> str:
         """The stage, or the round if it is known, as in 二面 and 终面."""
+        if self.stage == INTERVIEW and self.round:
+            return texts.ROUND.format(NUMERALS[self.round - 1 : self.round] or self.round)
+        return self.named_round or self.stage
+
+    @property
+    def named_round(self) -> str:
+        """The name of a round that has no number, such as 终面. It is the note's first word."""
         word = self.note.partition(" ")[0]
-        if self.stage == INTERVIEW and is_round_name(word) and not _round_number(word):
-            return word
-        if self.stage != INTERVIEW or not self.round:
-            return self.stage
-        return texts.ROUND.format(NUMERALS[self.round - 1 : self.round] or self.round)
+        is_named = self.stage == INTERVIEW and not self.round and is_round_name(word)
+        return word if is_named and not _round_number(word) else ""
 
     @property
     def remark(self) -> str:
-        """The note, less the step's name."""
-        word, _, rest = self.note.partition(" ")
-        return rest if word == self.name else self.note
+        """The note, less the round's name."""
+        return self.note.removeprefix(self.named_round).strip()
 
     @property
     def rank(self) -> tuple[int, int]:

@@ -103,8 +103,9 @@ def record(rows: UndoableRows, application: Application, step: Step) -> Applicat
             application = record(rows, application, replace(step, stage=INTERVIEW, note=""))
         return record(rows, application, replace(step, round=None))
     if last and last.stage == step.stage:
-        step = replace(step, round=step.round or last.round)
-        if step.round == last.round and step.note in ("", last.note):
+        if not (step.round or step.named_round):  # it is about the same round
+            step = replace(step, round=last.round, note=f"{last.named_round} {step.note}".strip())
+        if step.name == last.name and step.remark in ("", last.remark):
             return application
     if len(application.history) >= MAX_STEPS:
         raise ToolError(texts.TOO_MANY_STEPS.format(limit=MAX_STEPS))
@@ -125,7 +126,8 @@ def record_or_create(rows: UndoableRows, target: Application | Post, step: Step)
 def advance(rows: UndoableRows, application: Application, step: Step) -> Application:
     """Record an invitation. It reopens a closed application, but never sets an open one back."""
     last = application.last
-    if last.stage not in CLOSED and step.rank < last.rank:
+    may_follow = last.stage == INTERVIEW and step.named_round  # 终面 comes after any number
+    if last.stage not in CLOSED and step.rank < last.rank and not may_follow:
         step = replace(step, stage=last.stage, round=last.round)
     return record(rows, application, step)
 

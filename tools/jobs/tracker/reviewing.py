@@ -187,7 +187,8 @@ def _next_steps(application: Application) -> list[str]:
         return [CLOSED[1]]
     if last.stage in (VERBAL_OFFER, OFFER):
         return [*STAGES[STAGES.index(last.stage) + 1 :]]
-    reached = (last.round or 1) if last.stage == INTERVIEW else 0
+    rounds = [step.round for step in application.history if step.round] or [1]
+    reached = rounds[-1] if last.stage == INTERVIEW else 0
     tests = STAGES[STAGES.index(last.stage) + 1 : STAGES.index(INTERVIEW)]
     return [*tests, Step(INTERVIEW, last.at, reached + 1).name, OFFER, *CLOSED]
 

@@ -34,7 +34,7 @@ class Answer:
             *(reply.text for reply in replies),
             *questions,
         ]
-        shown = {reply.key for reply in replies}  # a choice that sends a key would repeat its reply
+        shown = {reply.same_as for reply in replies}
         offered = ([c for c in reply.choices if c.sends not in shown] for reply in replies)
         choices = choices_that_fit(*offered)
         text = "\n\n".join(part for part in parts if part.strip())

@@ -39,6 +39,7 @@ class Reply:
     key: a later reply of the turn with the same key takes this one's place.
     note: for the model alone, such as the ids behind the text.
     data: what a client of `/mcp` gets in place of the text.
+    same_as: a command that gives this very reply, so no choice beside it need send that.
     """
 
     text: str
@@ -46,6 +47,7 @@ class Reply:
     key: str = field(default="", kw_only=True)
     note: str = field(default="", kw_only=True)
     data: object = field(default=None, kw_only=True)
+    same_as: str = field(default="", kw_only=True)
 
     def __post_init__(self) -> None:
         if not all(isinstance(choice, Choice) for choice in self.choices):

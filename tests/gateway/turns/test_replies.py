@@ -2,6 +2,8 @@ import pytest
 
 from agents import Agent, Command
 from agents import texts as agent_texts
+from agents.answer import Answer
+from agents.history import Journal
 from gateway.testing.channel import fake_channel
 from gateway.testing.model import calls, calls_together, fails, says
 from tests.gateway.crashing import crash, never
@@ -75,6 +77,15 @@ async def test_a_later_reply_with_the_same_key_supersedes(shop_bot, model):
     model.script(calls("find", words="甲", then="太少就换词"), calls("find", words="乙"))
 
     assert (await shop_bot.user("lin").say("找")).text == "找到 乙"
+
+
+@pytest.mark.parametrize(("field", "offered"), [("key", ["/list"]), ("same_as", [])])
+def test_a_choice_is_left_out_only_beside_the_reply_that_it_would_repeat(field, offered):
+    listing = Reply("清单", [Choice("再看", "/list")], **{field: "/list"})
+
+    answer = Answer.of(Journal.begin("问"), listing)
+
+    assert [choice.sends for choice in answer.choices] == offered
 
 
 async def test_what_was_done_is_told_though_the_model_then_fails(shop_bot, model):

@@ -70,7 +70,7 @@ async def recommend(
     ]
     reply = joined(summary, listed, Reply(note, choices))
     key = RECOMMEND.sends if required == trail.required and not more else ""
-    return replace(reply, key=key, data=Page(summary, _lines(listed), note))
+    return replace(reply, key=key, same_as=key, data=Page(summary, _lines(listed), note))
 
 
 async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:

@@ -18,6 +18,7 @@ from agents.models.client import Models
 from agents.models.wire import ModelError
 from agents.texts import MODEL_FAILURES
 from tools.documents import limits
+from tools.documents.litter import is_litter
 from tools.documents.read import LIGHT_BYTES, read_document
 from tools.documents.worker_process import in_worker_process
 from tools.errors import ToolError
@@ -28,8 +29,6 @@ from tools.knowledge.tables import documents, seen_files
 from tools.services import Service, Services
 from tools.store.database import Database, serialise
 from tools.text import storable
-
-_LITTER = (".", "~$", "thumbs.db", "desktop.ini")
 
 Listing = dict[str, tuple[Path, int, float]]  # by name: the file, its size and its time
 
@@ -139,5 +138,5 @@ def _listing(paths: Sequence[Path]) -> Listing:
 def _files_in(path: Path) -> Iterator[tuple[str, Path]]:
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         within = file.relative_to(path if file != path else path.parent)
-        if file.is_file() and not any(part.lower().startswith(_LITTER) for part in within.parts):
+        if file.is_file() and not is_litter(within):
             yield storable(within.as_posix()), file

@@ -6,6 +6,7 @@ FROM = "来源：{sources}"
 LOOKED_AT = "查阅的资料：{sources}"
 NOT_COVERED = "资料里没有找到这个问题的答案。可以换个说法再问，或直接联系工作人员。"
 NOTHING_FOUND = "（资料里没有找到相关内容，以上不是出自资料。）"
+NOT_SEARCHED = "（这条回答没有查资料，不一定准确。）"
 NEAREST = "资料里没有找到确切的答案，最接近的是这一段："
 ASK_AWAY = "我可以回答：{purpose}。请直接说出你的问题。"
 

@@ -13,6 +13,7 @@ from agents.knowledge import texts
 from agents.knowledge.library import Library
 from agents.middleware import Middleware
 from agents.models.wire import AskModel, ModelReply, ModelRequest
+from agents.texts import ANSWER_NOW, NOTHING_TO_ADD
 from tools.context import ToolContext
 from tools.knowledge.misses import Misses
 from tools.knowledge.search import Found, Hit
@@ -99,16 +100,32 @@ class NamingSources(Middleware):
 
     async def model_call(self, request: ModelRequest, proceed: AskModel) -> ModelReply:
         reply = await proceed(request)
-        searches = list(_searches_of_the_turn(request.messages))
-        is_told = texts.NOT_COVERED in str(request.messages[-1])
-        if reply.calls or is_told or not (reply.text and searches):
+        if reply.calls or not reply.text.replace(NOTHING_TO_ADD, "").strip():
             return reply
-        hits = [Hit(p["document"], p["section"], "") for passages in searches for p in passages]
-        if any(_is_named(hit, reply.text) for hit in hits):
-            return reply
-        sources = "；".join(list(dict.fromkeys(map(_source, hits)))[:3])
-        footer = texts.LOOKED_AT.format(sources=sources) if hits else texts.NOTHING_FOUND
-        return replace(reply, text=f"{reply.text}\n\n{footer}")
+        footer = _footer(request.messages, reply.text)
+        return replace(reply, text=f"{reply.text}\n\n{footer}") if footer else reply
+
+
+def _footer(messages: Sequence[Json], answer: str) -> str:
+    if texts.NOT_COVERED in str(messages[-1]):  # the user has just been told
+        return ""
+    if not (searches := list(_searches_of_the_turn(messages))):
+        return texts.NOT_SEARCHED if _is_from_memory(messages) else ""
+    hits = [Hit(p["document"], p["section"], "") for passages in searches for p in passages]
+    if any(_is_named(hit, answer) for hit in hits):
+        return ""
+    sources = "；".join(list(dict.fromkeys(map(_source, hits)))[:3])
+    return texts.LOOKED_AT.format(sources=sources) if hits else texts.NOTHING_FOUND
+
+
+def _is_from_memory(messages: Sequence[Json]) -> bool:
+    """Whether this agent was asked more than a greeting, and no tool of its own has worked."""
+    for message in reversed(messages):
+        if message["role"] == "tool" and message["content"].startswith('{"success":true'):
+            return False
+        if message["role"] == "user" and message["content"] != ANSWER_NOW:
+            return bool(read_question(message["content"].partition("<context>")[0]).clues)
+    return False
 
 
 def _searches_of_the_turn(messages: Sequence[Json]) -> Iterator[list[Json]]:

@@ -66,6 +66,37 @@ async def test_an_answer_names_its_source_or_says_that_it_has_none(office, make_
     assert "set_reminder" in model.requests[0].tool_names
 
 
+@pytest.mark.parametrize(
+    ("asked", "steps", "is_marked"),
+    [
+        (LOST, [], True),
+        (LOST, [calls("search_knowledge", wrong="argument")], True),
+        ("你好", [], False),
+        ("我有哪些提醒", [calls("list_reminders")], False),
+    ],
+)
+async def test_an_answer_from_the_models_memory_is_marked(
+    office, make_bot, model, asked, steps, is_marked
+):
+    lin = (await make_bot(agents=[office])).user("lin")
+    model.script(calls("search_knowledge", query=LOST), says(SOURCE), *steps, says("好。"))
+    await lin.say(LOST)
+
+    turn = await lin.say(asked)
+
+    assert turn.text == "好。" + "\n\n（这条回答没有查资料，不一定准确。）" * is_marked
+
+
+async def test_another_agents_tools_do_not_count_as_a_search(office, make_bot, model):
+    lin = (await make_bot(agents=["agents.jobs", office])).user("lin")
+    model.router = lambda _: says("jobs")
+    model.script(calls("hand_over", agent="office", request=LOST), says("去 105 室。"))
+
+    turn = await lin.say("找上海的后端岗位")
+
+    assert turn.row.agent == "office" and "没有查资料" in turn.text
+
+
 @pytest.mark.both_databases
 async def test_documents_change_in_the_console_for_every_node(
     office, make_bot, log_in, database_url
@@ -99,6 +130,8 @@ async def test_the_folder_is_followed_and_the_consoles_changes_outlast_a_restart
     await bot.restart()
     (folder / "食堂.md").write_bytes(CANTEEN)
     (folder / "~$草稿.docx").write_bytes(b"junk")
+    (folder / "__MACOSX").mkdir()
+    (folder / "__MACOSX" / "食堂.md").write_bytes(CANTEEN)
     (folder / "政策与服务.txt").unlink()
 
     await follow_folders(bot.gateway.services)

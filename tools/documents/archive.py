@@ -10,12 +10,12 @@ from charset_normalizer import from_bytes
 
 from tools.documents import limits, texts
 from tools.documents.document import Document, Unreadable
+from tools.documents.litter import is_litter
 from tools.text import shortened, storable
 
 Parse = Callable[[bytes, str], Document]
 
 _UTF_8 = 1 << 11  # the flag of a name whose encoding is stated
-_LITTER = ("__macosx", ".", "~$", "thumbs.db", "desktop.ini")  # left by systems and editors
 
 
 def read_archive(data: bytes, parse: Parse) -> Document:
@@ -43,8 +43,7 @@ def _members(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
     files = [
         member
         for member in archive.infolist()
-        if not member.is_dir()
-        and not any(part.lower().startswith(_LITTER) for part in _path(member.filename).parts)
+        if not member.is_dir() and not is_litter(_path(member.filename))
     ]
     limits.check_count(len(files), limits.MAX_FILES, texts.TOO_MANY_FILES)
     return [(_name(member), member) for member in files]

@@ -47,11 +47,11 @@ class Roster:
         }
 
     def commands_for(self, user: User) -> dict[str, Command]:
-        def restricted(command: Command) -> bool:
-            owner = self.owners.get(command.name)
+        def restricted(name: str, command: Command) -> bool:
+            owner = self.owners.get(name)
             return command.admins_only or bool(owner and owner.admins_only)
 
-        return {n: c for n, c in self.commands.items() if user.is_admin or not restricted(c)}
+        return {n: c for n, c in self.commands.items() if user.is_admin or not restricted(n, c)}
 
     def respelled(self, choice: Choice, offered_by: str | None) -> Choice:
         """Point a button of jobgate's at `/jobgate-NAME` if a bot's own command took `/NAME`.

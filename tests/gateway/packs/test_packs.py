@@ -201,6 +201,17 @@ async def test_a_bots_own_command_keeps_a_name_that_jobgate_has_since_taken(make
             pass
 
 
+async def test_a_displaced_command_stays_open_when_an_admins_agent_takes_its_name(make_bot):
+    async def own(ctx, _):
+        return "mine"
+
+    staff = Agent("staff", commands=[Command("today", "", own)], admins_only=True)
+    lin = (await make_bot(agents=["agents.jobs", staff])).user("lin")
+
+    assert "mine" not in (await lin.say("/today")).text
+    assert (await lin.say("/jobgate-today")).row.agent == "tracker"
+
+
 @pytest.mark.parametrize("name", ["agents.py", "tools.py", "tools/__init__.py"])
 @pytest.mark.parametrize("found_first", [True, False])
 async def test_a_projects_own_agents_or_tools_module_is_named(tmp_path, name, found_first):

@@ -36,7 +36,7 @@ async def fetch_table(ctx: ToolContext, url: str, part: PartNumber = 1) -> Page:
 
 async def _document_at(ctx: ToolContext, url: str) -> Document:
     download = await ctx.shared(Fetcher).cached(url, ctx.user.id)
-    return await read_document(download.content, download.name, download.url)
+    return await read_document(download.content, download.name, download.url, user=ctx.user.id)
 
 
 async def _page(document: Document, part: int) -> Page:

@@ -42,6 +42,20 @@ async def test_a_long_page_comes_in_parts_from_one_download(ctx, site):
     assert site.hits("/") == 1
 
 
+async def test_a_page_is_read_in_its_readers_own_share_of_the_workers(ctx, site, monkeypatch):
+    charged = []
+
+    async def in_fair_turn(work, user, size):
+        charged.append(user)
+        return await work()
+
+    monkeypatch.setattr("tools.documents.worker_process.in_fair_turn", in_fair_turn)
+
+    await fetch_page(ctx, site.serve("/", PROSE * 1000, "jobs.test"))
+
+    assert charged == [ctx.user.id]
+
+
 @given(st.text("a#\n。 "), st.integers(1, 20))
 def test_pieces_are_bounded_and_add_up_to_the_text(text, size):
     found = pieces(text, size)

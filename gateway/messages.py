@@ -4,6 +4,9 @@ import hashlib
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from pathlib import Path
+
+import filetype
 
 from tools.conversation import MediaKind
 from tools.reply import Choice
@@ -83,6 +86,13 @@ class Outgoing:
     live: Json | None = None  # a message that showed progress, for this text to finish
     choices: tuple[Choice, ...] = ()  # on the last part of a text
     by_label: bool = True  # a choice can be typed as its label, and not only as its `sends`
+
+
+def kind_of(file: bytes | Path) -> MediaKind:
+    """By its content, for a file that comes with no platform to say."""
+    if filetype.is_image(file):
+        return "image"
+    return "audio" if filetype.is_audio(file) else "file"
 
 
 def digest(*parts: object) -> str:

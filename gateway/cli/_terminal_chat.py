@@ -10,7 +10,6 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 import click
-import filetype
 from sqlalchemy import Connection, exists, select
 
 from gateway import texts
@@ -20,10 +19,9 @@ from gateway.channels.terminal import TerminalSettings
 from gateway.config import Config
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
-from gateway.messages import Address, Incoming, Media
+from gateway.messages import Address, Incoming, Media, kind_of
 from gateway.packs.loading import load_agents
 from gateway.setup.storage import only_one
-from tools.conversation import MediaKind
 from tools.store.timers import timers
 from tools.tasks import in_own_thread
 
@@ -60,10 +58,7 @@ def _message(address: Address, line: str) -> Incoming:
 
 
 def _media(path: Path) -> Media:
-    kind: MediaKind = (
-        "image" if filetype.is_image(path) else "audio" if filetype.is_audio(path) else "file"
-    )
-    return Media(kind, path.name, {"path": str(path.resolve())}, path.stat().st_size)
+    return Media(kind_of(path), path.name, {"path": str(path.resolve())}, path.stat().st_size)
 
 
 async def _settled(gateway: Gateway, address: Address, *, background: bool) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import filetype
 from sqlalchemy import Connection, select
 
 from gateway.channels import WEB
@@ -13,10 +12,9 @@ from gateway.channels.port import Port
 from gateway.engine.attachments import Fetched
 from gateway.engine.inbox import inbox
 from gateway.engine.intake import message_key
-from gateway.messages import Address, Blob, Incoming, Media, Outgoing
+from gateway.messages import Address, Blob, Incoming, Media, Outgoing, kind_of
 from gateway.people.identity import open_session, sessions, update_user
 from gateway.people.rows import SessionRow
-from tools.conversation import MediaKind
 from tools.store.database import publish
 from tools.store.files import MAX_FILE_BYTES, add_file, safe_name
 from tools.store.owned import Rows
@@ -63,7 +61,7 @@ async def submit(
     port: Port, message_id: str, text: str, uploads: Sequence[Blob], *, tapped: bool = False
 ) -> None:
     """Store the operator's message with its files, which leaves nothing to download."""
-    media = tuple(Media(_kind(b.content), safe_name(b.name), {}, len(b.content)) for b in uploads)
+    media = tuple(Media(kind_of(b.content), safe_name(b.name), {}, len(b.content)) for b in uploads)
     waiting = select(inbox.c.id).where(
         inbox.c.key == message_key(WEB, message_id),
         inbox.c.lane.is_not(None),
@@ -84,9 +82,3 @@ async def submit(
         publish(connection, TOPIC)
 
     await port.database.write(store)
-
-
-def _kind(content: bytes) -> MediaKind:
-    if filetype.is_image(content):
-        return "image"
-    return "audio" if filetype.is_audio(content) else "file"

@@ -1,15 +1,13 @@
 """Playing scenes on a gateway of their own, which has the operator's agents and models."""
 
 import asyncio
-import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
 from zoneinfo import ZoneInfo
-
-from sqlalchemy import Connection
 
 from agents.agent import Agent
 from agents.limits import Limits
@@ -17,15 +15,13 @@ from agents.models.wire import Usage
 from gateway.config import Config, ConfigError
 from gateway.engine.confirmation import CONFIRM
 from gateway.engine.inbox import inbox
-from gateway.engine.outbox import outbox
 from gateway.evaluation.judging import Outcome, Stored, as_read, faults
 from gateway.evaluation.scenes import Message, Play, Scene, Step
 from gateway.telemetry.trace import Trace
 from gateway.testing import Bot, until
+from gateway.testing.bot import has_work
 from gateway.testing.person import Person, Turn
 from tools.settings import suggestion
-from tools.store.owned import Rows
-from tools.store.timers import timers
 from tools.text import Json, shortened
 from tools.web.download import Download, refusal_of
 from tools.web.fetcher import Fetcher
@@ -180,16 +176,7 @@ async def _id_of(person: Person) -> str:
 
 
 async def _settled(person: Person, seconds: float) -> None:
-    user_id = await _id_of(person)
-
-    def is_busy(connection: Connection) -> bool:
-        waiting = {
-            timers: timers.c.due_at <= time.time(),
-            inbox: inbox.c.lane.is_not(None),
-            outbox: outbox.c.status == "pending",
-        }
-        rows = Rows(connection, user_id)
-        return any(rows.count(table, condition) for table, condition in waiting.items())
+    is_busy = partial(has_work, user_id=await _id_of(person))
 
     async def is_settled() -> bool:
         return not await person.bot.database.read(is_busy)

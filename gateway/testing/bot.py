@@ -107,17 +107,9 @@ class Bot:
         """Wait until due timers have fired, and all that can be done and sent has been."""
         scheduler = Scheduler(self.database, self.gateway.dispatcher, list(self.gateway.channels))
 
-        def busy(connection: Connection) -> bool:
-            queries = (
-                select(timers.c.id).where(timers.c.due_at <= time.time()),
-                select(inbox.c.id).where(inbox.c.lane.is_not(None)),
-                select(outbox.c.id).filter_by(status="pending"),
-            )
-            return any(connection.execute(query).first() for query in queries)
-
         async def settled() -> bool:
             await scheduler.fire_due()
-            return not await self.database.read(busy)
+            return not await self.database.read(has_work)
 
         await until(settled, timeout=60)
 
@@ -151,3 +143,13 @@ class Bot:
         import time_machine  # of the `testing` extra, which nothing else here needs
 
         self._lasting.enter_context(time_machine.travel(moment))
+
+
+def has_work(connection: Connection, **whose: str) -> bool:
+    """Whether a timer is due, a message unanswered or a reply unsent. `user_id=` narrows it."""
+    queries = (
+        select(timers.c.id).where(timers.c.due_at <= time.time()),
+        select(inbox.c.id).where(inbox.c.lane.is_not(None)),
+        select(outbox.c.id).filter_by(status="pending"),
+    )
+    return any(connection.execute(query.filter_by(**whose)).first() for query in queries)

@@ -25,7 +25,7 @@ from gateway.channels.sockets import Arrival, Socket, acknowledging, connected
 from tools.tasks import running
 from tools.text import Json, compact_json
 
-CONTROL, DATA = 0, 1
+CONTROL = 0  # a frame's method; any other frame carries an event
 PING_SECONDS = 120  # until Feishu names another interval
 FRAGMENT_SECONDS = 30
 MAX_FRAGMENTS = 256  # held at once

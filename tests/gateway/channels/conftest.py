@@ -3,6 +3,8 @@ from contextlib import AsyncExitStack
 import pytest
 
 from gateway.testing.contract.clerk import clerk
+from tests.fakes.dingtalk import FakeDingTalk
+from tests.fakes.feishu import FakeFeishu
 
 
 @pytest.fixture
@@ -10,6 +12,16 @@ async def opened():
     """`await opened(FakeFeishu())` starts a fake, which outlasts the gateway."""
     async with AsyncExitStack() as stack:
         yield stack.enter_async_context
+
+
+@pytest.fixture
+async def feishu(opened):
+    return await opened(FakeFeishu())
+
+
+@pytest.fixture
+async def dingtalk(opened):
+    return await opened(FakeDingTalk())
 
 
 @pytest.fixture

@@ -30,11 +30,6 @@ CALLBACK = {"msgId": "m", "conversationId": "cid", "conversationType": "2", "sen
 
 
 @pytest.fixture
-async def dingtalk(opened):
-    return await opened(FakeDingTalk())
-
-
-@pytest.fixture
 async def bot(connect, dingtalk):
     return await connect(dingtalk)
 

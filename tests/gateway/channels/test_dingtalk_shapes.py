@@ -10,7 +10,7 @@ from gateway.channels.dingtalk.inbound import read_callback
 from gateway.channels.rest import Answer
 from gateway.messages import Media
 from gateway.testing.contract.choices import offer
-from tests.fakes.dingtalk import FakeDingTalk, answering
+from tests.fakes.dingtalk import answering
 
 CALLBACK = {"msgId": "m", "conversationId": "cid", "conversationType": "2", "senderStaffId": "1"}
 DOCUMENT = {"biz_custom_action_url": "https://alidocs.example/1"}
@@ -27,11 +27,6 @@ QUOTED = {"isReplyMsg": True, "repliedMsg": {"msgType": "interactiveCard", "cont
 
 def read(kind, **fields):
     return read_callback("dingtalk", "ding", CALLBACK | {"msgtype": kind} | fields)
-
-
-@pytest.fixture
-async def dingtalk(opened):
-    return await opened(FakeDingTalk())
 
 
 @pytest.mark.parametrize(

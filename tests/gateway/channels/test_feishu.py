@@ -21,7 +21,7 @@ from gateway.messages import Address, Blob, Outgoing
 from gateway.people.identity import sessions
 from gateway.testing import until
 from gateway.testing.model import calls, says
-from tests.fakes.feishu import FakeFeishu, mention, message
+from tests.fakes.feishu import mention, message
 from tests.fakes.feishu_api import BOT_ID, refusing
 from tests.gateway.channels.shapes import json_with
 from tests.program import CHECKOUT
@@ -31,11 +31,6 @@ from tools.store.files import files
 
 SEND = "POST /open-apis/im/v1/messages"
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
-
-
-@pytest.fixture
-async def feishu(opened):
-    return await opened(FakeFeishu())
 
 
 @pytest.fixture

@@ -10,7 +10,6 @@ from gateway.channels.feishu import cards
 from gateway.engine import delivery, dispatcher
 from gateway.testing import until
 from gateway.testing.model import delta, says
-from tests.fakes.feishu import FakeFeishu
 from tests.fakes.feishu_api import refusing
 from tools import Choice, Reply, ToolContext, tool
 
@@ -27,11 +26,6 @@ def hurried(monkeypatch):
     monkeypatch.setattr(rest, "back_off", lambda _: 0)
     monkeypatch.setattr(delivery, "GRACE_SECONDS", 0)  # so that a stop is as abrupt as a kill
     monkeypatch.setattr(dispatcher, "GRACE_SECONDS", 0)
-
-
-@pytest.fixture
-async def feishu(opened):
-    return await opened(FakeFeishu())
 
 
 @pytest.fixture

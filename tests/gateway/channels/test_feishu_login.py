@@ -19,11 +19,6 @@ PENDING = {"error": "authorization_pending"}
 
 
 @pytest.fixture
-async def feishu(opened):
-    return await opened(FakeFeishu())
-
-
-@pytest.fixture
 async def http(opened):
     return await opened(aiohttp.ClientSession())
 

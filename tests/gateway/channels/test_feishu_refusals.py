@@ -28,11 +28,6 @@ SEND = "POST /open-apis/im/v1/messages"
 
 
 @pytest.fixture
-async def feishu(opened):
-    return await opened(FakeFeishu())
-
-
-@pytest.fixture
 async def bot(connect, feishu):
     return await connect(feishu)
 

@@ -1,4 +1,4 @@
-"""One fault at a time, with real processes and default settings. Too slow for `make test`."""
+"""One fault at a time, with real processes and default settings. `make chaos` runs them all."""
 
 import asyncio
 import re
@@ -38,9 +38,17 @@ async def shout(ctx: ToolContext) -> None:
 shouter = Agent(name="shouter", tools=[shout])
 
 
+class AwaitedModel(LedgerModel):
+    """The nodes wait for it longer than by default, since a `Gate` holds its answers back."""
+
+    @property
+    def settings(self):
+        return super().settings | {"timeout": 120}
+
+
 @pytest.fixture
 async def model():
-    async with LedgerModel() as fake:
+    async with AwaitedModel() as fake:
         yield fake
 
 

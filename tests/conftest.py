@@ -14,7 +14,8 @@ from hypothesis import HealthCheck, settings
 from agents.classifier import Classifier
 from gateway.config import Config
 from gateway.setup.storage import dispatcher_for, open_database
-from gateway.testing import Bot, ScriptedModel
+from gateway.testing import Bot
+from gateway.testing.model import ScriptedModel
 from tests.fakes.site import FakeSite
 from tests.postgres import MISSING, PostgresServer, programs
 from tests.support import SHANGHAI, Contexts

@@ -6,14 +6,13 @@ from agents.jobs.collect.agent import collect_agent
 from agents.jobs.jobs import jobs_agent
 from agents.jobs.profile import profile_agent
 from agents.jobs.tracker import tracker_agent
-from tools.jobs import pack
+from tools.jobs import pack as pack  # the gateway finds a module's pack among its names
 
 __all__ = [
     "chat_agent",
     "coach_agent",
     "collect_agent",
     "jobs_agent",
-    "pack",
     "profile_agent",
     "tracker_agent",
 ]

@@ -1,6 +1,6 @@
 """The `jobgate` command. Each module here holds one subcommand, named `command`.
 
-A pack makes its own subcommands with the names in `__all__`.
+A pack makes its own subcommands with the names in `__all__`. The others here may change.
 """
 
 import gc
@@ -12,10 +12,12 @@ import sys
 import click
 
 from gateway.cli import _packs
-from gateway.cli._options import configured, echo_json, json_option, open_services
+from gateway.cli._options import configured, open_services
+from gateway.cli._options import echo_json as echo_json
+from gateway.cli._options import json_option as json_option
 from gateway.packs.clashes import clash
 
-__all__ = ["configured", "echo_json", "json_option", "open_services"]
+__all__ = ["configured", "open_services"]
 
 
 class _Modules(click.Group):

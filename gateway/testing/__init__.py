@@ -6,7 +6,7 @@ if _problem := clash(only_shadowing=True):
     raise ImportError(_problem)
 
 from gateway.testing.bot import Bot
-from gateway.testing.model import ScriptedModel, calls, calls_together, fails, says
+from gateway.testing.model import calls, calls_together, fails, says
 from gateway.testing.waiting import until
 
-__all__ = ["Bot", "ScriptedModel", "calls", "calls_together", "fails", "says", "until"]
+__all__ = ["Bot", "calls", "calls_together", "fails", "says", "until"]

@@ -20,7 +20,8 @@ async def make_app(request: Request) -> web.Response:
     if loaded is None:
         raise not_found()
     scan, http = Scan(request, "feishu"), request.gateway.channels[WEB].port.http
-    configured = (each for each in loaded.config.channels if isinstance(each, FeishuSettings))
+    named = [*loaded.off, *loaded.config.channels]  # one with no credentials yet is off
+    configured = (each for each in named if isinstance(each, FeishuSettings))
     channel = next(configured, FeishuSettings(type="feishu", name="feishu"))
     try:
         if not scan.key:

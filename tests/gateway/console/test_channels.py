@@ -1,4 +1,5 @@
 import asyncio
+import json
 import time
 from dataclasses import asdict
 
@@ -9,11 +10,12 @@ from gateway.channels.health import Health
 from gateway.console import health, wechat
 from gateway.engine.console_tables import health_reports
 from gateway.people.codes import codes
-from gateway.setup.config_file import Loaded
+from gateway.setup.config_file import Loaded, load_config
 from gateway.testing import until
 from tests.console import MARKUP, browsing
 from tests.fakes.feishu import FakeFeishu
 from tests.fakes.ilink import FakeILink
+from tests.fakes.proxy import FakeProxy
 
 SHOW = "Show the QR code"
 
@@ -183,6 +185,25 @@ async def test_feishus_secret_goes_to_the_env_file_alone(make_bot, visitor, tmp_
     assert dotenv_values(tmp_path / ".env")["FEISHU_APP_SECRET"] == secret
     assert f"feishu:{feishu.user_id('lin')}" in page.text
     assert secret not in page.body.decode() + repr(await bot.rows(codes))
+
+
+async def test_a_feishu_channel_that_waits_for_its_credentials_names_where_to_get_them(
+    make_bot, visitor, tmp_path, monkeypatch
+):
+    async with FakeFeishu() as feishu, FakeProxy() as dead_end:
+        monkeypatch.setenv("HTTPS_PROXY", dead_end.url)
+        unset = {"name": "school", "app_id": "${NO_ID}", "app_secret": "${NO_SECRET}"}
+        (path := tmp_path / "channels.yaml").write_text(
+            json.dumps({"channels": [feishu.settings | unset]})
+        )
+        bot = await make_bot()
+        bot.gateway.services[Loaded] = load_config(path)
+        operator = await visitor(bot).log_in()
+        page = await poll(operator, await operator.press(await operator.get("/channels"), SHOW))
+        feishu.scan("lin")
+        page = await poll(operator, page)
+
+    assert f"school:{feishu.user_id('lin')}" in page.text
 
 
 @pytest.mark.parametrize(("age", "state"), [(0, "Down, trying again"), (60, "Not running")])

@@ -231,6 +231,8 @@ class TextIndex:
         ids: Sequence[int],
     ) -> Sequence[Row[*tuple[Any, ...]]]:
         """As `newest`, but of a few rows, whose ids are given newest first."""
+        if not ids:
+            return []
         dialect = connection.dialect.name
         given = _bounds(ids[-1], ids[0], limit) | {"ids": compact_json(ids), **values}
         given["terms0"] = _OPERATORS[dialect]["all"].join(_conditions(match, dialect))

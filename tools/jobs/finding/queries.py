@@ -135,6 +135,7 @@ class Queries:
         limit: int | None,
         *,
         before: int = MAX_ID,
+        skip: Collection[int] = (),
         **more: Any,
     ) -> Sequence[Record]:
         """From the index, and with ids below `before`. `more` names conditions of `statements`."""
@@ -142,7 +143,7 @@ class Queries:
         if oldest is None:
             return []
         exact = {name: value for name in _EXACT if (value := getattr(criteria, name))}
-        values = self._values(**exact, **more)
+        values = self._values(**exact, **more, skip=[each for each in skip if each < before])
         rows, match = statements.rows(columns, values), self._for_student(match)
         return job_text.newest(
             self.connection, match, rows, limit, values, oldest=oldest, newest=before - 1
@@ -168,9 +169,9 @@ class Queries:
         """Those of a tier that were counted, and the id below which there may be more."""
         if not self._counted:
             return [], MAX_ID
-        values = self._values(skip=skip)
+        values, unseen = self._values(), sorted({*self._counted} - {*skip}, reverse=True)
         rows = statements.rows(columns, values)
-        found = job_text.among(self.connection, match, rows, limit, values, self._counted)
+        found = job_text.among(self.connection, match, rows, limit, values, unseen)
         return found, self._counted[-1] if len(self._counted) == MAX_COUNTED else None
 
     def _enough(

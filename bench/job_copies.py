@@ -9,11 +9,16 @@ from tools.jobs.tables import jobs
 from tools.store.database import Database
 from tools.store.text_index import STRETCH_BITS
 
-_STRETCHES = ", ".join(f"'__{bits}_' || ({{id}} >> {bits})" for bits in STRETCH_BITS)
+# The entry of the row `shift` ids further on. Only the labels of its stretches differ.
+_OLD, _NEW = (
+    [f"'__{bits}_' || ({row_id} >> {bits})" for bits in STRETCH_BITS]
+    for row_id in ("rowid", "(rowid + :shift)")
+)
+_SPACED = " || ' ' || "
 _TERMS = {
-    "sqlite": "terms",
-    "postgresql": f"ts_delete(terms, ARRAY[{_STRETCHES.format(id='rowid')}])"
-    f" || array_to_tsvector(ARRAY[{_STRETCHES.format(id='(rowid + :shift)')}])",
+    "sqlite": f"replace(terms, {_SPACED.join(_OLD)}, {_SPACED.join(_NEW)})",
+    "postgresql": f"ts_delete(terms, ARRAY[{', '.join(_OLD)}])"
+    f" || array_to_tsvector(ARRAY[{', '.join(_NEW)}])",
 }
 # Building it once is much faster than adding to it.
 _DROP_GIN = ("DROP INDEX ix_jobs_text_terms",)

@@ -18,6 +18,7 @@ from sqlalchemy import (
     Table,
     bindparam,
     column,
+    func,
     literal_column,
     select,
     table,
@@ -50,7 +51,7 @@ _CREATE = {
     ),
 }
 # A search seeks each of its terms in each segment of the index, and reads a page from its start.
-_FTS5_OPTIONS = {"pgsz": 128, "automerge": 2}
+_FTS5_OPTIONS = {"pgsz": 256, "automerge": 2}
 _PUT = {
     "sqlite": "INSERT OR REPLACE INTO {index} (rowid, terms) VALUES (:id, :terms)",
     "postgresql": "INSERT INTO {index} VALUES (:id, CAST(:terms AS tsvector)) "
@@ -64,10 +65,12 @@ _TERM = {"sqlite": ('"{}"', '"{}"*'), "postgresql": ("'{}'", "'{}':*")}  # whole
 _MAX_TERM_CHARS = 40
 _MAX_LABEL_CHARS = 80
 _FIRST_ANALYSED = 256  # rows
-# GIN cannot yield rows in order, or stop early. So on PostgreSQL a row is also labelled with the
-# stretches of ids that it lies in, and a search reads ever longer stretches until it has enough.
-# Each OFFSET keeps its query a step of a nested loop, so the order holds whatever the statistics.
+# A row is also labelled with the stretches of ids that it lies in, since neither index stops at an
+# id: FTS5 looks on for the next match, and GIN yields all its rows at once, in no order.
 STRETCH_BITS = (11, 14, 17)
+_MAX_STRETCHES = 9  # named in one search on SQLite
+# PostgreSQL reads ever longer stretches until it has enough.
+# Each OFFSET keeps its query a step of a nested loop, so the order holds whatever the statistics.
 _HITS = """
 SELECT hit.rowid
 FROM (
@@ -177,6 +180,7 @@ class TextIndex:
         self.table = table(self.name, column("rowid", BigInteger))
         self.rowid = self.table.c.rowid  # the indexed row's id
         self.indexed = indexed
+        self._last = select(func.max(indexed.c.id))
         indexed.info["has_text_index"] = True
 
     def create(self, connection: Connection) -> None:
@@ -216,6 +220,9 @@ class TextIndex:
         `rows` selects from the indexed table, with `values`. One that is used again is faster.
         """
         dialect = connection.dialect.name
+        if dialect == "sqlite" and oldest:
+            last = connection.scalar(self._last) or 0
+            match = _within(match, oldest, min(newest, last))
         spelled = _conditions(match, dialect)
         given = _bounds(oldest, newest, limit) | dict(values or {})
         given |= {f"terms{at}": each for at, each in enumerate(spelled)}
@@ -235,14 +242,15 @@ class TextIndex:
             return []
         dialect = connection.dialect.name
         given = _bounds(ids[-1], ids[0], limit) | {"ids": compact_json(ids), **values}
+        if dialect == "sqlite":
+            match = _within(match, ids[-1], ids[0])
         given["terms0"] = _OPERATORS[dialect]["all"].join(_conditions(match, dialect))
         return connection.execute(_among(self, dialect, rows), given).all()
 
     def _put(self, connection: Connection, terms_by_id: Iterable[tuple[int, str]]) -> None:
         dialect = connection.dialect.name
-        stretches = STRETCH_BITS if dialect == "postgresql" else ()
         rows: list[dict[str, Any]] = [
-            {"id": at, "terms": words + "".join(f" {_LABEL}{n}_{at >> n}" for n in stretches)}
+            {"id": at, "terms": words + "".join(f" {_LABEL}{n}_{at >> n}" for n in STRETCH_BITS)}
             for at, words in terms_by_id
         ]
         if rows:
@@ -290,6 +298,15 @@ def _joined(index: TextIndex, rows: Query, ids: str) -> Query:
 def _bounds(oldest: int, newest: int, limit: int | None) -> dict[str, object]:
     most = MAX_ID if limit is None else min(limit, MAX_ID)
     return {"oldest": oldest, "newest": newest, "most": most}
+
+
+def _within(match: Match, oldest: int, newest: int) -> Match:
+    """The same of these ids, and of few others."""
+    for bits in STRETCH_BITS:
+        numbers = range(oldest >> bits, (newest >> bits) + 1)
+        if len(numbers) <= _MAX_STRETCHES:
+            return all_of([match, labelled(*(f"{bits}_{number}" for number in numbers))])
+    return match
 
 
 def _conditions(match: Match, dialect: str) -> list[str]:

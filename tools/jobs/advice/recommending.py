@@ -52,10 +52,12 @@ async def recommend(
     if not (profile.skills or profile.roles or profile.major or required.keywords):
         unknown = joined(texts.TOO_LITTLE_KNOWN, ask_for("major", today))
         return replace(unknown, data=Page(texts.TOO_LITTLE_KNOWN, [], ""))
-    fits = await _fits(ctx, profile, required, seen)
+    fits, barred = await asyncio.gather(
+        _fits(ctx, profile, required, seen),
+        finder.count(_related(profile, required), student, barred="only"),
+    )
     page = {fit.job.id: fit for fit in fits[:PAGE]}
     shown = _Trail(required, seen, tuple(page), ctx.message.id)
-    barred = await finder.count(_related(profile, required), student, barred="only")
     remarks = {job_id: texts.FIT.format(fit=fit) for job_id, fit in page.items()}
     near = profile.wishes().changed_by(required).cities()
     jobs = [fit.job for fit in page.values()]

@@ -44,6 +44,10 @@ def labels_of(conditions: Conditions) -> Iterator[str]:
             )
 
 
+def can_be_barred(student: Student) -> bool:
+    return any(_bars(student))
+
+
 def open_to(student: Student, match: Match) -> Match:
     bars = _bars(student)
     return but_not(all_of([match, *bars.admitting]), [labelled(*bars.refusing)])

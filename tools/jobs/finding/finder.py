@@ -9,11 +9,11 @@ from tools.jobs.catalogue import Catalogue
 from tools.jobs.eligibility.student import Student
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.matching import headed, match_of
-from tools.jobs.finding.queries import MAX_COUNTED, Barred, Missing, Queries
+from tools.jobs.finding.queries import MAX_COUNTED, AtLeast, Barred, Missing, Queries
 from tools.jobs.job import Fact, Job
 from tools.jobs.tables import jobs
 
-__all__ = ["MAX_COUNTED", "PAGE", "Barred", "Finder", "Found", "Missing"]
+__all__ = ["MAX_COUNTED", "PAGE", "AtLeast", "Barred", "Finder", "Found", "Missing"]
 
 PAGE = 5
 
@@ -48,23 +48,23 @@ class Finder(Catalogue):
         def run(connection: Connection) -> Found:
             queries = self._queries(connection, student, barred)
             counted = queries.counted(criteria)
-            hidden = queries.left_out(criteria, len(counted))
+            hidden = queries.left_out(criteria, counted)
             if total := len(counted):
                 best = queries.after(counted).best(criteria, skip, limit + 1)
                 more, missing = len(best) > limit, queries.missing(counted, asked)
                 return Found(best[:limit], total, has_more=more, barred=hidden, missing=missing)
             if not hidden and not replace(queries, barred="keep").count(Criteria(), limit=1):
                 return Found([], 0, catalogue_has_jobs=False)
-            return Found([], 0, queries.relaxations(criteria), barred=hidden)
+            return Found([], 0, queries.within_horizon().relaxations(criteria), barred=hidden)
 
         return await self._database.read(run)
 
     async def count(
         self, criteria: Criteria, student: Student | None = None, *, barred: Barred = "hide"
     ) -> int:
-        """Up to MAX_COUNTED."""
+        """Up to MAX_COUNTED, and within the horizon."""
         return await self._database.read(
-            lambda c: self._queries(c, student, barred).count(criteria)
+            lambda c: self._queries(c, student, barred).within_horizon().count(criteria)
         )
 
     async def gather(

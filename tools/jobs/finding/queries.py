@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from tools.jobs.eligibility.student import Student, traits
 from tools.jobs.finding import statements
-from tools.jobs.finding.barring import closed_to, open_to
+from tools.jobs.finding.barring import can_be_barred, closed_to, open_to
 from tools.jobs.finding.criteria import Criteria
 from tools.jobs.finding.matching import match_of, tiers
 from tools.jobs.finding.ranking import barred_last, ranked
@@ -24,10 +24,15 @@ from tools.store.text_index import Match, all_of, labelled
 Barred = Literal["hide", "only", "keep"]  # what to do with posts that the student may not apply for
 
 MAX_COUNTED = 100
+HORIZON = 100_000  # jobs, among which a count that only goes with an answer is taken
 _RANKED = 30
 _RELAXATIONS = 3
 _LOADED_AT_ONCE = 1000
 _EXACT = ("min_pay", "max_pay", "closing_by", "listed_after")  # named as in Criteria
+
+
+class AtLeast(int):
+    """A count that stopped at the horizon."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class Queries:
     student: Student | None = None
     barred: Barred = "hide"
     closed: bool = False  # whether closed jobs count
+    oldest: int = 0  # the lowest id that counts
     _counted: Sequence[int] = ()  # the newest matches, if they are known
     _oldest_ids: dict[float, int | None] = field(default_factory=dict)
 
@@ -53,7 +59,13 @@ class Queries:
         return self.newest("asks", criteria, match_of(criteria, self.today), limit)
 
     def count(self, criteria: Criteria, limit: int = MAX_COUNTED) -> int:
-        return len(self.newest("id", criteria, match_of(criteria, self.today), limit))
+        count = len(self.newest("id", criteria, match_of(criteria, self.today), limit))
+        return AtLeast(count) if count and self.oldest else count
+
+    def within_horizon(self, newest: int | None = None) -> Self:
+        """Back from this id, or from the last. Few matches would cost a pass through all."""
+        newest = newest or self.connection.scalar(statements.NEWEST) or 0
+        return replace(self, oldest=max(newest - HORIZON, 0))
 
     def missing(self, counted: Sequence[Record], asked: Collection[Fact]) -> Missing | None:
         """The unknown fact that would settle the most of these posts."""
@@ -63,13 +75,13 @@ class Queries:
                     return Missing(fact, count)
         return None
 
-    def left_out(self, criteria: Criteria, total: int) -> int:
+    def left_out(self, criteria: Criteria, counted: Sequence[Record]) -> int:
         """How many matches bar the student. Counting them all is quicker, if they are few."""
-        if not self.student or self.barred != "hide":
+        if not (self.student and self.barred == "hide" and can_be_barred(self.student)):
             return 0
-        if total < MAX_COUNTED:
+        if (total := len(counted)) < MAX_COUNTED:
             return replace(self, barred="keep").count(criteria, total + MAX_COUNTED) - total
-        return replace(self, barred="only").count(criteria)
+        return replace(self, barred="only").within_horizon(counted[0].id).count(criteria)
 
     def after(self, counted: Sequence[Record]) -> Self:
         """Finding those may have taken a pass through the whole index, and need not again."""
@@ -142,6 +154,7 @@ class Queries:
         oldest = self._oldest_listed_after(criteria.listed_after) if criteria.listed_after else 0
         if oldest is None:
             return []
+        oldest = max(oldest, self.oldest)
         exact = {name: value for name in _EXACT if (value := getattr(criteria, name))}
         values = self._values(**exact, **more, skip=[each for each in skip if each < before])
         rows, match = statements.rows(columns, values), self._for_student(match)
@@ -190,7 +203,7 @@ class Queries:
     ) -> list[int]:
         """The best so far set a bar, and of older matches only those that beat it are read."""
         order = criteria.order or "pay"
-        sorting, batch = statements.SORTINGS[order], limit and max(MAX_COUNTED, limit)
+        sorting, batch = statements.SORTINGS[order], limit and max(_RANKED, 2 * limit)
         best, before = self._of_counted(order, match, None, skip)
         while True:
             best = sorted(best, key=lambda row: row.value, reverse=sorting.is_falling)[:limit]

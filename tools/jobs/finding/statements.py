@@ -21,6 +21,7 @@ Columns = Literal["id", "asks", "rank", "whole"] | Order
 _TOP_PAY = func.coalesce(jobs.c.monthly_max, jobs.c.monthly_min)
 _LEAST_PAY = func.coalesce(jobs.c.monthly_min, jobs.c.monthly_max)
 
+NEWEST = select(func.max(jobs.c.id))
 OLDEST_LISTED = select(func.min(jobs.c.id + 0)).where(jobs.c.listed_at > bindparam("after"))
 
 

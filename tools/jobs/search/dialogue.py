@@ -9,7 +9,7 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.eligibility.verdict import judge
 from tools.jobs.finding.criteria import Criteria
-from tools.jobs.finding.finder import MAX_COUNTED, Barred, Finder, Found
+from tools.jobs.finding.finder import MAX_COUNTED, AtLeast, Barred, Finder, Found
 from tools.jobs.job import Fact, Job
 from tools.jobs.last_list import withdraw
 from tools.jobs.listing import details, job_choices, job_list, joined
@@ -106,7 +106,7 @@ def left_out(barred: int) -> str:
 
 
 def counted(total: int) -> str:
-    return f"{total}+" if total >= MAX_COUNTED else str(total)
+    return f"{total}+" if total >= MAX_COUNTED or isinstance(total, AtLeast) else str(total)
 
 
 async def _background(ctx: ToolContext) -> _Background:

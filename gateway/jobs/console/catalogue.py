@@ -2,23 +2,26 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 
 from aiohttp import web
 from sqlalchemy import select
 
 from gateway.console import PAGE_SIZE, Request, not_found
-from gateway.jobs.console.stores import public
+from gateway.jobs.console.stores import back_to, public
 from tools.errors import ToolError
+from tools.jobs.catalogue import visible_to
 from tools.jobs.finding.finder import Finder
-from tools.jobs.job import UNLISTED, Job
+from tools.jobs.job import Job
 from tools.jobs.keeping.decisions import Decisions, Mistyped
+from tools.jobs.keeping.standing import standing_of
 from tools.jobs.normalise.posting import FIELDS
 from tools.jobs.normalise.written import written
 from tools.jobs.offline.query_parser import read_request
 from tools.jobs.tables import job_of, jobs
 from tools.text import shortened
 
-PUBLISHED = jobs.c.user_id.is_(None) & jobs.c.status.not_in(UNLISTED)
+PUBLISHED = visible_to(None)
 MAX_WORDS_CHARS = 200
 
 
@@ -44,9 +47,8 @@ async def save(request: Request) -> web.Response:
     """Only what was changed on the form is written, since a reading may have come meanwhile."""
     job = await _job(request)
     typed = {name: request.text(name) for name in FIELDS if name in request.form}
-    shown = written(job) | {
-        n: request.text(f"was_{n}") for n in FIELDS if f"was_{n}" in request.form
-    }
+    was = {name: request.text(f"was_{name}") for name in FIELDS if f"was_{name}" in request.form}
+    shown = written(job) | was
     try:
         changed = {name: text for name, text in typed.items() if text != shown[name]}
         await public(request, Decisions).correct(job.id, changed)
@@ -56,13 +58,17 @@ async def save(request: Request) -> web.Response:
 
 
 async def delete(request: Request) -> web.Response:
-    count = await public(request, Decisions).discard([request.number("job")])
-    return request.redirect("/jobs", "done.deleted", count)
+    count = await public(request, Decisions).discard([(job := await _job(request)).id])
+    table = "/jobs/drafts" if job.status == "draft" else "/jobs"
+    return request.redirect(table, "done.discarded", count)
 
 
 async def close(request: Request) -> web.Response:
+    """The table's button sends its search, and the job's own page none."""
     await public(request, Decisions).close([(job := await _job(request)).id])
-    return request.redirect(f"/jobs/{job.id}", "done.closed")
+    return back_to(
+        request, "/jobs" if "q" in request.form else f"/jobs/{job.id}", "done.job_closed"
+    )
 
 
 async def reopen(request: Request) -> web.Response:
@@ -78,7 +84,8 @@ async def _form(
     problems: Mapping[str, str] | None = None,
 ) -> web.Response:
     values = {"job": job, "fields": fields, "shown": shown, "problems": problems or {}}
-    return await request.page("jobs/edit", 400 if problems else 200, **values)
+    standing = await request.database.read(partial(standing_of, job_id=job.id))
+    return await request.page("jobs/edit", 400 if problems else 200, **values, standing=standing)
 
 
 async def _job(request: Request) -> Job:

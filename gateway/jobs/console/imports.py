@@ -14,6 +14,7 @@ from tools.conversation import Session, User
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.collecting.tasks import ACTIVE, Source, Tasks, end_abandoned, tasks
+from tools.jobs.collecting.watches import Watches
 from tools.jobs.keeping.decisions import Decisions
 from tools.jobs.normalise.written import written
 from tools.store.owned import Rows
@@ -74,6 +75,7 @@ async def review(request: Request) -> web.Response:
         batch=batch,
         findings=await batches.findings(batch.id),
         effect=await batches.effect_of_undoing(batch.id),
+        is_watched=await public(request, Watches).at(batch.source),
         jobs=await batches.jobs(batch.id, limit=PAGE_SIZE + 1, offset=request.offset),
         written=written,
         roles=ROLES | {"conditions": "columns.conditions"},
@@ -88,7 +90,7 @@ async def publish(request: Request) -> web.Response:
 
 async def discard(request: Request) -> web.Response:
     count = await public(request, Decisions).discard([request.number("job")])
-    return _back_to_review(request, "done.deleted", count)
+    return _back_to_review(request, "done.discarded", count)
 
 
 async def undo(request: Request) -> web.Response:

@@ -48,6 +48,7 @@ SECTION = Section(
         Route("POST", "/jobs/sources", sources.add),
         Route("POST", "/jobs/sources/check", sources.check),
         Route("POST", "/jobs/sources/remove", sources.remove),
+        Route("POST", "/jobs/sources/remove-failed", sources.remove_failed),
         Route("POST", "/jobs/sources/starter", sources.add_starter),
         *(Route("GET", each.path, each.show) for each in (shelves.DRAFTS, shelves.DISCARDED)),
         *(Route("POST", each.path, each.submit) for each in (shelves.DRAFTS, shelves.DISCARDED)),

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
-from urllib.parse import urlencode
 
 from aiohttp import web
 
-from gateway.console import PAGE_SIZE, Refusal, Request
-from gateway.jobs.console.stores import public
+from gateway.console import PAGE_SIZE, Request
+from gateway.jobs.console.stores import back_to, filters, public
 from tools.jobs.batches import Batches
 from tools.jobs.keeping.decisions import Decisions
 from tools.jobs.keeping.shelves import Shelf
 from tools.jobs.normalise.written import written
 
-_DONE = {"publish": "done.published", "discard": "done.deleted", "restore": "done.restored"}
+_DONE = {"publish": "done.published", "discard": "done.discarded", "restore": "done.restored"}
 
 
 @dataclass(frozen=True)
@@ -47,24 +46,26 @@ class Table:
 
     async def _decide(self, request: Request, verb: str, ids: Sequence[int]) -> web.Response:
         if not ids:
-            raise Refusal(400, "drafts.nothing_chosen")
+            return await self._page(request, request.offset, set(), "drafts.nothing_chosen")
         decisions, batch = public(request, Decisions), request.number("batch")
         publish = partial(public(request, Batches).publish, batch) if batch else decisions.publish
-        count = await {"discard": decisions.discard, "restore": decisions.restore}.get(
-            verb, publish
-        )(ids)
-        query = urlencode({"done": _DONE[verb], "count": count} | _filters(request))
-        return request.redirect(f"{self.path}?{query}")
+        decide = {"discard": decisions.discard, "restore": decisions.restore}.get(verb, publish)
+        return back_to(request, self.path, _DONE[verb], await decide(ids))
 
-    async def _page(self, request: Request, offset: int, chosen: set[int]) -> web.Response:
+    async def _page(
+        self, request: Request, offset: int, chosen: set[int], problem: str = ""
+    ) -> web.Response:
         shelf, read = self._shelf(request), request.database.read
         ids = await read(shelf.ids)
+        offset = min(offset, max(len(ids) - 1, 0) // PAGE_SIZE * PAGE_SIZE)  # the last page
         shown = ids[offset : offset + PAGE_SIZE]
         chosen &= set(ids)
         return await request.page(
             "jobs/shelf",
+            400 if problem else 200,
+            problem=problem,
             table=self,
-            filters=_filters(request),
+            filters=filters(request),
             counts=await read(shelf.counts),
             items=await read(partial(shelf.items, ids=shown)),
             total=len(ids),
@@ -92,10 +93,6 @@ async def block(request: Request) -> web.Response:
 async def unblock(request: Request) -> web.Response:
     count = await public(request, Decisions).unblock(request.number("block"))
     return request.redirect(DISCARDED.path, "done.restored", count)
-
-
-def _filters(request: Request) -> dict[str, str]:
-    return {name: request.text(name)[:200] for name in ("q", "kind", "batch") if request.text(name)}
 
 
 def _numbers(text: str) -> set[int]:

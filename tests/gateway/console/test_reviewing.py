@@ -1,7 +1,11 @@
 """The tables in which one person keeps a large catalogue true."""
 
+import tomllib
+from importlib.resources import files
+
 import pytest
 
+from gateway.console.language import catalogue
 from tests.console import MARKUP, browsing
 from tests.fakes.feeds import FakeFeeds, Post, lead_to
 from tests.tools.jobs.postings import ZONE, job, publish
@@ -49,7 +53,7 @@ async def test_drafts_are_ticked_across_pages_and_decided_on_a_phone(chromium, b
         await page.get_by_label("Keywords").fill("云杉")
         await page.get_by_role("button", name="Filter").click()
         await page.get_by_role("button", name="Discard all 59").click()
-        await expect(page.get_by_role("status")).to_contain_text("deleted: 59")
+        await expect(page.get_by_role("status")).to_contain_text("discarded: 59")
         assert await page.evaluate("window.hit") is None
     left = [
         (row.salary_text, row.status) for row in await bot.rows(jobs, jobs.c.status != "discarded")
@@ -74,7 +78,52 @@ async def test_the_counts_agree_and_all_means_all_that_she_has_seen(bot, operato
     await draft(bot, job("星澜", "戊"))
     await operator.press(new, "Publish all 1")
     assert [title for title, status in (await statuses(bot)).items() if status == "open"] == ["乙"]
-    assert (await operator.post("/jobs/drafts", do="publish")).status == 400
+    unticked = await operator.post("/jobs/drafts", do="publish")
+    assert unticked.status == 400 and "Tick at least one" in unticked.text
+    assert len(unticked.select("tbody tr")) == 4
+
+
+async def test_after_a_decision_she_is_on_the_same_page_or_the_last(bot, operator):
+    await draft(bot, *(job("星澜", f"岗位{number}") for number in range(101)))
+    for ticked, offset, shown in [(51, 50, "51–100 / 100"), (52, 100, "51–99 / 99")]:
+        form = {f"job_{ticked}": "on", "offset": offset}
+        assert shown in (await operator.post("/jobs/drafts", do="publish", **form)).text
+
+    page = await operator.press(await operator.get("/jobs", q="星澜"), "Close")
+    assert "The job is closed" in page.text and page.select("[name=q]")[0]["value"] == "星澜"
+    assert sorted(page.texts("td .badge")) == ["Closed", "Open"]
+
+
+async def test_a_change_that_asks_to_pay_is_flagged_and_its_report_reaches_the_job(bot, operator):
+    await publish(bot.database, job("星澜", "文员", description="整理档案"))
+    await draft(bot, job("星澜", "文员", description="上岗前交500元押金"))
+
+    page = await operator.get("/jobs/drafts", kind="fee")
+    assert "“上岗前交500元押金”" in page.text and page.texts("del") == ["整理档案"]
+    assert "1 ask the applicant to pay" in page.select("[data-confirm]")[0]["data-confirm"]
+    assert "a change to a public job" in (await operator.get("/jobs/2")).text
+
+    await operator.press(await operator.get("/jobs/reports"), "Delete")
+    assert [row.status for row in await bot.rows(jobs)] == ["discarded"]
+
+
+async def test_restoring_all_leaves_a_blocked_employers_jobs_out(bot, operator):
+    await draft(bot, job("星澜", "甲"), job("云杉", "乙"))
+    await operator.press(await operator.get("/jobs/1"), "Discard")
+    page = await operator.post("/jobs/block", employer="云杉")
+    assert "云杉 Jobs kept out: 1" in page.text
+
+    await operator.post("/jobs/imports/1/undo")
+    await operator.press(page, "Restore all 1")
+
+    assert await statuses(bot) == {"甲": "draft", "乙": "discarded"}
+    assert "Its import" not in (await operator.get("/jobs/1")).text
+
+
+def test_no_text_of_the_jobs_pages_is_hidden_by_one_of_the_consoles_own():
+    for file in (files("gateway.jobs.console") / "texts").iterdir():
+        named = {f"{file.stem}.{key}" for key in tomllib.loads(file.read_text("utf-8"))}
+        assert named and not named & catalogue().keys()
 
 
 async def test_a_form_that_was_opened_before_a_reading_writes_only_what_she_changed(bot, operator):
@@ -146,3 +195,26 @@ async def test_the_table_of_sources_shows_readings_counts_and_trouble(bot, opera
         assert "Sources added: 5" in page.text and "has been tried live" in page.text
         assert {row.publish for row in await bot.rows(watches, watches.c.id > 2)} == {True}
         await bot.stop()
+
+
+async def test_she_edits_a_source_and_removes_those_that_fail(bot, operator):
+    async with FakeFeeds() as feeds:
+        lead_to(bot.gateway.services, feeds.port)
+        _, tenant = feeds.serve("beisen", [Post(1), Post(2)], "a.zhiye.com")
+        for name in "abc":
+            terms = {"hours": 6, "publish": 1, "experienced": 0}
+            await operator.post("/jobs/sources", url=f"https://{name}.zhiye.com", **terms)
+        await bot.idle()
+        page = await operator.press(await operator.get("/jobs/sources"), "Remove the 2 that failed")
+
+        page = await operator.get(page.select("td a[href*=edit]")[0]["href"])
+        chosen = {each.parent["name"]: each["value"] for each in page.select("option[selected]")}
+        del tenant.posts[0]
+        form = form_of(page, "form.card") | chosen | {"company": "星澜"}
+        await operator.post("/jobs/sources", **form)
+        await bot.idle()
+
+    (row,) = await bot.rows(watches)
+    assert (row.company, row.hours, row.publish, row.experienced) == ("星澜", 6, True, False)
+    assert "no longer lists it" in (await operator.get("/jobs/1")).text
+    assert "still watched" in (await operator.get("/jobs/imports/1")).body.decode()

@@ -42,7 +42,8 @@ watches = numbered_table(
     Column("readings", JSON, nullable=False, default={}),
 )
 summaries = numbered_table("source_summaries", Column("day", Date, nullable=False))  # the last
-IN_TROUBLE = (watches.c.error != "") | (watches.c.caveat != "")
+FAILED = watches.c.error != ""
+IN_TROUBLE = FAILED | (watches.c.caveat != "")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ class Watch(Terms):
 class Tally:
     sources: int
     unread: int
-    troubled: int
+    failed: int
+    troubled: int  # those that failed, or closed nothing
     listed: int
 
 
@@ -181,9 +183,9 @@ def starter_terms(industry: str, *, publish: bool, hours: int = DAILY) -> list[T
 
 
 def tally(connection: Connection) -> Tally:
-    counts = func.count(), func.count().filter(watches.c.checked_at.is_(None))
-    sums = func.count().filter(IN_TROUBLE), func.coalesce(func.sum(watches.c.listed), 0)
-    return Tally(*connection.execute(select(*counts, *sums).select_from(watches)).one())
+    some = map(func.count().filter, [watches.c.checked_at.is_(None), FAILED, IN_TROUBLE])
+    query = select(func.count(), *some, func.coalesce(func.sum(watches.c.listed), 0))
+    return Tally(*connection.execute(query.select_from(watches)).one())
 
 
 def _due_at(due: bool) -> float:

@@ -118,7 +118,9 @@ class Decisions(Managed):
         return await self.restore(await self._database.write(lift))
 
     async def blocked(self) -> Sequence[Record]:
-        query = blocks.select().order_by(blocks.c.id.desc())
+        """The blocks, each with the number of `jobs` that it keeps out."""
+        kept_out = select(func.count()).where(discards.c.employer == blocks.c.employer)
+        query = select(blocks, kept_out.scalar_subquery().label("jobs")).order_by(-blocks.c.id)
         return await self._database.read(lambda connection: connection.execute(query).all())
 
     def _set(

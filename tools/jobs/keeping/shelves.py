@@ -10,8 +10,9 @@ from sqlalchemy import Connection, Text, cast, func, or_, select
 
 from tools.jobs.job import Job
 from tools.jobs.keeping import writing
-from tools.jobs.keeping.tables import complaints
+from tools.jobs.keeping.tables import complaints, discards
 from tools.jobs.keeping.writing import PUBLIC, listed_by
+from tools.jobs.normalise.fees import fee_asked
 from tools.jobs.normalise.written import written
 from tools.jobs.tables import job_of, jobs
 from tools.store.owned import Condition
@@ -20,6 +21,7 @@ from tools.text import shortened
 KINDS = ("new", "changed", "closed", "fee")  # each job is of one
 
 _ASKS_TO_PAY = jobs.c.id.in_(select(complaints.c.job_id).where(complaints.c.kind == "fee"))
+_BLOCKED = jobs.c.id.in_(select(discards.c.job_id).where(discards.c.employer != ""))
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,13 @@ class Item:
     job: Job
     kind: str
     changes: dict[str, tuple[str, str]]  # by field, before and after
+    fee: str  # its words that ask the applicant to pay
 
 
 @dataclass(frozen=True)
 class Shelf:
+    """The jobs of one status that match a filter. Those that a block keeps out are not shown."""
+
     status: Literal["draft", "discarded"]
     today: date
     words: str = ""  # each in the company, title, place or source
@@ -38,7 +43,7 @@ class Shelf:
     batch: int = 0
 
     def counts(self, connection: Connection) -> dict[str, int]:
-        """Of each kind, whichever is chosen."""
+        """How many there are of each kind, whichever kind the filter chooses."""
         counted = (func.count().filter(each) for each in self._kinds().values())
         query = select(*counted).select_from(jobs).where(*replace(self, kind="")._where())
         return dict(zip(KINDS, connection.execute(query).one(), strict=True))
@@ -55,7 +60,8 @@ class Shelf:
         items = []
         for row in rows:
             kind = next(each for each in KINDS if row._mapping[f"is_{each}"])
-            items.append(Item(job := job_of(row), kind, _changes(public.get(row.replaces), job)))
+            job = job_of(row)
+            items.append(Item(job, kind, _changes(public.get(row.replaces), job), fee_asked(job)))
         return items
 
     def _kinds(self) -> dict[str, Condition]:
@@ -64,14 +70,14 @@ class Shelf:
         plain = new & ~_ASKS_TO_PAY
         return {
             "new": plain & ~over,
-            "changed": ~new,
+            "changed": ~new & ~_ASKS_TO_PAY,
             "closed": plain & over,
-            "fee": new & _ASKS_TO_PAY,
+            "fee": _ASKS_TO_PAY,
         }
 
     def _where(self) -> list[Condition]:
         searched = jobs.c["company", "title", "location", "cities", "source"]
-        where: list[Condition] = [PUBLIC, jobs.c.status == self.status]
+        where: list[Condition] = [PUBLIC, jobs.c.status == self.status, ~_BLOCKED]
         for word in self.words.split()[:5]:
             where.append(or_(*(cast(c, Text).icontains(word, autoescape=True) for c in searched)))
         where += [self._kinds()[self.kind]] if self.kind in KINDS else []

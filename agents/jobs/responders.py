@@ -7,9 +7,9 @@ from tools.jobs.last_list import describe_shown
 from tools.jobs.offline.profile import answer_from_profile
 from tools.jobs.offline.search import export_plainly, keyword_search, not_done
 from tools.jobs.offline.subscriptions import subscribe_plainly
+from tools.jobs.offline.talks import talks_plainly
 from tools.jobs.offline.tracker import answer_plainly
 from tools.jobs.profile.describing import describe_profile
-from tools.jobs.talks.tools import talks_plainly
 from tools.jobs.tracker.reviewing import describe_applications
 from tools.reply import as_reply
 from tools.together import together

@@ -62,20 +62,18 @@ class Collector:
         return await self._completed(document, await self._structured(document))
 
     async def from_link(self, url: str) -> Harvest:
-        """A feed that could be read may have no jobs."""
+        """An empty feed is no failure here, since a watched employer may have no jobs."""
         site = self._feeds.at_link(url)
         if site and (harvest := await self._from_feed(site)):
             return harvest
         download = await self.shared(PoliteFetcher).fetch(url)
-        behind = self._feeds.at_link(download.url) or self._feeds.behind(
-            download.url, download.content
-        )
+        behind = self._feeds.behind(download.url, download.content)
         if behind and not site and (harvest := await self._from_feed(behind)):
             return harvest
         return await self._with_next_pages(download, await self._from_page(download))
 
     async def once_from_link(self, url: str) -> Harvest:
-        """For an import, to which an empty feed is a failure."""
+        """As `from_link`, but for a single import, where an empty feed is a failure."""
         found = (harvest := await self.from_link(url)).extraction
         if not (found.rows or found.talks):
             raise NoJobs("".join([texts.NO_JOBS, *found.warnings]))

@@ -23,20 +23,21 @@ from tools.store.database import Database, Interruption
 from tools.store.owned import Record
 
 AT_ONCE = 6  # sources that are held in memory
-RETRY_HOURS = 1  # after a sharp drop, until the reading that confirms it
+RETRY_HOURS = 1  # from a sharp drop to the reading that may confirm it
 
 log = logging.getLogger(__name__)
 
 
 async def read_due(services: Services) -> str | None:
     """The chore. Admins hear at once only of first readings, and of the rest in the summary."""
-    due = await as_operator(Watches, services[Database], services[Site].timezone).turns()
+    due = await as_operator(Watches, services[Database], services[Site].timezone).to_read()
     if not due:
         return None
     first: list[tuple[Record, Outcome]] = []
 
     def note(row: Record, outcome: Outcome) -> None:
-        first.extend([(row, outcome)] if row.checked_at is None else [])
+        if row.checked_at is None:
+            first.append((row, outcome))
 
     await Rounds(services.__getitem__, routine=True).read_all(due, note)
     broken = [(row.id, row.company or row.url, each.error) for row, each in first if each.error]

@@ -10,7 +10,7 @@ from tools.context import ToolContext
 from tools.conversation import Attachment
 from tools.errors import ToolError
 from tools.jobs.collecting import texts, wording
-from tools.jobs.collecting.review import receipt
+from tools.jobs.collecting.receipts import final_receipt
 from tools.jobs.collecting.tasks import Source, Tasks
 from tools.jobs.normalise.links import links, without_links
 from tools.reply import Choice, Reply
@@ -68,9 +68,8 @@ async def show_task(
 async def cancel_task(ctx: ToolContext, task_id: int) -> Reply:
     """取消还没结束的收集任务。"""
     await ctx.mine(Tasks).cancel(task_id)
-    return await receipt(
-        ctx, texts.CANCELLED.format(task=task_id), texts.CANCELLING.format(task_id)
-    )
+    text = texts.CANCELLED.format(task=task_id)
+    return await final_receipt(ctx, text, texts.CANCELLING.format(task_id))
 
 
 async def start(ctx: ToolContext, sources: list[Source], company: str = "") -> Reply:
@@ -81,7 +80,7 @@ async def start(ctx: ToolContext, sources: list[Source], company: str = "") -> R
     started = await tasks.start(named, run_collect_task, ctx.message.id)
     for task in started:
         name = texts.IMPORTING.format(name=shortened(task.name, 40))
-        await receipt(ctx, "", name, (texts.UNDO_IMPORT, f"/task undo {task.id}"))
+        await final_receipt(ctx, "", name, (texts.UNDO_IMPORT, f"/task undo {task.id}"))
     cancel = [
         Choice(texts.CANCEL, f"/task cancel {task.id}") for task in started if not started[1:]
     ]

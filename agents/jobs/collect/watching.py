@@ -6,7 +6,7 @@ from typing import Annotated
 from agents.jobs.collect.actions import check_watched_source
 from tools.context import ToolContext
 from tools.jobs.collecting import texts, wording
-from tools.jobs.collecting.review import receipt
+from tools.jobs.collecting.receipts import final_receipt
 from tools.jobs.collecting.watches import DAILY, Terms, Watches, starter_terms
 from tools.reply import Reply
 from tools.tool import tool
@@ -31,7 +31,7 @@ async def watch_source(
 
 
 async def terms_for(ctx: ToolContext, terms: Terms, publish: bool | None) -> Terms:
-    """What is not said of a source that is watched already stays as it is."""
+    """A source that is watched already keeps the terms that are not given."""
     terms.check()
     known = await ctx.mine(Watches).at(terms.url) or terms
     return replace(
@@ -46,7 +46,7 @@ async def watch_now(ctx: ToolContext, terms: Terms) -> Reply:
     await ctx.mine(Watches).check_now(watch.id, check_watched_source)
     undo = texts.STOP_WATCHING, f"/watch stop {watch.id}"
     line = wording.watch_line(watch, ctx.user.timezone)
-    return await receipt(ctx, line, texts.WATCHING.format(watch=watch.id), undo)
+    return await final_receipt(ctx, line, texts.WATCHING.format(watch=watch.id), undo)
 
 
 async def watch_starter(ctx: ToolContext, industry: str) -> Reply:
@@ -54,16 +54,15 @@ async def watch_starter(ctx: ToolContext, industry: str) -> Reply:
     ctx.confirm(texts.STARTER_QUESTION.format(count=len(sources)))
     count = len(await watches.add_new(sources))
     text, name = texts.STARTER_ADDED.format(count=count), texts.ADDING_STARTER.format(count=count)
-    return await receipt(ctx, text, name)
+    return await final_receipt(ctx, text, name)
 
 
 @tool(idempotent=True, admins_only=True)
 async def list_sources(ctx: ToolContext) -> Reply:
     """列出监控中的来源和它们的故障。"""
     watches = ctx.mine(Watches)
-    lines = [
-        wording.watch_line(each, ctx.user.timezone) for each in await watches.some(limit=SHOWN)
-    ]
+    first = await watches.find(limit=SHOWN)
+    lines = [wording.watch_line(each, ctx.user.timezone) for each in first]
     if (tally := await watches.tally()).sources > SHOWN:
         lines = [texts.TALLY.format(tally=tally), *lines, texts.MORE_TROUBLE]
     return Reply("\n\n".join(lines) or texts.NO_WATCHES)
@@ -87,11 +86,9 @@ async def stop_watching(ctx: ToolContext, source_id: int) -> Reply:
     watch = await ctx.mine(Watches).remove(source_id)
     flags = ["publish"] * watch.publish + ["experienced"] * bool(watch.experienced)
     again = " ".join(["/watch", watch.url, str(watch.hours), *flags, watch.company])
-    text, name = (
-        texts.WATCH_REMOVED.format(watch=source_id),
-        texts.UNWATCHING.format(watch=source_id),
-    )
-    return await receipt(ctx, text, name, (texts.WATCH_AGAIN, again))
+    text = texts.WATCH_REMOVED.format(watch=source_id)
+    name = texts.UNWATCHING.format(watch=source_id)
+    return await final_receipt(ctx, text, name, (texts.WATCH_AGAIN, again))
 
 
 WATCH_TOOLS = (watch_source, list_sources, check_source, unwatch_source)

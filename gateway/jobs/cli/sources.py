@@ -63,7 +63,7 @@ async def add(loaded: "Loaded", url: str, starter: bool, as_json: bool, **given:
 async def list_(loaded: "Loaded", as_json: bool) -> None:
     """Each source's last reading, its counts and its trouble."""
     async with _opened(loaded) as (_, watches):
-        _show(loaded, await watches.some(), as_json)
+        _show(loaded, await watches.find(), as_json)
 
 
 @command.command("check")
@@ -73,7 +73,7 @@ async def list_(loaded: "Loaded", as_json: bool) -> None:
 async def check(loaded: "Loaded", sources: tuple[str, ...], as_json: bool) -> None:
     """Read these sources now, or all. Fails if none of them can be read."""
     async with _opened(loaded) as (services, watches):
-        named = [await _named(watches, each) for each in sources] or await watches.some()
+        named = [await _named(watches, each) for each in sources] or await watches.find()
         await _read(services, watches, [watch.id for watch in named], as_json, fails=True)
 
 
@@ -88,7 +88,7 @@ async def remove(loaded: "Loaded", sources: tuple[str, ...], broken: bool, as_js
         raise click.UsageError("name a source, or give --broken")
     async with _opened(loaded) as (_, watches):
         named = [await _named(watches, each) for each in sources]
-        named += [watch for watch in await watches.some() if broken and watch.error]
+        named += [watch for watch in await watches.find() if broken and watch.error]
         removed = [await watches.remove(each) for each in dict.fromkeys(w.id for w in named)]
     if as_json:
         echo_json([asdict(watch) for watch in removed])
@@ -126,7 +126,7 @@ async def _read(
         for warning in outcome.warnings:
             click.echo(f"  Warning: {warning}", err=True)
 
-    await Rounds(services.__getitem__).read_all(await watches.turns(ids), tell)
+    await Rounds(services.__getitem__).read_all(await watches.to_read(ids), tell)
     working = sum(not outcome.error for outcome in outcomes.values())
     if as_json:
         read = [(await watches.get(at), each.warnings) for at, each in sorted(outcomes.items())]

@@ -71,10 +71,8 @@ async def _subject(request: Request) -> tuple[Sequence[ColumnUse], Source, str]:
         columns, source = FINDINGS.validate_python(found[0].findings).columns, source_of(found[0])
     else:
         try:
-            columns, name = (
-                (await batches.findings(batch)).columns,
-                (await batches.get(batch)).source,
-            )
+            columns = (await batches.findings(batch)).columns
+            name = (await batches.get(batch)).source
         except ToolError:
             raise not_found() from None
         source = source_of(found[0]) if found else Source(name, name if name in links(name) else "")

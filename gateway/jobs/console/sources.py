@@ -12,10 +12,10 @@ from tools.jobs.feeds import starter
 async def listing(request: Request) -> web.Response:
     store, words = public(request, Watches), request.text("q")[:200]
     named = (watches.c.company + " " + watches.c.url).icontains(words, autoescape=True)
-    edited = await store.some(watches.c.id == request.number("edit"))
+    edited = await store.find(watches.c.id == request.number("edit"))
     return await request.page(
         "jobs/sources",
-        watches=await store.some(named, limit=PAGE_SIZE + 1, offset=request.offset),
+        watches=await store.find(named, limit=PAGE_SIZE + 1, offset=request.offset),
         tally=await store.tally(),
         terms=edited[0] if edited else Terms(""),
         industries=starter.industries(),
@@ -52,5 +52,5 @@ async def remove(request: Request) -> web.Response:
 
 async def remove_failed(request: Request) -> web.Response:
     store = public(request, Watches)
-    removed = [await store.remove(each.id) for each in await store.some(FAILED)]
+    removed = [await store.remove(each.id) for each in await store.find(FAILED)]
     return request.redirect("/jobs/sources", "done.sources_removed", len(removed))

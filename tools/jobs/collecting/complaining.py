@@ -4,7 +4,7 @@ from typing import Annotated
 
 from tools.context import ToolContext
 from tools.jobs.collecting import texts
-from tools.jobs.collecting.review import receipt
+from tools.jobs.collecting.receipts import final_receipt
 from tools.jobs.job import Job
 from tools.jobs.keeping.complaints import Complaints, Kind
 from tools.jobs.last_list import Entry, JobId, Position, handle, job_named, pick_job
@@ -12,12 +12,9 @@ from tools.reply import Choice, Reply
 from tools.tool import tool
 
 _KINDS: dict[str, Kind] = {
-    "closed": "closed",
-    "已截止": "closed",
-    "截止": "closed",
-    "已关闭": "closed",
+    **dict.fromkeys(["closed", "已截止", "截止", "已关闭"], "closed"),
+    **dict.fromkeys(["suspicious", "可疑", "诈骗"], "suspicious"),
 }
-_KINDS |= {"suspicious": "suspicious", "可疑": "suspicious", "诈骗": "suspicious"}
 
 
 @tool(idempotent=True, writes=True)
@@ -47,4 +44,4 @@ async def _report(ctx: ToolContext, job: Job, kind: Kind, note: str) -> Reply:
     await ctx.mine(Complaints).make(job, kind, note)
     name = Entry.of(job).label
     text = texts.COMPLAINED.format(job=name, kind=texts.COMPLAINT_KINDS[kind])
-    return await receipt(ctx, text, texts.COMPLAINING.format(job=name))
+    return await final_receipt(ctx, text, texts.COMPLAINING.format(job=name))

@@ -27,13 +27,15 @@ Coverage = Literal["counted", "whole", "window", "partial"]
 
 WINDOW_DAYS = 30  # for which a job stays open after a window last showed it
 KEPT_READINGS = 4  # of a source, whose batches still know all that they listed
-AGREEMENT = 0.9
+AGREEMENT = 0.9  # the share of missing jobs on which two readings must agree
 
 _WATCHED = sightings.c.source.in_(select(watches.c.url))
 
 
 @dataclass(frozen=True)
 class Harvest:
+    """What was read from a source, before any of it is saved."""
+
     extraction: Extraction
     coverage: Coverage = "whole"
     prose: str = ""  # the text, if it was the model that read it
@@ -41,12 +43,14 @@ class Harvest:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What one reading of a watched source did to the catalogue."""
+
     report: Report | None = None  # None if the source read as it did last time
     listed: int = 0
     closed: int = 0
     caveat: str = ""
     error: str = ""
-    kept: dict[str, Any] = field(default_factory=dict)  # for the next reading
+    kept: dict[str, Any] = field(default_factory=dict)  # columns that the next reading needs
 
     @property
     def created(self) -> int:

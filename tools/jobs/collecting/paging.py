@@ -15,7 +15,7 @@ _ARROW = re.compile(r"[>›→]")
 
 
 def next_page(page: Download) -> str | None:
-    """On the same site. An empty string if there is one that only a script can reach."""
+    """Its address on the same site. Empty if only a script can reach it, None if none exists."""
     from bs4 import BeautifulSoup
     from bs4.filter import SoupStrainer
 

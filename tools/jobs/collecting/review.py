@@ -12,6 +12,7 @@ from tools.context import ToolContext
 from tools.errors import ToolError
 from tools.jobs.batches import Batches
 from tools.jobs.collecting import texts
+from tools.jobs.collecting.receipts import final_receipt
 from tools.jobs.collecting.watches import Watches
 from tools.jobs.collecting.wording import batch_line, job_line
 from tools.jobs.job import UNLISTED
@@ -20,10 +21,9 @@ from tools.jobs.keeping.decisions import Decisions, changes_for
 from tools.jobs.last_list import handle
 from tools.jobs.normalise.posting import FIELDS
 from tools.jobs.normalise.written import written
-from tools.reply import MAX_SENDS_CHARS, Choice, Reply
+from tools.reply import Choice, Reply
 from tools.text import shortened
 from tools.tool import tool
-from tools.undo_log import change_rows
 
 PAGE = 10
 MAX_NAMED = 50
@@ -77,9 +77,8 @@ async def correct_job(
     back = "；".join(f"{FIELDS[field]}={old[field]}" for field in changed)
     text = "\n".join([texts.CORRECTED.format(job=corrected), *lines])
     undo = texts.CHANGE_BACK, f"/correct {handle(job_id)} {back}"
-    return replace(
-        await receipt(ctx, text, texts.CORRECTING.format(job=job_id), undo), data=corrected
-    )
+    receipt = await final_receipt(ctx, text, texts.CORRECTING.format(job=job_id), undo)
+    return replace(receipt, data=corrected)
 
 
 @tool(idempotent=True, writes=True, timeout=_BULK_SECONDS, admins_only=True)
@@ -99,7 +98,7 @@ async def publish_now(ctx: ToolContext, batch: int, job_ids: Sequence[int] | Non
     drafts = await _drafts(ctx, batch, job_ids)
     text = texts.PUBLISHED.format(count=await ctx.mine(Batches).publish(batch, drafts))
     undo = texts.UNDO_IMPORT, f"/batch {batch} undo"
-    return await receipt(ctx, text, texts.PUBLISHING.format(batch=batch), undo)
+    return await final_receipt(ctx, text, texts.PUBLISHING.format(batch=batch), undo)
 
 
 @tool(idempotent=True, writes=True)
@@ -113,15 +112,16 @@ async def discard_jobs(ctx: ToolContext, job_ids: Annotated[list[int], "岗位�
     count = await decisions.discard(ids)
     text, name = texts.DISCARDED.format(count=count), texts.DISCARDING.format(count=count)
     if any(job.private for job in found):
-        return await receipt(ctx, text, name)
-    return await receipt(ctx, text + texts.STAY_OUT, name, (texts.RESTORE, f"/restore {_ids(ids)}"))
+        return await final_receipt(ctx, text, name)
+    undo = texts.RESTORE, f"/restore {_ids(ids)}"
+    return await final_receipt(ctx, text + texts.STAY_OUT, name, undo)
 
 
 async def restore_jobs(ctx: ToolContext, job_ids: list[int]) -> Reply:
     if not (count := await ctx.mine(Decisions).restore(job_ids)):
         raise ToolError(texts.NOTHING_TO_RESTORE)
     text, name = texts.RESTORED.format(count=count), texts.RESTORING.format(count=count)
-    return await receipt(ctx, text, name, (texts.DISCARD, f"/discard {_ids(job_ids)}"))
+    return await final_receipt(ctx, text, name, (texts.DISCARD, f"/discard {_ids(job_ids)}"))
 
 
 @tool(timeout=_BULK_SECONDS, max_calls=1)
@@ -131,19 +131,23 @@ async def undo_batch(ctx: ToolContext, batch: BatchId) -> Reply:
     source = (await ctx.mine(Batches).get(batch)).source
     is_watched = ctx.user.is_admin and await ctx.mine(Watches).at(source)
     question = texts.UNDO_QUESTION.format(batch=await _named(ctx, batch), count=effect.deleted)
-    question += texts.SOME_PUBLIC.format(count=effect.public) if effect.public else ""
-    question += texts.SOME_STAY.format(count=effect.kept) if effect.kept else ""
+    counts = {
+        texts.SOME_PUBLIC: effect.public,
+        texts.SOME_STAY: effect.kept,
+        texts.SOME_UNPUBLISHED: effect.unpublished,
+    }
+    question += "".join(text.format(count=count) for text, count in counts.items() if count)
     ctx.confirm(question + (texts.STILL_WATCHED if is_watched and effect.deleted else ""))
     return await undo_now(ctx, batch)
 
 
 async def undo_now(ctx: ToolContext, batch: int) -> Reply:
     text = texts.UNDONE.format(count=await ctx.mine(Batches).undo(batch), batch=batch)
-    return await receipt(ctx, text, texts.UNDOING.format(batch=batch))
+    return await final_receipt(ctx, text, texts.UNDOING.format(batch=batch))
 
 
 async def choices_for(ctx: ToolContext, batch: int, *, browsing: bool = False) -> list[Choice]:
-    """What may be done next with a batch. None, if it has been undone."""
+    """The buttons for a batch. There are none if it has been undone."""
     try:
         waiting = (await ctx.mine(Batches).get(batch)).waiting
     except ToolError:
@@ -151,15 +155,6 @@ async def choices_for(ctx: ToolContext, batch: int, *, browsing: bool = False) -
     look = [] if browsing else [Choice(texts.SEE_DRAFTS, f"/drafts {batch}")]
     drafts = [*look, Choice(texts.PUBLISH_ALL, f"/batch {batch} publish")] if waiting else []
     return [*drafts, Choice(texts.UNDO_IMPORT, f"/batch {batch} undo")]
-
-
-async def receipt(
-    ctx: ToolContext, text: str, name: str, undo: tuple[str, str] = ("", "")
-) -> Reply:
-    """Tell 撤销 of a change. `undo` is the label and the command that take it back, if any does."""
-    choice = Choice(*undo) if 0 < len(undo[1]) <= MAX_SENDS_CHARS else None
-    await change_rows(ctx, lambda rows: rows.note_final(name, choice))
-    return Reply(text, [choice] if choice else [])
 
 
 async def _drafts(ctx: ToolContext, batch: int, job_ids: Sequence[int] | None) -> Sequence[int]:

@@ -27,7 +27,7 @@ async def summarise(services: Services) -> str | None:
     now, database = datetime.now(services[Site].timezone), services[Database]
     if now.hour < HOUR or not await database.read(partial(_is_due, today=now.date())):
         return None
-    summary: str | None = await database.write(partial(_take, today=now.date()))
+    summary: str | None = await database.write(partial(_summary_of, today=now.date()))
     return summary
 
 
@@ -55,8 +55,8 @@ def _is_due(connection: Connection, today: date) -> bool:
     return bool(connection.scalar(select(watches.c.id).where(news)) or count_open(connection))
 
 
-def _take(connection: Connection, today: date) -> str | None:
-    """None if another node has."""
+def _summary_of(connection: Connection, today: date) -> str | None:
+    """Write today's summary and reset its counts. None if another node has done so."""
     serialise(connection, "watches")
     if connection.scalar(select(summaries.c.id).where(summaries.c.day == today)):
         return None
@@ -71,9 +71,8 @@ def _take(connection: Connection, today: date) -> str | None:
         texts.COMPLAINTS_WAIT: count_open(connection),
     }
     troubled = connection.execute(watches.select().where(IN_TROUBLE).limit(wording.NAMED)).all()
-    lines = [texts.SUMMARY.format(tally=counted, created=created, closed=closed)] * bool(
-        counted.sources
-    )
+    headline = texts.SUMMARY.format(tally=counted, created=created, closed=closed)
+    lines = [headline] if counted.sources else []
     lines += [text.format(count=count) for text, count in waiting.items() if count]
     named = [(row.id, row.company or row.url, row.error or row.caveat) for row in troubled]
     return "\n".join([*lines, *wording.troubles(named, counted.troubled)])

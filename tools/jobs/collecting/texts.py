@@ -69,7 +69,6 @@ KEPT_PUBLIC = "已发布。/undo {batch} 撤销。"
 
 # Batches
 
-ADMINS_ONLY = "只有管理员可以这样做。"
 BATCH = "批次 {batch}（{name}）：{state}，{count} 条"
 BATCH_STATES = {"private": "私人", "draft": "草稿", "published": "已发布", "discarded": "已丢弃"}
 NO_DRAFTS = "没有待发布的草稿。"
@@ -88,6 +87,7 @@ DISCARD_QUESTION = "删除这 {count} 条岗位？"
 UNDO_QUESTION = "撤销批次 {batch.id}（{batch.source}）？会删除 {count} 条岗位，还原它做的更新。"
 SOME_STAY = "另有 {count} 条别的批次也列出了，会保留。"
 STILL_WATCHED = "这个来源还在监控，删掉的岗位以后会再读进来。不想再看到，请丢弃它们。"
+SOME_UNPUBLISHED = "保留的里面有 {count} 条会退回草稿。"
 SOME_PUBLIC = "删除的里面有 {count} 条已经发布。"
 CORRECT_QUESTION = "修改这条已发布的岗位？所有人都会看到。"
 PUBLISHED = "已发布 {count} 条。"

@@ -11,6 +11,7 @@ from tools.errors import ToolError
 from tools.jobs.collecting import texts
 from tools.jobs.feeds import starter
 from tools.jobs.keeping.managed import bounded
+from tools.jobs.keeping.texts import ADMINS_ONLY
 from tools.jobs.talks.store import talks
 from tools.store.database import Transactions, serialise
 from tools.store.owned import Condition, Owned, Record, Rows
@@ -41,13 +42,16 @@ watches = numbered_table(
     Column("doubted", JSON(none_as_null=True)),  # the jobs that a sharp drop would have closed
     Column("readings", JSON, nullable=False, default={}),
 )
-summaries = numbered_table("source_summaries", Column("day", Date, nullable=False))  # the last
+# One row: the day on which the admins last got a summary.
+summaries = numbered_table("source_summaries", Column("day", Date, nullable=False))
 FAILED = watches.c.error != ""
 IN_TROUBLE = FAILED | (watches.c.caveat != "")
 
 
 @dataclass(frozen=True)
 class Terms:
+    """What an admin asks for in adding a source."""
+
     url: str
     hours: int = DAILY  # between two readings
     publish: bool = False  # False if its jobs become drafts
@@ -62,7 +66,7 @@ class Terms:
 
 @dataclass(frozen=True, kw_only=True)
 class Watch(Terms):
-    """With what its last reading found."""
+    """A watched source, with what its last reading found."""
 
     id: int
     checked_at: float | None
@@ -83,13 +87,13 @@ class Tally:
     listed: int
 
 
-_SUMMARY = select(*(watches.c[field.name] for field in fields(Watch))).order_by(watches.c.id)
+_WATCHES = select(*(watches.c[field.name] for field in fields(Watch)))
 
 
 class Watches(Owned):
     def __init__(self, database: Transactions, user: User, session: Session) -> None:
         if not user.is_admin:
-            raise ToolError(texts.ADMINS_ONLY)
+            raise ToolError(ADMINS_ONLY)
         super().__init__(database, user, session)
 
     async def add(self, terms: Terms, *, due: bool = False) -> Watch:
@@ -109,12 +113,12 @@ class Watches(Owned):
             if not connection.execute(watches.update().where(its), values).rowcount:
                 _make_room(connection, 1)
                 connection.execute(watches.insert(), values)
-            return _watch(connection.execute(_SUMMARY.where(its)).one())
+            return _watch(connection.execute(_WATCHES.where(its)).one())
 
         return await self._database.write(put)
 
     async def add_new(self, sources: Sequence[Terms], *, due: bool = True) -> list[int]:
-        """Those that are not watched yet."""
+        """Add those that are not watched yet, and give their ids."""
         for terms in sources:
             terms.check()
 
@@ -130,22 +134,22 @@ class Watches(Owned):
         return await self._database.write(put)
 
     async def get(self, watch_id: int) -> Watch:
-        for watch in await self.some(watches.c.id == bounded(watch_id)):
+        for watch in await self.find(watches.c.id == bounded(watch_id)):
             return watch
         raise ToolError(texts.NO_WATCH.format(watch=watch_id))
 
     async def at(self, url: str) -> Watch | None:
-        return next(iter(await self.some(watches.c.url == url)), None)
+        return next(iter(await self.find(watches.c.url == url)), None)
 
-    async def some(
+    async def find(
         self, *where: Condition, limit: int | None = None, offset: int = 0
     ) -> list[Watch]:
         """Those in trouble first."""
-        query = _SUMMARY.where(*where).order_by(None).order_by(IN_TROUBLE.desc(), watches.c.id)
+        query = _WATCHES.where(*where).order_by(IN_TROUBLE.desc(), watches.c.id)
         page = query.limit(limit).offset(offset)
         return await self._database.read(lambda c: [_watch(row) for row in c.execute(page)])
 
-    async def turns(self, ids: Sequence[int] | None = None) -> Sequence[Record]:
+    async def to_read(self, ids: Sequence[int] | None = None) -> Sequence[Record]:
         """These sources, or those that are due, with what it takes to claim a reading."""
         which = watches.c.due_at <= time.time() if ids is None else watches.c.id.in_(ids)
         query = select(*watches.c["id", "url", "company", "checked_at", "due_at"]).where(which)
@@ -177,15 +181,20 @@ class Watches(Owned):
 
 
 def starter_terms(industry: str, *, publish: bool, hours: int = DAILY) -> list[Terms]:
-    """Many of its links lead to the pages for the experienced, which are not what it is for."""
+    """The starter list takes no 社招, although many of its links lead to such pages."""
     listed = starter.employers(industry)
     return [Terms(each.url, hours, publish, each.name, experienced=False) for each in listed]
 
 
 def tally(connection: Connection) -> Tally:
-    some = map(func.count().filter, [watches.c.checked_at.is_(None), FAILED, IN_TROUBLE])
-    query = select(func.count(), *some, func.coalesce(func.sum(watches.c.listed), 0))
-    return Tally(*connection.execute(query.select_from(watches)).one())
+    query = select(
+        func.count(watches.c.id),
+        func.count().filter(watches.c.checked_at.is_(None)),
+        func.count().filter(FAILED),
+        func.count().filter(IN_TROUBLE),
+        func.coalesce(func.sum(watches.c.listed), 0),
+    )
+    return Tally(*connection.execute(query).one())
 
 
 def _due_at(due: bool) -> float:

@@ -16,7 +16,7 @@ _CHINA = re.compile(r"\bchina\b|\bchn\b|中国", re.I)
 
 
 def _facets_of_china(facet: object, parameter: str = "") -> Iterator[tuple[str, str]]:
-    """Each tenant names and nests them in its own way."""
+    """Workday's filters for China, as parameter and id. Each tenant nests them differently."""
     if isinstance(facet, dict):
         if parameter and facet.get("id") and _CHINA.search(str(facet.get("descriptor"))):
             yield parameter, facet["id"]
@@ -39,7 +39,7 @@ async def _narrowed_to_china(values: Values, ask: Ask) -> Sequence[Values]:
 
 
 def _workday_place(row: Values) -> str:
-    """A count of locations names none."""
+    """Empty for "2 Locations", where only the detail names them."""
     return re.sub(r"^\d+ .*", "", str(row.get("locationsText") or ""))
 
 

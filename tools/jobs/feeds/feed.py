@@ -29,7 +29,7 @@ class Call:
     headers: Mapping[str, str] = field(default_factory=dict)
 
     def made(self, values: Values) -> tuple[str, bytes | None, dict[str, str]]:
-        """Its address, body and headers."""
+        """The request's address, body and headers, with the values filled in."""
         headers = {"Accept": "application/json"}
         headers |= {name: address(value, values) for name, value in self.headers.items()}
         body = None
@@ -103,7 +103,7 @@ class Feed:
     talks: Sequence["Feed"] = ()
 
     def values_in(self, link: str) -> Values | None:
-        """None if the link is not this feed's."""
+        """The values that a link gives the templates. None if it is not this feed's."""
         rest = link.partition("://")[2]
         found = re.match(self.link, rest, re.I) if self.link else None
         if found is None or ("/" not in found[0] and re.match(r"[\w.@-]", rest[found.end() :])):
@@ -125,7 +125,7 @@ def at(path: Path, value: object) -> Any:
 
 
 def address(template: str, values: Values) -> str:
-    """What a site or its rows said stays one part of the address."""
+    """Fill in a URL. Values are quoted, so that a site's text cannot add a query to it."""
 
     def part(name: re.Match[str]) -> str:
         text = str(values[name[1]])
@@ -135,13 +135,13 @@ def address(template: str, values: Values) -> str:
 
 
 def coded(path: str, words: Mapping[object, str]) -> Path:
-    """The word for a code, be that given as a number or as a string."""
+    """A path to the word for a code, which a feed may give as a number or as a string."""
     named = {str(code): word for code, word in words.items()}
     return lambda row: named.get(str(at(path, row)))
 
 
 def between(low: str, high: str, unit: str = "K") -> Path:
-    """Pay from its two ends, of which 0 is unstated."""
+    """A path to the pay, from the paths of its two ends. An end of 0 is unstated."""
 
     def pay(row: object) -> str:
         ends = [f"{end:g}" for end in (at(low, row), at(high, row)) if _is_amount(end)]
@@ -155,7 +155,7 @@ def _is_amount(value: object) -> bool:
 
 
 def _filled(template: object, values: Values) -> Any:
-    """A string that is one name and no more takes that value as it is, be it a number."""
+    """Fill in a body. A string that is just `{name}` becomes the value, and keeps its type."""
     if isinstance(template, Mapping):
         return {key: _filled(each, values) for key, each in template.items()}
     if isinstance(template, list):

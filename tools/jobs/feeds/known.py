@@ -34,7 +34,7 @@ class Site:
 
     @property
     def is_for_the_experienced(self) -> bool:
-        """Whoever gives such a link wants those jobs."""
+        """Whether the link is to a 社招 list, in which case those jobs are wanted."""
         return self.feed is TENCENT or bool(_FOR_THE_EXPERIENCED.search(self.values["link"]))
 
 
@@ -48,7 +48,9 @@ class Feeds:
         return next((Site(feed, values) for feed, values in found if values), None)
 
     def behind(self, link: str, page: bytes) -> Site | None:
-        """Of a page under an employer's own domain."""
+        """The feed that a link has redirected to, or that serves an employer's own domain."""
+        if site := self.at_link(link):
+            return site
         signed = (feed for feed in self.all if feed.sign and re.search(feed.sign.encode(), page))
         return next((Site(feed, place_of(link)) for feed in signed), None)
 

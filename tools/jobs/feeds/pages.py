@@ -53,7 +53,7 @@ class Pages:
             raise ToolError(texts.NO_SUCH_LIST.format(feed=self.feed.name))
 
     async def _list(self, values: Values) -> bool:
-        """Whether there is such a list."""
+        """Read one list to its end. False if the site has no such list."""
         feed, ids = self.feed, set[str]()
         size, offset, total = feed.size, 0, None
         is_paged = any(name in repr(feed.call) for name in ("{page}", "{offset}"))
@@ -64,10 +64,8 @@ class Pages:
                 return False
             records = await asyncio.to_thread(records_in, feed, self._rows(answer), values)
             if not turn:  # some give the total only here
-                total, size = (
-                    _count(at(feed.total, answer)),
-                    _count(at(feed.given_size, answer)) or size,
-                )
+                total = _count(at(feed.total, answer))
+                size = _count(at(feed.given_size, answer)) or size
             # A paging parameter that is ignored brings the first page again.
             new = {each.id: each for each in records if each.id and each.id not in ids}
             ids |= new.keys()
@@ -88,7 +86,7 @@ class Pages:
         return texts.CAPPED.format(count=total) if 0 < self.feed.most <= total else ""
 
     def _rows(self, answer: object) -> list[object]:
-        """Failure usually comes as HTTP 200."""
+        """Raises ToolError for a failure, which usually comes as HTTP 200."""
         rows = at(self.feed.rows, answer)
         if isinstance(rows, list) and (not self.feed.ok or at(self.feed.ok, answer)):
             return rows

@@ -45,7 +45,7 @@ def _by_tenant() -> dict[str, str]:
 
 
 def _tenant(link: str) -> str:
-    """Beisen and Feishu give each tenant a host. On the others' hosts, the path tells."""
+    """The part of a link that tells employers apart: the host, and on a shared one the path."""
     parts = urlsplit(link)
     own_host = (parts.hostname or "").endswith((".zhiye.com", ".feishu.cn"))
     return f"{parts.hostname}{'' if own_host else parts.path.rstrip('/')}"

@@ -144,7 +144,7 @@ _DAYEE_LISTS: Sequence[Values] = (
 
 
 async def _dayee_suite(values: Values, ask: Ask) -> Sequence[Values]:
-    """A bare host knows where its portal is."""
+    """If the link is only a host, ask that host where its portal is."""
     if values["suite"]:
         return _DAYEE_LISTS
     answer = await ask(Call("{origin}/wecruit/common/getSLD", form={"sld": "{host}"}))

@@ -30,7 +30,7 @@ class Case:
 
 class Complaints(Owned):
     async def make(self, job: Job, kind: Kind, note: str) -> None:
-        """It takes the place of this user's last one about the job."""
+        """Report a job. This replaces the user's earlier report of it."""
         if job.private:
             raise ToolError(texts.PRIVATE_JOB)
 

@@ -16,6 +16,7 @@ from tools.jobs.keeping.managed import Managed, bounded
 from tools.jobs.keeping.publishing import publish
 from tools.jobs.keeping.tables import discards
 from tools.jobs.keeping.writing import PUBLIC
+from tools.jobs.normalise.dates import is_withdrawn
 from tools.jobs.normalise.names import bare_employer
 from tools.jobs.normalise.posting import FIELDS, is_understood, normalised
 from tools.jobs.tables import blocks, jobs
@@ -38,13 +39,14 @@ class Mistyped(ToolError):
 class Decisions(Managed):
     async def correct(self, job_id: int, stated: Mapping[str, str]) -> Job:
         """Change fields, named as in FIELDS and written as in a table. An empty one is cleared."""
-        changes = changes_for(stated, self.today())
-        # A deadline says that the job is not withdrawn, but its source may still withdraw it.
-        kept = [name for name in changes if changes[name] or name not in ("withdrawn", "upcoming")]
+        typed = changes_for(stated, self.today())
 
         def change(connection: Connection) -> Job:
             writing.take_turn(connection)
             job = self._job(connection, job_id)
+            changes = typed | ({"withdrawn": True} if typed and _was_closed(job) else {})
+            # A deadline says that the job is not withdrawn, but its source may still withdraw it.
+            kept = [n for n in changes if changes[n] or n not in ("withdrawn", "upcoming")]
             if not (changes.get("company", job.company) or changes.get("title", job.title)):
                 raise Mistyped(dict.fromkeys(stated.keys() & {"company", "title"}, texts.NAMELESS))
             if changes:
@@ -181,6 +183,11 @@ def changes_for(stated: Mapping[str, str], today: date) -> dict[str, Any]:
 def _says_something(field: str, text: str, today: date) -> bool:
     """面议 and 招满为止 are kept as words. Under 学历, words that name none would be lost."""
     return any(normalised(field, text, today).values()) and is_understood(field, text, today)
+
+
+def _was_closed(job: Job) -> bool:
+    """With Close, and not by a deadline such as 已截止, which another deadline takes back."""
+    return "withdrawn" in job.corrected and not is_withdrawn(job.deadline_text)
 
 
 def _valid(job_ids: Sequence[int]) -> list[int]:

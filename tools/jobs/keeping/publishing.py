@@ -18,7 +18,7 @@ WAITING = PUBLIC & (jobs.c.status == "draft")
 
 
 def publish(connection: Connection, ids: Collection[int], today: date, batch: int | None) -> int:
-    """Publish the drafts among these. They become the work of `batch`, or stay their own's."""
+    """Publish the drafts among these. With a `batch`, it is undoing that which takes them back."""
     writing.take_turn(connection)
     rows = connection.execute(jobs.select().where(jobs.c.id.in_(ids), WAITING)).all()
     alike = PUBLIC, jobs.c.key.in_({row.key for row in rows}), jobs.c.status.not_in(UNLISTED)
@@ -49,7 +49,7 @@ def publish(connection: Connection, ids: Collection[int], today: date, batch: in
 
 
 def _apply(connection: Connection, change: Job, job: Job, today: date, batch: int) -> None:
-    """Corrections stand, be they of the job or of the draft. The draft's are the later."""
+    """Write a draft into its public job. Corrections stand, and the draft's come first."""
     job = replace(job, corrected=tuple(dict.fromkeys([*job.corrected, *change.corrected])))
     theirs = {name: getattr(change, name) for name in change.corrected}
     withdrawn = change.withdrawn or presence.has_left(connection, job)

@@ -20,13 +20,18 @@ class Effect(NamedTuple):
     deleted: int
     public: int  # of those deleted
     kept: int
+    unpublished: int  # of those kept, which become drafts again
 
 
 def effect_of(connection: Connection, batch: int) -> Effect:
     shared = select(listings.c.id).where(listings.c.job_id == jobs.c.id, listings.c.batch != batch)
     own = select(func.count(jobs.c.id)).where(jobs.c.batch == batch, jobs.c.status != "discarded")
     alone = own.where(~shared.exists())
-    counts = alone, alone.where(PUBLIC, jobs.c.status != "draft"), own.where(shared.exists())
+    shown = PUBLIC & (jobs.c.status != "draft")
+    heir = shared.with_only_columns(func.max(listings.c.batch)).correlate(jobs).scalar_subquery()
+    drafted = select(batches.c.id).where(batches.c.id < batch, batches.c.state == "draft")
+    kept = own.where(shared.exists())
+    counts = alone, alone.where(shown), kept, kept.where(shown, heir.in_(drafted))
     return Effect(*(connection.execute(count).scalar_one() for count in counts))
 
 
@@ -48,6 +53,7 @@ def undo(connection: Connection, target: Target) -> int | None:
 
 
 def _give_up(connection: Connection, target: Target, ids: set[int]) -> int:
+    """Hand each job to the last other batch that lists it, and delete those that none does."""
     others = _LISTED.where(listings.c.job_id.in_(ids), listings.c.batch != target.batch)
     heirs = {row.job_id: row for row in connection.execute(others.order_by(listings.c.batch))}
     withdrawn = 0
@@ -62,6 +68,7 @@ def _give_up(connection: Connection, target: Target, ids: set[int]) -> int:
 
 
 def _restore(connection: Connection, target: Target, revision: Record) -> bool:
+    """Take back one change to a job. False if it stays, as a later batch lists the job so."""
     this = revisions.c.id == revision.id
     since = (revisions.c.job_id == revision.job_id) & (revisions.c.id > revision.id)
     found = writing.load(connection, jobs.c.id == revision.job_id)
@@ -81,7 +88,7 @@ def _restore(connection: Connection, target: Target, revision: Record) -> bool:
 
 
 def _later_batch(connection: Connection, target: Target, job_id: int) -> int | None:
-    """One that lists the job as it stands. Drafts have no say over what is public."""
+    """The next batch that lists the job. A batch of drafts cannot keep a public change."""
     later = _LISTED.where(listings.c.job_id == job_id, listings.c.batch > target.batch)
     if target.state != "draft":
         later = later.where(batches.c.state != "draft")

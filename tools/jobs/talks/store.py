@@ -25,7 +25,7 @@ talks = numbered_table(
 
 
 def keep(connection: Connection, source: str, listed: Sequence[Talk], today: date) -> int:
-    """Make these the source's talks, and count them. One that it has dropped was called off."""
+    """Make these the source's talks, and count them. One that it no longer lists is deleted."""
     serialise(connection, "talks")
     coming = {talk.identity: talk for talk in listed if talk.day >= today}
     dropped = (talks.c.source == source) & talks.c.identity.not_in(coming)

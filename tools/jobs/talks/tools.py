@@ -17,16 +17,12 @@ from tools.tool import tool
 from tools.undo_log import change_rows, receipt
 from tools.when.moment import When
 
+SPAN = r"今天|明天|[这本下]周"
 PAGE = 8
 NOTICE = timedelta(hours=2)
 
 _WEEK = timedelta(6)
-_SPAN = r"今天|明天|[这本下]周"
-_ASKED = re.compile(
-    rf"(?P<span>{_SPAN})?(?:最近|学校|都?有(?:什么|哪些|没有)?)*"
-    r"(?:(?:宣讲会?|双选会|招聘会)[和或、]?)+吗?\W*"
-)
-_STEP = re.compile(r"(\d{4}-\d\d-\d\d)~(\d{4}-\d\d-\d\d)\+(\d{1,4})")
+_STEP = re.compile(r"(\d{4}-\d\d-\d\d)~(\d{4}-\d\d-\d\d)\+(\d{1,4})")  # what buttons send
 
 
 @tool(idempotent=True, writes=True)
@@ -51,15 +47,9 @@ async def talks_command(ctx: ToolContext, argument: str) -> Reply:
         except ValueError:
             raise ToolError(texts.USAGE) from None
         return await _listed(ctx, first, last, tuple(words), int(step[3]))
-    if re.fullmatch(_SPAN, head):
+    if re.fullmatch(SPAN, head):
         return await _listed(ctx, *_span(head, ctx.now().date()), tuple(words))
     return await _listed(ctx, None, None, tuple(argument.split()))
-
-
-async def talks_plainly(ctx: ToolContext) -> Reply | None:
-    """With no model: 这周有什么宣讲会."""
-    asked = _ASKED.fullmatch(ctx.message.text.strip()[:40])
-    return await talks_command(ctx, asked["span"] or "") if asked else None
 
 
 async def _listed(

@@ -189,6 +189,7 @@ async def test_a_later_batch_publishes_all_that_it_lists_and_takes_it_back(she):
     assert (await she.batches.get(2)).waiting == await she.batches.publish(2) == 3
     assert await she.pay() == {"乙": "8K", "丙": "9K", "丁": "8K"}
 
+    assert await she.batches.effect_of_undoing(2) == (1, 1, 2, 2)
     await she.batches.undo(2)
     assert [(job.status, job.salary_text) for job in await she.jobs()] == [("draft", "8K")] * 3
 
@@ -255,6 +256,17 @@ async def test_a_deadline_does_not_open_a_draft_whose_row_has_left(she, deadline
     await she.watches("乙")
     await she.decides.correct(1, {"deadline": deadline})
     await she.batches.publish(1)
+    assert await she.titles() == ["乙"]
+
+
+async def test_a_new_deadline_takes_back_a_deadline_and_not_her_close(she):
+    await she.imports("甲", "乙", publish=True)
+    await she.decides.close([1])
+    await she.decides.correct(2, {"deadline": "已截止"})
+    assert await she.titles() == []
+
+    for job in (1, 2):
+        await she.decides.correct(job, {"deadline": "2099-01-01"})
     assert await she.titles() == ["乙"]
 
 

@@ -102,7 +102,7 @@ async def sources(plan: Plan) -> Cases:
             async with stage.measured() as busy:
                 seconds = await _until_read(bot, watches, search)
             stored = await database.read(lambda c: c.execute(_OPEN_JOBS).scalar_one())
-            for watch in await watches.some(IN_TROUBLE, limit=1):
+            for watch in await watches.find(IN_TROUBLE, limit=1):
                 raise bot.failure(f"could not read {watch.url}: {watch.error or watch.caveat}")
         async with stage.measured() as quiet:
             for _ in range(20):

@@ -20,6 +20,7 @@ Flat = dict[str, str]
 _INHERITED = FIELDS.keys() - {"title", "code", "description"} | {"office", "site"}
 _ID = re.compile(r"[a-z_-]*\d[\w-]*", re.I | re.A)
 _MAX_COLUMNS = 300
+_ENTITY = re.compile(r"&#?\w+;")
 _TAG = re.compile(r"</?(?:p|br|div|li|ul|ol|h\d|(span|strong|b|i|em|font))\b[^<>]*>", re.I)
 _PERIODS = {"HOUR": "/时", "DAY": "/天", "WEEK": "/周", "MONTH": "/月", "YEAR": "/年"}
 
@@ -47,14 +48,15 @@ def tables_in(data: Sequence[JsonValue], url: str) -> list[Table]:
 
 def text_of(value: object) -> str:
     """Any value as a cell would hold it."""
+    if value is None or value == "":
+        return ""
     if isinstance(value, dict):
         value = [value[key] for key in (*WRAPPERS, "link") if key in value] or list(value.values())
     if isinstance(value, list | tuple):
         return "; ".join(filter(None, map(text_of, value)))
     if isinstance(value, float):
         return f"{value:.15g}"
-    text = "" if value is None else storable(str(value))
-    text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text)
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), storable(str(value)))
     return _TAG.sub(lambda tag: "" if tag[1] else "\n", text).strip()
 
 

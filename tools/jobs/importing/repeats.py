@@ -75,13 +75,16 @@ def is_twin(posting: Posting, job: Job) -> bool:
 def distinct(postings: Iterable[Posting]) -> dict[str, list[Posting]]:
     """The different jobs under each key. A repeat fills the blanks of the row that it repeats."""
     groups: defaultdict[str, list[Posting]] = defaultdict(list)
-    seen: set[Hashable] = set()
+    seen: dict[str, set[Hashable]] = {}  # the facts of the rows under each key that recurs
     for posting in postings:
-        key, facts = key_of(posting), _facts(posting)
-        if (key, facts) in seen:
+        if not (group := groups[key := key_of(posting)]):
+            group.append(posting)
             continue
-        seen.add((key, facts))
-        group = groups[key]
+        if key not in seen:
+            seen[key] = {_facts(group[0])}
+        if (facts := _facts(posting)) in seen[key]:
+            continue
+        seen[key].add(facts)
         for index in range(len(group))[-NEAR:]:
             if posting.identity or _agree(facts, _facts(group[index])):
                 group[index] = updated(posting, group[index])

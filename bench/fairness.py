@@ -16,6 +16,7 @@ from bench.stage.bots import Failed, Jobgate
 from bench.stage.feishu import Bubble, Feishu
 from bench.stage.model import Model
 from bench.stage.stage import Stage, staged
+from bench.stage.usage import is_busy
 from gateway.channels.port import channel_state
 from gateway.channels.wechat.ilink.accounts import Account
 from gateway.people.identity import identities
@@ -78,6 +79,10 @@ async def digests(plan: Plan) -> Cases:
         for start in range(0, plan.users, 50):
             batch = wanted[start : start + 50]
             await asyncio.gather(*(chats.ask(user, f"/subscribe {wish}") for user, wish in batch))
+        rest_by = time.monotonic() + PATIENCE_SECONDS
+        while await is_busy(stage.pids):  # with looking up the newcomers' names
+            if time.monotonic() > rest_by:
+                raise Failed("the gateway did not come to rest after the subscriptions")
         async with opened(url) as database:
             everything_is_news = subscriptions.update().values(covered_until=0)
             await database.write(lambda c: c.execute(everything_is_news))

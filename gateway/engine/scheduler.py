@@ -21,7 +21,7 @@ from tools.store.timers import TOPIC, next_occurrence, timers
 from tools.tasks import log_setback, set_within
 
 POLL_SECONDS = 1.0
-AT_ONCE = 16  # actions that have just begun. More share a commit, but each holds up a live turn
+AT_ONCE = 8  # actions that have just begun. More would share a commit, but hold up live turns
 FRESH_SECONDS = 1.0  # after which an action is taken to be waiting for something, and not counted
 PACE_SECONDS = 0.02
 LEAP_SECONDS = 7 * 86400  # a clock that leaps so far is believed only once it has stayed there

@@ -15,13 +15,13 @@ from tools.jobs.normalise.posting import FIELDS, MAX_TEXT_CHARS, posting_of
 
 _NOT_A_LABEL = {"unit", "section"}  # these serve the employer and the address
 _FURTHEST_DEADLINE = timedelta(2 * 365)
-_CONTACT = re.compile(
+_CONTACT = (
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[a-z]{2,20}){1,3}"
     r"|(?<![\d/=])(?:\+?86[- ]?)?(?:1[3-9]\d[- ]?\d{4}[- ]?\d{4}|0\d{2,3}-\d{7,8})(?!\d)"
     r"|(?:微信号?|vx|wechat|qq号?) ?[:：] ?[\w-]{5,30}"
-    r"|联系人 ?[:：] ?[^\s，,；;。]{1,4}",
-    re.I | re.A,
+    r"|联系人 ?[:：] ?[^\s，,；;。]{1,4}"
 )
+_CONTACTS = re.compile(rf"(?:{_CONTACT})(?:[ ，,]{{0,2}}(?:{_CONTACT}))*", re.I | re.A)
 _IN_CHINA = re.compile(r"china|\bch?n\b|\bprc\b|中国", re.I)
 
 
@@ -61,7 +61,7 @@ def texts_in(fields: Mapping[str, Path], value: object) -> dict[str, str]:
 def without_contacts(stated: Mapping[str, str]) -> dict[str, str]:
     """A number in a link is no telephone's."""
     return {
-        name: text if name == "url" else _CONTACT.sub(texts.CONTACT, text)
+        name: text if name == "url" else _CONTACTS.sub(texts.CONTACT, text)
         for name, text in stated.items()
     }
 

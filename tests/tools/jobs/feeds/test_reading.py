@@ -96,8 +96,7 @@ async def test_talks_hold_no_contact_and_none_of_a_blocked_employer_is_shown(ope
     await operator.store(Decisions).block("云杉港务有限公司")
 
     (talk,) = (await operator.store(Talks).between(today, today, [])).values()
-    assert (talk.title, talk.place[:6]) == ("青禾食品", "明德楼201")
-    assert "王老师" not in talk.place and "138" not in talk.place
+    assert (talk.title, talk.place) == ("青禾食品", "明德楼201 （联系方式见原网页）")
     assert await operator.store(Talks).get(1) is None
 
 

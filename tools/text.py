@@ -14,6 +14,8 @@ DAY_WITH_YEAR = "{day.year}年" + DAY
 DATE = "{spelled}（周{weekday}）"
 DATE_AND_TIME = "{spelled}{day:%H:%M}"
 _ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")  # an escaped backslash is stepped over
+_LOGIN = re.compile(r"(?<=://)(?:[^\s/:]*:[^\s'\"]{0,200}|[^\s/]*)@")  # a password may hold a /
+_QUERY = re.compile(r"(?<=://)([^\s?'\"]*)\?[^\s'\"]+")
 
 
 def storable(text: str) -> str:
@@ -25,6 +27,11 @@ def compact_json(value: object) -> str:
     """JSON without spaces, and without what `storable` drops, even in escaped form."""
     written = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return storable(_ESCAPED_NUL.sub(r"\1", written) if "\\u0000" in written else written)
+
+
+def without_url_secrets(text: str) -> str:
+    """Hide the login and the query of each address. Tickets and tokens travel in queries."""
+    return _QUERY.sub(r"\1?***", _LOGIN.sub("***@", text))
 
 
 def shortened(text: str, limit: int) -> str:

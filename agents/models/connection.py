@@ -14,6 +14,7 @@ from yarl import URL
 
 from agents.models.refusals import Refusal
 from agents.models.settings import ModelSettings
+from agents.models.wire import ModelError
 from tools.text import Json, compact_json
 from tools.web.proxy import system_proxy_for
 
@@ -21,8 +22,8 @@ CONNECT_SECONDS = 5
 IDLE_SECONDS = 30
 CLOSING_SECONDS = 0.2  # for the bytes after a stream's last event, which keep the socket usable
 
-_END_OF_EVENT = re.compile(rb"\n\r?\n")
-_DATA = re.compile(rb"^data:(.*)", re.MULTILINE)
+_END_OF_EVENT = re.compile(rb"\n\r?\n|\r\r")
+_DATA = re.compile(rb"(?:\A|[\r\n])data:([^\r\n]*)")
 
 
 class Connection:
@@ -33,14 +34,15 @@ class Connection:
         self._base = URL(settings.url)
         key = settings.api_key.get_secret_value() if settings.api_key else "none"
         # Not among the session's own headers, which aiohttp would show to a proxy.
-        self._login = {} if self._base.user else {"Authorization": f"Bearer {key}"}
+        has_own_login = self._base.user or self._base.password
+        self._login = {} if has_own_login else {"Authorization": f"Bearer {key}"}
 
     async def chunks(self, body: Json) -> AsyncGenerator[object, None]:
         """The reply to a chat request. One that is not streamed is a single chunk."""
         request = aiohttp.JsonPayload(body, dumps=compact_json)
         async with self._posted("chat/completions", request) as response:
             if not body.get("stream") or "json" in response.content_type:
-                yield _decoded(await response.read())
+                yield await _answer_in(response)
                 return
             async for event in _events(response.content):
                 if event.startswith(b"[DONE]"):
@@ -52,9 +54,11 @@ class Connection:
 
     async def transcription(self, model: str, audio: bytes) -> object:
         form = aiohttp.FormData({"model": model})
-        form.add_field("file", audio, filename=f"voice.{filetype.guess_extension(audio) or 'ogg'}")
+        kind = filetype.guess(audio)
+        extension, media_type = (kind.extension, kind.mime) if kind else ("ogg", "audio/ogg")
+        form.add_field("file", audio, filename=f"voice.{extension}", content_type=media_type)
         async with self._posted("audio/transcriptions", form) as response:
-            return _decoded(await response.read())
+            return await _answer_in(response)
 
     async def close(self) -> None:
         if "_http" in vars(self):
@@ -63,9 +67,13 @@ class Connection:
     @asynccontextmanager
     async def _posted(self, path: str, data: object) -> AsyncIterator[aiohttp.ClientResponse]:
         url = self._base.joinpath(path).with_query(self._base.query)
-        async with self._http.post(url, data=data, headers=self._login) as response:
+        try:
+            response = await self._http.post(url, data=data, headers=self._login)
+        except aiohttp.ConnectionTimeoutError:  # as a TimeoutError, it would read as a slow model
+            raise ModelError("unavailable", f"no connection in {CONNECT_SECONDS:g} s") from None
+        async with response:
             if not response.ok:
-                said = _decoded(await response.read())
+                said = _json_or_text(await response.text(errors="replace"))
                 said = said.get("error", said) if isinstance(said, dict) else said
                 raise Refusal(response.status, said, response.headers.get("retry-after", ""))
             yield response
@@ -75,7 +83,7 @@ class Connection:
         trusted = httpx2.create_ssl_context()  # the system's certificates, on macOS too
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS, ssl=trusted),
-            proxy=system_proxy_for(self._base.scheme, self._base.host or ""),
+            proxy=system_proxy_for(self._base.scheme, f"{self._base.host}:{self._base.port}"),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
         )
@@ -91,9 +99,14 @@ async def _events(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
                 yield data
 
 
-def _decoded(body: bytes) -> object:
-    """JSON, or else the text, such as a proxy's page."""
-    text = body.decode(errors="replace").strip()
+async def _answer_in(response: aiohttp.ClientResponse) -> object:
+    """JSON is UTF-8, whatever its label says."""
+    return _json_or_text(await response.text("utf-8", errors="replace"))
+
+
+def _json_or_text(body: str) -> object:
+    """A text may be a proxy's page, for example."""
+    text = body.removeprefix("\ufeff").strip()
     try:
         return json.loads(text)
     except ValueError:

@@ -15,7 +15,7 @@ from agents.models.connection import Connection
 from agents.models.refusals import MAX_DETAIL_CHARS, Refusal
 from agents.models.settings import ModelSettings
 from agents.models.wire import ModelError, ModelReply, ModelRequest, NoReply, NotYet, Usage, as_sent
-from tools.text import Json, shortened, storable
+from tools.text import Json, shortened, storable, without_url_secrets
 
 CHARS_PER_TOKEN = 2  # for a provider that reports no usage, so that budgets still hold
 
@@ -148,7 +148,7 @@ def _as_model_errors() -> Iterator[None]:
     except ModelError:
         raise
     except Exception as error:  # a broken socket, or a body that is not what it should be
-        detail = storable(f"{type(error).__name__}: {error}")
+        detail = storable(without_url_secrets(f"{type(error).__name__}: {error}"))
         raise ModelError("unavailable", shortened(detail, MAX_DETAIL_CHARS)) from None
 
 

@@ -2,18 +2,16 @@
 
 import json
 import logging
-import re
 import sys
 from contextvars import ContextVar
 from typing import Literal
 
 from tools.settings import Settings
-from tools.text import shortened, storable
+from tools.text import shortened, storable, without_url_secrets
 
 turn_id: ContextVar[int | None] = ContextVar("turn_id", default=None)
 
 _OURS = ("gateway", "agents", "tools")
-_QUERY = re.compile(r"(?<=://)([^\s?'\"]*)\?[^\s'\"]+")  # tickets and tokens travel in queries
 _MIN_SECRET_CHARS = 4
 _secrets: set[str] = set()
 
@@ -30,7 +28,7 @@ def keep_secret(*secrets: str) -> None:
 def redacted(text: str) -> str:
     for secret in sorted(_secrets, key=len, reverse=True):
         text = text.replace(secret, "***")
-    return _QUERY.sub(r"\1?***", text)
+    return without_url_secrets(text)
 
 
 def describe(error: BaseException) -> str:

@@ -42,11 +42,16 @@ class Answer:
 
 
 def _words(journal: Journal) -> Iterator[str]:
-    """Words beside a call may claim success, so they are kept only where that came true."""
+    """The model's words, without those that may claim what has not happened.
+
+    Words beside calls are written before the results are known. They are dropped unless every call
+    replied. If a call has a `then`, they are also dropped when any call failed or waits for a yes.
+    """
+    is_all_done = not (journal.failed or journal.questions)
     for text, calls in journal.steps():
         replied = all(call.id in journal.replies for call in calls)
         promised = any(then_of(call) for call in calls)
-        if replied and not (promised and journal.failed):
+        if replied and (is_all_done or not promised):
             yield text.replace(texts.NOTHING_TO_ADD, "")
 
 

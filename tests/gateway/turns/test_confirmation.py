@@ -6,7 +6,7 @@ import pytest
 from agents import Agent, Command
 from agents import texts as agent_texts
 from gateway import texts
-from gateway.testing.model import calls, calls_together
+from gateway.testing.model import calls, calls_together, says
 from tests.gateway.crashing import crash
 from tests.gateway.shop import choices_in, note_down, saying
 from tests.support import until
@@ -121,6 +121,24 @@ async def test_the_rest_of_a_request_goes_on_after_the_yes(shop_bot, model):
 
     assert "查订单 2" in (await lin.say("退 1，再查 2")).text
     assert (await lin.say("确认")).text == "已退回订单 1\n\n订单 2：已发货"
+
+
+async def test_words_about_a_later_step_are_dropped_if_that_step_only_asks(shop_bot, model):
+    look_first = calls("status", number=1, then="退货")
+    model.script(saying("查到了，已经退了！", look_first), calls("refund", number=1))
+
+    turn = await shop_bot.user("lin").say("查订单 1，然后退掉")
+
+    assert turn.text == f"订单 1：已发货\n\n{QUESTION}"
+
+
+async def test_the_answer_to_the_rest_of_a_message_stands_above_the_question(shop_bot, model):
+    both = calls_together(("refund", {"number": 1}), ("price", {"number": 2}))
+    model.script(saying("已经退了！", both), says("订单 2 是 20 元。"))
+
+    turn = await shop_bot.user("lin").say("退 1，2 多少钱")
+
+    assert turn.text == f"订单 2 是 20 元。\n\n{QUESTION}"
 
 
 async def test_a_call_may_ask_twice(make_bot, model):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
+import aiohttp
+
 from agents.models.client import Models
 from gateway.testing import until as until
 from tools.context import ToolContext
@@ -12,6 +14,12 @@ from tools.services import Services, Site
 from tools.store.database import Database
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
+
+
+async def readiness(bot):
+    """The status that `/readyz` answers with."""
+    async with aiohttp.request("GET", f"{bot.url}/readyz") as response:
+        return response.status
 
 
 @dataclass

@@ -4,18 +4,18 @@ import asyncio
 import threading
 from datetime import UTC, datetime, timedelta
 
-import aiohttp
 import pytest
 
 from agents import Agent
 from gateway.channels.base import RetryLater
 from gateway.config import Config
+from gateway.engine.cluster import queue
 from gateway.engine.cluster.leases import Lease
 from gateway.engine.inbox import inbox
 from gateway.engine.outbox import outbox
 from gateway.setup.storage import dispatcher_for, open_database
 from gateway.testing.channel import fake_channel
-from tests.support import until
+from tests.support import readiness, until
 from tools import ToolContext
 from tools.store.database import StoreUnavailable, serialise
 from tools.store.owned import Rows
@@ -200,6 +200,21 @@ async def test_a_turn_that_moves_on_at_a_clean_stop_has_seen_no_crash(make_bot, 
     assert [row.crashes for row in await second.rows(inbox)] == [0] * 3
 
 
+async def test_a_waiting_job_serves_a_new_message_and_cannot_start_before_it_is_stored(database):
+    startable = "SELECT lock FROM procrastinate_jobs FOR UPDATE SKIP LOCKED"
+
+    def enqueue_and_look(connection):
+        queue.enqueue(connection, "lane")
+        with connection.engine.connect() as other:
+            return other.exec_driver_sql(startable).all()
+
+    await database.write(queue.create_schema)
+    await database.write(lambda connection: queue.enqueue(connection, "lane"))
+
+    assert await database.write(enqueue_and_look) == []
+    assert await database.write(lambda c: c.exec_driver_sql(startable).all()) == [("lane",)]
+
+
 async def test_a_deadlock_is_retried(database):
     both_hold_one, tries = threading.Barrier(2), []
 
@@ -237,20 +252,16 @@ async def test_while_the_database_is_away_nothing_is_accepted_and_then_all_resum
     await lin.send("慢")
     await gate.reached()
 
-    async def readiness():
-        async with aiohttp.request("GET", f"{bot.url}/readyz") as response:
-            return response.status
-
     await asyncio.to_thread(postgres.stop)
     try:
         gate.set()
         with pytest.raises(StoreUnavailable):
             await lin.send("没存下")
-        assert await readiness() == 503
+        assert await readiness(bot) == 503
     finally:
         await asyncio.to_thread(postgres.start)
 
     await until(lambda: lin.texts, timeout=60)
-    assert await readiness() == 200
+    assert await readiness(bot) == 200
     await lin.say("再来")
     assert lin.texts == ["echo 慢", "echo 再来"]

@@ -1,12 +1,11 @@
 import resource
 
-import aiohttp
 import pytest
 
 from agents import Agent
 from gateway import texts
 from gateway.engine import backlog
-from tests.support import until
+from tests.support import readiness, until
 from tools.store.database import StoreUnavailable
 
 
@@ -42,10 +41,6 @@ async def test_a_full_disk_refuses_messages_shows_in_readyz_and_passes_by_itself
     await lin.send("慢")
     await gate.reached()
 
-    async def readiness():
-        async with aiohttp.request("GET", f"{bot.url}/readyz") as response:
-            return response.status
-
     # No file may grow, which the writer meets as it meets a full disk.
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(
@@ -55,9 +50,9 @@ async def test_a_full_disk_refuses_messages_shows_in_readyz_and_passes_by_itself
         gate.set()
         with pytest.raises(StoreUnavailable):
             await lin.send("没存下")
-        assert await readiness() == 503
+        assert await readiness(bot) == 503
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
     await until(lambda: lin.texts)
-    assert (await readiness(), lin.texts) == (200, ["echo 慢"])
+    assert (await readiness(bot), lin.texts) == (200, ["echo 慢"])

@@ -47,6 +47,8 @@ async def test_drafts_are_ticked_across_pages_and_decided_on_a_phone(chromium, b
         await page.get_by_role("button", name="Next").click()
         await page.get_by_label("岗位59").check()
         assert await page.evaluate("document.documentElement.scrollWidth") == 375
+        tabs = page.locator(".tabs").first
+        assert await tabs.evaluate("tabs => tabs.scrollWidth - tabs.clientWidth") == 0
         await page.get_by_role("button", name="Publish ticked").first.click()
         await expect(page.get_by_role("status")).to_contain_text("published: 2")
 

@@ -284,3 +284,35 @@ async def test_a_receipt_names_a_new_deadline_and_a_new_application(lin):
 
     assert (await lin.say("/save 远川 管培 10月20日")).text.startswith("已更新：远川 管培")
     assert "已新建投递" in (await lin.say("/notes 云杉 问了索引")).text
+
+
+@pytest.mark.parametrize("first", ["/applied 美团", "/progress 美团 一面"])
+async def test_a_day_of_applying_that_is_not_used_comes_with_the_command_to_use_it(lin, first):
+    await lin.say(first)
+
+    repeated = await lin.say("/applied 美团 昨天")
+
+    assert "投递日期没有用上" in repeated.text
+    assert "10月13日（周二）投递" in (await lin.say(repeated.text.partition("请发：")[2])).text
+    for text in ("/applied 美团 昨天", "/applied 美团", "/applied 远川 前天"):
+        assert "没有用上" not in (await lin.say(text)).text, text
+    assert "没有用上" in (await lin.say("/applied 美团 今天")).text
+
+
+@pytest.mark.parametrize(
+    ("name", "stage"), [("美团二面", "二面"), ("美团笔试", "笔试"), ("美团 后端HR面 A座", "HR面")]
+)
+async def test_a_round_written_with_no_space_is_said_to_be_untied_until_a_tap(lin, name, stage):
+    await lin.say("/applied 美团")
+    await lin.say("/applied 远川")
+
+    noted = await lin.say(f"/event 周五三点 {name}")
+
+    assert "还没有算在哪条投递名下" in noted.text and "是 远川" not in choices(noted)
+    assert await stages(lin.bot) == ["已投递", "已投递"]
+    assert f"投递：美团（{stage}）" in (await tap(noted, "是 美团")).text
+
+
+async def test_only_a_round_is_said_to_be_untied(lin):
+    assert "用空格分开公司和环节" in (await lin.say("/event 周五三点 美团二面")).text
+    assert "投递名下" not in (await lin.say("/event 周六三点 美团宣讲会")).text

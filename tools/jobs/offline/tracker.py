@@ -15,7 +15,7 @@ from tools.jobs.finding.criteria import SYNONYMS, kind_of
 from tools.jobs.offline.positions import positions_in
 from tools.jobs.offline.search import MAX_MESSAGE_CHARS
 from tools.jobs.tracker import applications, texts
-from tools.jobs.tracker.application import ROUNDS
+from tools.jobs.tracker.application import ANY_ROUND
 from tools.jobs.tracker.commands import (
     applications_command,
     applied_command,
@@ -35,13 +35,10 @@ from tools.reply import Choice, Reply
 from tools.text import NUMERALS
 from tools.undo_log import read_rows, undo_command
 from tools.when import split_time
-from tools.when.grammar import ROUND_NAME
 
 Command = Callable[[ToolContext, str], Awaitable[Reply]]
 Call = tuple[Command, str]
 
-
-_ROUND = "|".join([*ROUNDS, ROUND_NAME])
 _CALL_ME = "(?:请|麻烦|记得)?(?:提醒一?下?我|叫我|喊我)(?:一下|一声)?"
 _LEAD = rf"(?:提前|提?早)([\d.半两个{NUMERALS}]{{1,5}}(?:小时|分钟|天|刻钟))"
 _RECORDS = "我?的?(?:投递|日程)(?:记录)?"
@@ -49,7 +46,7 @@ _WHAT_TODAY = "我?今[天日]我?[该要有的]?(?:[干做](?:啥|什么)|(?:�
 _NEW_TIME = f"((?:[改挪][到成]|推迟|提前).*[点半分天日号间时钟{NUMERALS}0-9])吧?"
 _CHANGES: dict[str, Call] = {
     "撤销(?:一下)?|undo": (undo_command, ""),
-    f"把?({_ROUND})?(?:时间)?{_NEW_TIME}": (plan_command, "{0} 改到 {1}"),
+    f"把?({ANY_ROUND})?(?:时间)?{_NEW_TIME}": (plan_command, "{0} 改到 {1}"),
     f"(?:改成)?{_LEAD}{_CALL_ME}吧?": (plan_command, "提醒 {0}"),
     "(?:取消|关掉)(.+?)(?:的|那个)?提醒": (plan_command, "{0} 提醒 不提醒"),
     "我?刚面完,(问了.+)": (notes_command, "- {0}"),
@@ -119,7 +116,7 @@ def _appointment(text: str, known: list[str]) -> Call | None:
     if found is None or _DOUBT.search(text) or split_time(found[1]):
         return None
     when, what = found[0], found[1].strip(" ,。")
-    round_ = re.fullmatch(f"(?:我?有个?)?(.*?)的? ?({_ROUND})", what, re.I)
+    round_ = re.fullmatch(f"(?:我?有个?)?(.*?)的? ?({ANY_ROUND})", what, re.I)
     post = _post(round_[1], known) if round_ else None
     if round_ and post is not None:
         what = f"{post} {round_[2]}"

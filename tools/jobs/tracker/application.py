@@ -19,6 +19,7 @@ CLOSED = (REJECTED, WITHDRAWN)
 ROUNDS = ("测评", "笔试", INTERVIEW)  # the stages that have an appointment
 OFFERED = (VERBAL_OFFER, OFFER, ACCEPTED)
 UNDER_WAY = STAGES[STAGES.index(APPLIED) : STAGES.index(ACCEPTED)]
+ANY_ROUND = "|".join([*ROUNDS, ROUND_NAME])  # a pattern for 笔试, 面试, 二面 and the like
 
 _NAMED = re.compile(f"({ROUND_NAME})?({'|'.join(STAGES)})?", re.I | re.A)
 
@@ -39,6 +40,11 @@ class Step:
         stage, name = cast(Stage, (found[2] or INTERVIEW).lower()), found[1] or ""
         round = _round_number(name)
         return cls(stage, at, round, note=name if stage == INTERVIEW and not round else "")
+
+    @classmethod
+    def mentioned_in(cls, text: str, at: datetime) -> "Step | None":
+        """The test or interview that a longer name, such as 美团二面, mentions first."""
+        return cls.named(found[0], at) if (found := re.search(ANY_ROUND, text, re.I)) else None
 
     @property
     def name(self) -> str:

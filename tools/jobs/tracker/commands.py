@@ -230,10 +230,11 @@ async def _track(ctx: ToolContext, argument: str, stage: Stage) -> Reply:
     else:
         targets = [post_from(words)]
     applied_on, closes_on = ("", day) if stage == SAVED else (day, "")
-    step = Step(stage, recording.moment_on(ctx, applied_on))
 
     async def work() -> Reply:
-        return together([await recording.track(ctx, each, step, closes_on) for each in targets])
+        return together(
+            [await recording.track(ctx, each, stage, applied_on, closes_on) for each in targets]
+        )
 
     return await asking_which(work(), command, day)
 

@@ -21,6 +21,7 @@ from tools.jobs.tracker.application import (
 from tools.jobs.tracker.choosing import last_changed, which_application, which_plan
 from tools.jobs.tracker.event import DEFAULT_LEADS, Event
 from tools.jobs.tracker.items import Plan
+from tools.jobs.tracker.names import is_named_in
 from tools.jobs.tracker.parameters import Link, Name, Position, Round, Time, Words
 from tools.jobs.tracker.receipts import (
     application_line,
@@ -96,7 +97,7 @@ async def plan_event(
         owner = target or (step and _in_conversation(rows, event))
         if not (step and owner):
             stored = events.put(rows, event)
-            owners = _ask_whose(rows, stored) if step else None
+            owners = _ask_whose(rows, stored) if step else _untied_warning(rows, stored)
             return stored, [texts.EVENT.format(event=stored)], owners
         stored, lines = _invite(rows, event, owner, step)
         said = [texts.EVENT.format(event=stored), *lines, texts.GUESSED * (not target)]
@@ -118,7 +119,7 @@ async def attach(ctx: ToolContext, event: Event, application: Application | Post
                 texts.EVENT_UNCHANGED.format(event=current),
                 application_line(rows, current),
             ]
-        step = Step.named(current.name, rows.now) or Step(INTERVIEW, rows.now)
+        step = Step.mentioned_in(current.name, rows.now) or Step(INTERVIEW, rows.now)
         stored, lines = _invite(rows, current, application, step)
         return stored, [texts.EVENT_CHANGED.format(event=stored), *lines]
 
@@ -210,7 +211,7 @@ def _invite(
 ) -> tuple[Event, list[str]]:
     """Store the event under its application, which is advanced to `step` or created."""
     if event.name != step.name:
-        step = replace(step, note=event.name)
+        step = replace(step, note=f"{step.named_round} {event.name}".strip())
     if known := applications.find(rows, target):
         application, template = applications.advance(rows, known, step), texts.BELONGS
     else:
@@ -239,12 +240,25 @@ def _in_conversation(rows: UndoableRows, event: Event) -> Application | None:
 
 def _ask_whose(rows: UndoableRows, event: Event) -> Reply | None:
     under_way = [each for each in applications.load(rows) if each.stage in UNDER_WAY]
-    latest = sorted(under_way, key=lambda each: each.last.id, reverse=True)[:OWNERS_OFFERED]
-    choices = [
+    choices = _owner_choices(event, under_way)
+    return Reply(texts.WHOSE, choices) if choices else None
+
+
+def _untied_warning(rows: UndoableRows, event: Event) -> Reply | None:
+    """An event named 美团二面 was probably meant for an application. The user decides."""
+    if not Step.mentioned_in(event.name, rows.now):
+        return None
+    named = [each for each in applications.load(rows) if is_named_in(each.post.company, event.name)]
+    advice = texts.TAP_TO_TIE if named else texts.SPACE_TO_TIE
+    return Reply(texts.NOT_TIED + advice, _owner_choices(event, named))
+
+
+def _owner_choices(event: Event, candidates: list[Application]) -> list[Choice]:
+    latest = sorted(candidates, key=lambda each: each.last.id, reverse=True)[:OWNERS_OFFERED]
+    return [
         Choice(texts.ITS.format(each.post), f"/plan {event.handle} {texts.OF} {each.handle}")
         for each in latest
     ]
-    return Reply(texts.WHOSE, choices) if choices else None
 
 
 def _same_name_warning(rows: UndoableRows, event: Event) -> Reply:

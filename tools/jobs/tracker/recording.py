@@ -60,14 +60,21 @@ async def track_application(
         raise ToolError(texts.WHICH_COMPANY)
     is_named = company and not is_listed
     target = Post(company, title) if is_named else await listed_post(ctx, position, company, job_id)
-    step = Step(SAVED if only_saved else APPLIED, moment_on(ctx, applied_on), note=note)
-    return await track(ctx, target, step, closes_on, url)
+    stage = SAVED if only_saved else APPLIED
+    return await track(ctx, target, stage, applied_on, closes_on, url=url, note=note)
 
 
 async def track(
-    ctx: ToolContext, target: Application | Post, step: Step, closes_on: str = "", url: str = ""
+    ctx: ToolContext,
+    target: Application | Post,
+    stage: Stage,
+    applied_on: str = "",
+    closes_on: str = "",
+    *,
+    url: str = "",
+    note: str = "",
 ) -> Reply:
-    post = post_of(target)
+    post, step = post_of(target), Step(stage, _moment_on(ctx, applied_on), note=note)
     if isinstance(target, Post) and not (post.title or post.job_id):
         fitting = await read_rows(ctx, lambda rows: applications.matching(rows, post))
         target = await one_of(ctx, fitting) if fitting else target
@@ -80,6 +87,8 @@ async def track(
         lines = [headline(template, application), *deadlines.cancel_needless(rows, application)]
         if closing and application.post.closes_on != day:
             lines.append(texts.CATALOGUE_DECIDES)
+        if applied_on and (application.applied and application.applied.at.date()) != step.at.date():
+            lines.append(texts.DAY_NOT_USED.format(which=application.handle, day=step.at.date()))
         if application.stage != SAVED:
             again = Choice(texts.AGAIN, f"/progress {application.handle} {APPLIED}")
             return lines, [again] * (application.stage in CLOSED), []
@@ -171,7 +180,7 @@ async def correct_application(
 async def correct(
     ctx: ToolContext, target: Application | Post, names: Post, applied_on: str = ""
 ) -> Reply:
-    applied = Step(APPLIED, moment_on(ctx, applied_on))
+    applied = Step(APPLIED, _moment_on(ctx, applied_on))
 
     def work(rows: UndoableRows) -> list[str]:
         known = applications.require(rows, target)
@@ -200,7 +209,7 @@ async def remove(ctx: ToolContext, target: Application | Post) -> Reply:
     return replace(await receipt_of(ctx, [texts.DELETED.format(application=known)]), data=None)
 
 
-def moment_on(ctx: ToolContext, day: str) -> datetime:
+def _moment_on(ctx: ToolContext, day: str) -> datetime:
     """This time of day on a past `day`, such as 昨天. With no day, now."""
     now = ctx.now()
     return datetime.combine(past_day(day, now), now.timetz()) if day else now

@@ -158,6 +158,21 @@ async def test_several_are_cancelled_together_or_not_at_all_and_can_be_restored(
     assert [employers(text) for text in await evening(lin)] == [["鹏芯", "星澜"]]
 
 
+async def test_the_only_subscription_is_number_one_before_any_list_of_them(bot):
+    await publish(bot.database, job("星澜"))
+    lin = bot.user("lin")
+    await lin.say("/subscribe 深圳 嵌入式")
+    assert "已暂停：深圳" in (await lin.say("/subscribe 暂停 1")).text
+    await lin.say("/jobs 后端")
+    assert "已恢复：深圳" in (await lin.say("/subscribe 恢复 1")).text
+    assert "是哪一个" in (await lin.say("/subscribe 取消 1 2")).text
+
+    await lin.say("/subscribe 上海 后端")
+    await lin.say("/jobs 后端")
+    assert "是哪一个" in (await lin.say("/subscribe 取消 1")).text
+    assert len(await bot.rows(subscriptions)) == 2
+
+
 async def test_a_pause_until_a_day_ends_by_itself(bot, clock):
     lin = bot.user("lin")
     await lin.say("/subscribe 深圳 嵌入式")

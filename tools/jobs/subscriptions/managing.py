@@ -25,6 +25,7 @@ from tools.when import When, day_span, upcoming
 Action = Literal["list", "pause", "resume", "cancel", "change"]
 Reference = tuple[int | None, int | None]  # a position in the list last shown, or an id
 
+_FIRST: Reference = (1, None)
 _USUAL_HOUR = 20
 _PASSING = ("closing_by", "listed_after")  # filters such as 这周截止 would soon be over
 
@@ -98,7 +99,9 @@ async def manage(
     try:
         ids = [row_id or (await pick(ctx, place, "subscription")).id for place, row_id in named]
     except ToolError:  # the last list is of something else, or shorter
-        return joined(texts.WHICH, await listing(ctx))
+        if len(held) > 1 or any(each != _FIRST for each in named):
+            return joined(texts.WHICH, await listing(ctx))
+        ids = [held[0].id]
 
     def write(rows: UndoableRows) -> list[Subscription]:
         chosen = dict.fromkeys(ids or [each.id for each in held])

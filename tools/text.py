@@ -13,6 +13,9 @@ DAY = "{day.month}月{day.day}日"
 DAY_WITH_YEAR = "{day.year}年" + DAY
 DATE = "{spelled}（周{weekday}）"
 DATE_AND_TIME = "{spelled}{day:%H:%M}"
+# These answer a question. Not 好的 or ok, which people also say to a reminder that came in between.
+YES_WORDS = ("确认", "确定", "是", "是的", "yes", "y", "confirm")
+NO_WORDS = ("取消", "否", "不", "不要", "算了", "no", "n", "cancel")
 _ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")  # an escaped backslash is stepped over
 _LOGIN = re.compile(r"(?<=://)(?:[^\s/:]*:[^\s'\"]{0,200}|[^\s/]*)@")  # a password may hold a /
 _QUERY = re.compile(r"(?<=://)([^\s?'\"]*)\?[^\s'\"]+")

@@ -15,14 +15,11 @@ from gateway.messages import Incoming
 from gateway.people.identity import session_of, update_session
 from gateway.people.rows import SessionRow
 from tools.reply import MAX_CHOICES, MAX_SENDS_CHARS, Choice
+from tools.text import NO_WORDS, YES_WORDS
 
 MAX_ON_OFFER = 40  # words
 
-# Not 好的 or ok, which people also say to a reminder that came in between.
-_WORDS = {
-    CONFIRM: ("确认", "确定", "是", "是的", "yes", "y", "confirm"),
-    CANCEL: ("取消", "否", "不", "不要", "算了", "no", "n", "cancel"),
-}
+_WORDS = {CONFIRM: YES_WORDS, CANCEL: NO_WORDS}
 
 
 def as_tap(message: Incoming, session: SessionRow) -> Incoming:

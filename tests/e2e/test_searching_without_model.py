@@ -7,6 +7,7 @@ from tests.tools.jobs.postings import job, publish
 from tools.jobs.profile.store import profiles
 from tools.jobs.subscriptions.store import subscriptions
 from tools.store.timers import timers
+from tools.text import NO_WORDS, YES_WORDS
 
 CATALOGUE = [
     *(job(f"沪{n}", salary="15-18K", description=f"维护{n}号系统，导出报表") for n in range(6)),
@@ -30,6 +31,12 @@ async def test_any_few_words_are_a_search_whichever_agent_is_guessed(lin):
         assert employers((await lin.say("海关 英语", to=agent)).text) == ["深圳海关"], agent
     for words in ("量子 炼丹", "护士", "青岛啤酒"):
         assert "没有找到" in (await lin.say(words)).text, words
+
+
+async def test_a_yes_or_no_to_no_question_is_no_search(lin):
+    await lin.say("上海 后端")
+    for text in (*YES_WORDS, *NO_WORDS, "确认！", "Cancel"):
+        assert "没有等你确认的事" in (await lin.say(text)).text, text
 
 
 async def test_a_greeting_is_answered_with_what_the_bot_can_do(lin):

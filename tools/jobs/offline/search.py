@@ -17,6 +17,7 @@ from tools.jobs.search.applicant import applicant_of
 from tools.jobs.search.dialogue import first_page, next_page, search, show_job
 from tools.jobs.search.trail import HANDLE, Trail, last_search, search_named
 from tools.reply import Choice, Reply
+from tools.text import NO_WORDS, YES_WORDS
 
 MAX_MESSAGE_CHARS = 60  # anything longer needs a model
 _WORD_CHARS = 8
@@ -72,7 +73,7 @@ async def export_plainly(ctx: ToolContext) -> Reply | None:
 async def keyword_search(ctx: ToolContext) -> Reply | None:
     """The answer to a message that is plainly a search, and None to any other."""
     text = tidy(ctx.message.text)
-    if needs_a_model(ctx, text) or _is_greeting(text):
+    if needs_a_model(ctx, text) or _is_one_of(text, (*texts.GREETINGS, *YES_WORDS, *NO_WORDS)):
         return None
     if text.isdecimal() and len(text) <= 2:
         return await job_command(ctx, text)
@@ -97,9 +98,11 @@ def needs_a_model(ctx: ToolContext, text: str) -> bool:
 async def not_done(ctx: ToolContext) -> Reply:
     """Say that nothing was done, and show the command that would do it."""
     text = tidy(ctx.message.text)
+    if _is_one_of(text, (*YES_WORDS, *NO_WORDS)):
+        return Reply(texts.NOTHING_ASKED)
     advice, buttons = _hint(text) or texts.USUAL_HINT
     offered = [Choice(label, sends) for label, sends in buttons.items()]
-    if _is_greeting(text):
+    if _is_one_of(text, texts.GREETINGS):
         return Reply(texts.HELLO + advice, offered)
     if 0 < len(text) <= 2 * _WORD_CHARS and not _hint(text):
         offered.insert(0, Choice(texts.AS_KEYWORDS, f"/jobs {text}"))
@@ -141,8 +144,8 @@ async def _is_search(ctx: ToolContext, text: str, request: Request) -> bool:
     return bool(is_aimed) or not await ctx.mine(Finder).unmentioned(unknown)
 
 
-def _is_greeting(text: str) -> bool:
-    return text.lower().rstrip("啊呀~!！?？。. ") in texts.GREETINGS
+def _is_one_of(text: str, words: tuple[str, ...]) -> bool:
+    return text.lower().rstrip("啊呀~!！?？。. ") in words
 
 
 def _hint(text: str) -> tuple[str, dict[str, str]] | None:

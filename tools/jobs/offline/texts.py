@@ -8,6 +8,7 @@ NOT_SUBSCRIBED = "没看懂这句话，订阅没有任何改动。"
 TO_SUBSCRIBE = "要订阅就发 /subscribe 条件 时间，比如 /subscribe 深圳 嵌入式 每晚八点。"
 
 NOT_DONE = "这句话我没看懂，什么都没有做。"
+NOTHING_ASKED = "现在没有等你确认的事，什么都没有做。要收回刚才的改动，请发 /undo。"
 GREETINGS = ("你好", "您好", "在吗", "在么", "嗨", "哈喽", "早上好", "晚上好", "hi", "hello")
 HELLO = "你好！我能帮你找岗位、看能不能报、记投递和设提醒。"
 AS_KEYWORDS = "当关键词搜"

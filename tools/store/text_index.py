@@ -242,8 +242,6 @@ class TextIndex:
             return []
         dialect = connection.dialect.name
         given = _bounds(ids[-1], ids[0], limit) | {"ids": compact_json(ids), **values}
-        if dialect == "sqlite":
-            match = _within(match, ids[-1], ids[0])
         given["terms0"] = _OPERATORS[dialect]["all"].join(_conditions(match, dialect))
         return connection.execute(_among(self, dialect, rows), given).all()
 

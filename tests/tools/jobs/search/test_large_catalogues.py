@@ -1,6 +1,7 @@
 """What keeps a search quick among many jobs must lose none of them."""
 
 import runpy
+from functools import partial
 from itertools import combinations_with_replacement
 from pathlib import Path
 
@@ -91,17 +92,17 @@ async def test_a_search_reads_twice_and_writes_once(database, ask, monkeypatch):
 
 
 @pytest.mark.sqlite
-async def test_entries_from_before_the_stretches_gain_them(database, context):
+async def test_entries_from_before_the_stretches_gain_them(database):
     await publish(database, job("甲"))
     older = text("UPDATE jobs_text SET terms = substr(terms, 1, instr(terms, ' __11_') - 1)")
     await database.write(lambda connection: connection.execute(older).rowcount)
-    finder = context().mine(Finder)
-    assert not (await finder.search(Criteria())).jobs
+    bounded = partial(job_text.newest, match=having("后端"), rows=IDS, limit=None, oldest=1)
+    assert not await database.read(bounded)
 
     path = Path(migrations.__file__).with_name("0004_stretches_on_sqlite.py")
     await database.write(runpy.run_path(str(path))["fill"])
 
-    assert [each.company for each in (await finder.search(Criteria())).jobs] == ["甲"]
+    assert [row.id for row in await database.read(bounded)] == [1]
 
 
 @pytest.mark.both_databases

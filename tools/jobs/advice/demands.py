@@ -19,7 +19,7 @@ _NO_DEMAND = re.compile(
 )  # or the question sent with it
 _SENTENCE_END = re.compile(r"[\n；;。]|(?<![\d.a-zA-Z])\d{1,2}[、.．)）](?!\d)")
 _CLAUSE_END = re.compile(r"，(?!如|至少)|, *(?=[\u4e00-\u9fff])")
-_AND = re.compile(r"和|以及|及(?!以)|并且?|\band\b")
+_AND = re.compile(r"和|以及|及(?!以)|并(?!发)且?|\band\b")
 _ITEM_END = re.compile(r"[、,]")
 _ANY_ITEM = re.compile(
     r"至少|任[一意选]|之一|一[种门项款]|等(?!技|知识|基础|\W|$)|如|\bone of\b|such as"
@@ -74,10 +74,16 @@ def skills_needed(need: list[str], owned: tuple[str, ...]) -> list[str]:
 
 def skills_wanted(text: str, owned: tuple[str, ...]) -> list[str]:
     """The skills that a post names, less the alternatives to one that is owned."""
-    sentences = filter(skills_in, _SENTENCE_END.split(text))
-    clauses = (clause for sentence in sentences for clause in _CLAUSE_END.split(sentence))
-    needs = (need for clause in clauses for need in needs_of(clause))
-    return list(dict.fromkeys(skill for need in needs for skill in skills_needed(need, owned)))
+    sentences = _SENTENCE_END.split(text)
+    return list(dict.fromkeys(skill for each in sentences for skill in _wanted_in(each, owned)))
+
+
+def _wanted_in(sentence: str, owned: tuple[str, ...]) -> list[str]:
+    named = skills_in(sentence)
+    if len(named) < 2 or not (_ANY_ITEM.search(sentence) or _EITHER.search(sentence)):
+        return named  # it offers no choice
+    needs = (need for clause in _CLAUSE_END.split(sentence) for need in needs_of(clause))
+    return [skill for need in needs for skill in skills_needed(need, owned)]
 
 
 def _ends_in_or(items: list[str]) -> bool:

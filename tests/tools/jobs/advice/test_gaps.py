@@ -112,3 +112,8 @@ def test_the_longest_post_is_compared_quickly(unit):
 
 def test_neither_a_waiver_nor_the_users_question_is_a_requirement():
     assert [*checks("任职要求：熟悉Java，不要求会Python。这个岗位适合我吗")] == ["熟悉Java"]
+
+
+@pytest.mark.parametrize("post", ["熟悉Java并了解高并发", "熟悉Java或Go，了解高并发"])
+def test_a_skill_is_not_cut_at_a_character_that_also_means_and(post):
+    assert skills_wanted(post, ("Java",)) == ["Java", "高并发"]

@@ -90,7 +90,7 @@ FROM (
 ) AS stretches, LATERAL (
     SELECT rowid FROM {index}
     WHERE terms @@ stretch{wanted} AND rowid + 0 BETWEEN :oldest AND :newest
-    ORDER BY rowid + 0 DESC OFFSET 0
+    {order} OFFSET 0
 ) AS hit
 OFFSET 0
 """
@@ -214,10 +214,12 @@ class TextIndex:
         *,
         oldest: int = 0,
         newest: int = MAX_ID,
+        in_order: bool = True,
     ) -> Sequence[Row[*tuple[Any, ...]]]:
         """Those of `rows` that match, from the id `newest` back to `oldest`.
 
         `rows` selects from the indexed table, with `values`. One that is used again is faster.
+        For a count any of them will do, and PostgreSQL stops sooner if they are not `in_order`.
         """
         dialect = connection.dialect.name
         if dialect == "sqlite" and oldest:
@@ -226,7 +228,8 @@ class TextIndex:
         spelled = _conditions(match, dialect)
         given = _bounds(oldest, newest, limit) | dict(values or {})
         given |= {f"terms{at}": each for at, each in enumerate(spelled)}
-        return connection.execute(_newest(self, dialect, rows, len(spelled)), given).all()
+        statement = _newest(self, dialect, rows, len(spelled), in_order)
+        return connection.execute(statement, given).all()
 
     def among(
         self,
@@ -265,7 +268,7 @@ class TextIndex:
 
 
 @lru_cache(maxsize=512)
-def _newest(index: TextIndex, dialect: str, rows: Query, conditions: int) -> Query:
+def _newest(index: TextIndex, dialect: str, rows: Query, conditions: int, in_order: bool) -> Query:
     if dialect == "sqlite":
         found = text(
             f"{index.name} MATCH :terms0 AND {index.name}.rowid BETWEEN :oldest AND :newest"
@@ -273,7 +276,9 @@ def _newest(index: TextIndex, dialect: str, rows: Query, conditions: int) -> Que
         joined = rows.join_from(index.table, index.indexed, index.indexed.c.id == index.rowid)
         return joined.where(found).order_by(index.rowid.desc()).limit(_MOST)
     wanted = "".join(f" AND terms @@ CAST(:terms{at} AS tsquery)" for at in range(conditions))
-    return _joined(index, rows, _HITS.format(index=index.name, label=_LABEL, wanted=wanted))
+    order = "ORDER BY rowid + 0 DESC" * in_order
+    hits = _HITS.format(index=index.name, label=_LABEL, wanted=wanted, order=order)
+    return _joined(index, rows, hits)
 
 
 @lru_cache(maxsize=512)
@@ -283,7 +288,7 @@ def _among(index: TextIndex, dialect: str, rows: Query) -> Query:
     """
     if dialect == "sqlite":
         listed = f"+{index.name}.rowid IN (SELECT value FROM json_each(:ids))"
-        return _newest(index, dialect, rows, 1).where(text(listed))
+        return _newest(index, dialect, rows, 1, in_order=True).where(text(listed))
     return _joined(index, rows, _LISTED_HITS.format(index=index.name))
 
 
@@ -341,4 +346,8 @@ def _spelled(match: Match, dialect: str) -> str:
     if isinstance(match, _Term):
         return _TERM[dialect][match.is_prefix].format(match.text)
     parts = [_spelled(part, dialect) for part in match.parts]
-    return parts[0] if len(parts) == 1 else f"({_OPERATORS[dialect][match.operator].join(parts)})"
+    operator = _OPERATORS[dialect][match.operator]
+    if dialect == "postgresql" and match.operator == "any":
+        # Nested to the right, it is left at the first that holds, with no descent to get there.
+        return "(" + f"{operator}(".join(parts) + ")" * len(parts)
+    return parts[0] if len(parts) == 1 else f"({operator.join(parts)})"

@@ -52,14 +52,15 @@ class Queries:
     barred: Barred = "hide"
     closed: bool = False  # whether closed jobs count
     oldest: int = 0  # the lowest id that counts
-    _counted: Sequence[int] = ()  # the newest matches, if they are known
+    _counted: Sequence[int] | None = None  # the newest matches, if they are known
     _oldest_ids: dict[float, int | None] = field(default_factory=dict)
 
     def counted(self, criteria: Criteria, limit: int = MAX_COUNTED) -> Sequence[Record]:
         return self.newest("asks", criteria, match_of(criteria, self.today), limit)
 
     def count(self, criteria: Criteria, limit: int = MAX_COUNTED) -> int:
-        count = len(self.newest("id", criteria, match_of(criteria, self.today), limit))
+        match = match_of(criteria, self.today)
+        count = len(self.newest("id", criteria, match, limit, in_order=False))
         return AtLeast(count) if count and self.oldest else count
 
     def within_horizon(self, newest: int | None = None) -> Self:
@@ -148,6 +149,7 @@ class Queries:
         *,
         before: int = MAX_ID,
         skip: Collection[int] = (),
+        in_order: bool = True,
         **more: Any,
     ) -> Sequence[Record]:
         """From the index, and with ids below `before`. `more` names conditions of `statements`."""
@@ -159,7 +161,14 @@ class Queries:
         values = self._values(**exact, **more, skip=[each for each in skip if each < before])
         rows, match = statements.rows(columns, values), self._for_student(match)
         return job_text.newest(
-            self.connection, match, rows, limit, values, oldest=oldest, newest=before - 1
+            self.connection,
+            match,
+            rows,
+            limit,
+            values,
+            oldest=oldest,
+            newest=before - 1,
+            in_order=in_order,
         )
 
     def _closest_ids(self, criteria: Criteria, skip: list[int], limit: int) -> list[int]:
@@ -167,20 +176,30 @@ class Queries:
         unseen = [row.id for row in counted if row.id not in skip]
         if len(counted) < MAX_COUNTED and len(unseen) <= limit:
             return unseen
-        queries, ids = self.after(counted), list[int]()
+        # A small city has few matches, beside the many jobs that name none.
+        placed, in_city = match_of(criteria, self.today, placed=True), counted
+        if criteria.places and len(counted) == MAX_COUNTED:
+            in_city = self.newest("id", criteria, placed, MAX_COUNTED)
+        queries, ids = self._after_few(in_city), list[int]()
         for match in tiers(criteria, self.today, self.student):
             wanted = limit - len(ids)
             rows = queries._enough("id", criteria, match, wanted, [*skip, *ids])
             ids += (row.id for row in rows[:wanted])
             if len(ids) == limit:
                 break
+            if match == placed:
+                queries = self._after_few(counted)
         return ids
+
+    def _after_few(self, counted: Sequence[Record]) -> Self:
+        """If these are all the matches, their tiers are told with no search for each."""
+        return self.after(counted) if len(counted) < MAX_COUNTED else self
 
     def _of_counted(
         self, columns: Columns, match: Match, limit: int | None, skip: list[int]
     ) -> tuple[Sequence[Record], int | None]:
         """Those of a tier that were counted, and the id below which there may be more."""
-        if not self._counted:
+        if self._counted is None:
             return [], MAX_ID
         values, unseen = self._values(), sorted({*self._counted} - {*skip}, reverse=True)
         rows = statements.rows(columns, values)

@@ -127,6 +127,22 @@ async def test_every_match_can_be_paged_through_closed_ones_too(database, contex
     assert [each.company for each in page] == ["乙"]
 
 
+@pytest.mark.both_databases
+async def test_gathering_takes_a_small_citys_jobs_before_the_many_that_name_none(database, context):
+    await publish(
+        database, job("对口", cities="兰州"), job("提到", "经理", "兰州", description="后端")
+    )
+    await publish(database, job("没写", cities=""))
+    await publish(database, *(job(f"厂{n}", "经理", "", description="后端") for n in range(120)))
+
+    async def gathered(city):
+        wish = Criteria(places=(city,), keywords=(("后端",),))
+        return [each.company for each in await context().mine(Finder).gather([wish], limit=4)]
+
+    assert await gathered("兰州") == ["对口", "提到", "没写", "厂119"]
+    assert await gathered("拉萨") == ["没写", "厂119", "厂118", "厂117"]
+
+
 async def test_one_employer_does_not_fill_the_page(database, search):
     await publish(database, job("小厂"), *(job("大户", f"后端{n}组") for n in range(9)))
 

@@ -26,7 +26,7 @@ class Answer:
     @classmethod
     def of(cls, journal: Journal, last: Reply) -> "Answer":
         """All that the journal has for the user, and then `last`, such as why the run gave up."""
-        replies, asked = [*_current(journal), last], journal.in_order(journal.questions)
+        replies, asked = [*_not_superseded(journal), last], journal.in_order(journal.questions)
         questions = dict.fromkeys(map(_question, asked))
         parts = [
             *_words(journal),
@@ -55,7 +55,8 @@ def _words(journal: Journal) -> Iterator[str]:
             yield text.replace(texts.NOTHING_TO_ADD, "")
 
 
-def _current(journal: Journal) -> list[Reply]:
+def _not_superseded(journal: Journal) -> list[Reply]:
+    """Of the replies that share a key, only the latest is kept."""
     replies = journal.in_order(journal.replies)
     latest = {reply.key: reply for reply in replies}
     return [reply for reply in replies if not reply.key or latest[reply.key] is reply]

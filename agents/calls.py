@@ -81,7 +81,8 @@ class Caller:
             raise ToolError(texts.TOOL_CRASHED) from None
 
     async def _admit(self, call: ToolCall, tool: Tool, arguments: Arguments) -> str:
-        if call.id in self.journal.started:  # and counted, before a crash
+        """Count the call against the limits, note that it has started, and give its fingerprint."""
+        if call.id in self.journal.started:  # it was admitted and counted before a crash
             return self.journal.started[call.id]
         fingerprint = _fingerprint(tool, arguments)
         if refusal := self.journal.spent.admit(tool, fingerprint, self.limits):
@@ -94,6 +95,7 @@ class Caller:
         return fingerprint
 
     async def _execute(self, tool: Tool, arguments: Arguments) -> ToolResult:
+        """After a passing error, an idempotent tool is tried once more."""
         try:
             return await self._attempt(tool, arguments)
         except TransientError as error:
@@ -106,7 +108,7 @@ class Caller:
             return ToolResult.failure(str(error))
 
     async def _attempt(self, tool: Tool, arguments: Arguments) -> ToolResult:
-        """In a task of its own, so that a tool which ignores cancellation holds nobody up."""
+        """Run the tool in a task of its own, so that one which ignores cancellation can be left."""
         seconds = tool.options.timeout or self.limits.tool_timeout
         task = asyncio.create_task(self._contained(tool, arguments))
         try:
@@ -137,7 +139,7 @@ class Caller:
 
 
 def for_the_user(result: ToolResult) -> ToolResult:
-    """With a reply, whatever became of the call."""
+    """Make sure that the result has a reply for the user, even if it is plain or a failure."""
     if result.reply or result.question:
         return result
     told = result.told()

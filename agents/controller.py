@@ -1,7 +1,8 @@
 """The ReAct loop: ask the model, run the tools that it calls, and repeat until there is an answer.
 
 Whatever the model or a tool does, a run ends within its limits, with something to tell the user
-and a journal that is a valid history.
+and a journal that is a valid history. The journal is saved before a step's calls run and after each
+of them, so a run that a crash cut short can be given to `Controller.run` again.
 """
 
 import asyncio
@@ -32,7 +33,7 @@ from tools.store.database import Interruption
 from tools.text import Json
 from tools.tool import Tool
 
-_CAUSES: dict[str, Setback] = {"quota": "quota", "unset": "no_model"}
+_SETBACK_OF_FAILURE: dict[str, Setback] = {"quota": "quota", "unset": "no_model"}
 
 log = logging.getLogger(__name__)
 
@@ -43,21 +44,25 @@ async def _keep_nowhere() -> None:
 
 @dataclass(frozen=True)
 class Run:
-    agent: Agent  # the first
+    """One turn's work for the controller."""
+
+    agent: Agent  # the one that begins; it may hand over to others
     ctx: ToolContext
     journal: Journal
-    history: Sequence[Json] = ()
+    history: Sequence[Json] = ()  # the messages of earlier turns
     save: Callable[[], Awaitable[None]] = _keep_nowhere  # makes the journal durable
-    watcher: Watcher | None = None
+    watcher: Watcher | None = None  # is shown the model's words as they arrive
     agents: Mapping[str, Agent] = field(default_factory=dict)  # all that are open to the user
     may_hand_over: bool = True
-    before_change: Callable[[], None] = lambda: None  # told before what cannot simply be dropped
+    # Called before anything that has an effect. From then on, the run cannot be started over.
+    before_change: Callable[[], None] = lambda: None
 
     def agent_named(self, name: str) -> Agent:
         return self.agent if name == self.agent.name else self.agents[name]
 
     @property
     def current(self) -> Agent:
+        """The agent that took over last, or else the first."""
         return self.agent_named([self.agent.name, *self.journal.taken_over_by][-1])
 
 
@@ -70,33 +75,37 @@ class Controller:
     overlay: Callable[[str, Sequence[Tool]], Sequence[Tool]] = lambda _, local: local
 
     async def run(self, run: Run) -> Answer:
+        """Each agent does its part in turn: the first, and then any that were handed something."""
         seconds = self._limits(run.agent).turn_timeout
         try:
             async with asyncio.timeout(seconds):
                 await self._carry_out_confirmed(run)
-                while await self._loop(run):
-                    if not run.journal.pass_on():
-                        return _ended(run.journal)
+                while await self._take_steps(run):
+                    if not run.journal.start_next_agent():
+                        return _conclude(run.journal)
             words, problem = texts.GAVE_UP, "the model gave no answer within the limits"
         except TimeoutError:
             words, problem = texts.TURN_TIMED_OUT, f"not done in {seconds:g} s"
         except ModelError as error:
-            cause = _CAUSES.get(error.kind, "model_failed")
+            cause = _SETBACK_OF_FAILURE.get(error.kind, "model_failed")
             return replace(await _without_model(run, error), problem=f"model: {error}", cause=cause)
-        return replace(_ended(run.journal, words), problem=problem, cause="gave_up")
+        return replace(_conclude(run.journal, words), problem=problem, cause="gave_up")
 
     async def call_once(
         self, agent: Agent, ctx: ToolContext, call: ToolCall, agreed: Sequence[str] = ()
     ) -> ToolResult:
-        """A call that comes from no model of ours, under the same checks and middleware."""
+        """Run one call from outside a turn, as over MCP, with the same checks and middleware."""
         tools = {tool.name: tool for tool in agent.tools_for(ctx.user)}
         caller = Caller(ctx, tools, self._limits(agent), Journal.begin(""), _keep_nowhere)
         return await self._perform(agent, caller.having_agreed(agreed), call)
 
-    async def _loop(self, run: Run) -> bool:
-        """Whether the current agent did its part. A resumed run may have calls open."""
+    async def _take_steps(self, run: Run) -> bool:
+        """Think and act until the current agent has answered. False if it gave up before that.
+
+        Acting comes first, because a resumed run may have calls that have no result yet.
+        """
         agent, journal, spent = run.current, run.journal, run.journal.spent
-        limits, start = self._limits(agent), None
+        limits, prompt = self._limits(agent), None
         while True:
             if journal.open_calls():
                 await self._act(run)
@@ -104,21 +113,23 @@ class Controller:
                 return True
             if spent.exhausted(limits):
                 return False
-            start = start or await opening(agent, run.ctx, run.history, journal.messages[0])
-            last = spent.must_answer(limits)
-            messages = [*start, *journal.messages[1:]]
-            if last and spent.steps:
+            prompt = prompt or await opening(agent, run.ctx, run.history, journal.messages[0])
+            is_last = spent.must_answer(limits)
+            messages = [*prompt, *journal.messages[1:]]
+            if is_last and spent.steps:
                 messages.append({"role": "user", "content": texts.ANSWER_NOW})
-            reply = await self._think(run, messages, {} if last else self._tools(run, agent))
+            reply = await self._think(run, messages, {} if is_last else self._tools(run, agent))
             spent.count_step(reply.usage.total)
             said = reply.text.replace(texts.NOTHING_TO_ADD, "").strip()
-            if (reply.calls and last) or not (reply.calls or said or journal.has_shown()):
+            is_silent = not (reply.calls or said or journal.has_shown())
+            if is_silent or (reply.calls and is_last):
                 return False
             journal.add_reply(reply)
             if reply.calls:
                 await run.save()
 
     async def _think(self, run: Run, messages: list[Json], tools: Mapping[str, Tool]) -> ModelReply:
+        """Ask the model once, through the agent's middleware."""
         layers = (layer.model_call for layer in run.current.middleware)
         request = ModelRequest(
             messages,
@@ -129,6 +140,7 @@ class Controller:
         return await chained(layers, self.models.complete)(request)
 
     async def _act(self, run: Run) -> None:
+        """Run the calls that have no result yet, and save each result as it comes."""
         agent, caller = run.current, self._caller(run, run.current)
 
         async def answer(call: ToolCall) -> None:
@@ -145,7 +157,7 @@ class Controller:
                 raise interruptions.exceptions[0] from None
 
     async def _carry_out_confirmed(self, run: Run) -> None:
-        """Run the calls that the user has said yes to. No model is there to tell of them."""
+        """Run the calls that the user has said yes to. Their results go straight to the user."""
         for stored in run.journal.confirmed:
             if stored.call in run.journal.open_calls():
                 agent = run.agent_named(stored.agent)
@@ -155,6 +167,7 @@ class Controller:
                 await run.save()
 
     async def _perform(self, agent: Agent, caller: Caller, call: ToolCall) -> ToolResult:
+        """One call, through the middleware. Whatever goes wrong in it becomes its result."""
         layers = (
             partial(each.tool_call, caller.ctx) for each in (*self.middleware, *agent.middleware)
         )
@@ -175,7 +188,7 @@ class Controller:
         return Caller(run.ctx, tools, limits, run.journal, run.save, run.before_change)
 
     def _tools(self, run: Run, agent: Agent) -> dict[str, Tool]:
-        """An agent's own `hand_over` wins."""
+        """The agent's tools, and `hand_over` unless it has a tool of that name itself."""
         tools = {t.name: t for t in self.overlay(agent.name, agent.tools_for(run.ctx.user))}
         others = [each for each in run.agents.values() if each is not run.agent]
         for added in hand_over_tools(run.journal, others if run.may_hand_over else ()):
@@ -187,7 +200,7 @@ class Controller:
 
 
 def _batches(calls: list[ToolCall], tools: Mapping[str, Tool]) -> Iterator[list[ToolCall]]:
-    """Neighbours that only read run together. A write runs alone, in its place."""
+    """Consecutive calls that only read run together. A write runs alone, and keeps its place."""
 
     def writes(call: ToolCall) -> bool:
         return call.name in tools and tools[call.name].options.writes
@@ -197,17 +210,19 @@ def _batches(calls: list[ToolCall], tools: Mapping[str, Tool]) -> Iterator[list[
         yield from [[call] for call in batch] if alone else [batch]
 
 
-def _ended(journal: Journal, last: Reply | str = "") -> Answer:
+def _conclude(journal: Journal, last: Reply | str = "") -> Answer:
+    """The answer, with `last` at its end. The journal is closed, to serve as history."""
     answer = Answer.of(journal, as_reply(last))
     journal.close(as_reply(last).text)
     return answer
 
 
 async def _without_model(run: Run, error: ModelError) -> Answer:
+    """Say why the model failed. If nothing is done yet, the agent tries to answer offline."""
     notice = texts.MODEL_FAILURES[error.kind]
     if error.kind == "moderation":
-        return replace(_ended(run.journal, notice), moderated=True)
+        return replace(_conclude(run.journal, notice), moderated=True)
     if run.journal.has_shown():  # part of the message is done, and must not be done again
-        return _ended(run.journal, texts.REST_NOT_DONE + notice)
+        return _conclude(run.journal, texts.REST_NOT_DONE + notice)
     run.before_change()
-    return _ended(run.journal, await without_model(run.current, run.ctx, error.kind))
+    return _conclude(run.journal, await without_model(run.current, run.ctx, error.kind))

@@ -19,7 +19,7 @@ T = TypeVar("T")
 MAX_TURNS = 30
 MAX_CHARS = 30_000
 
-_NO_REQUEST = ("", "none", "null", "false", "无")  # as models fill in what they should leave out
+_BLANK_THEN = ("", "none", "null", "false", "无")  # what models write for an empty `then`
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,15 @@ class Journal(BaseModel):
 
     messages: list[Json]  # the user's, then the model's and the tools'
     calls: list[ToolCall] = Field(default_factory=list)  # of the latest step
-    started: dict[str, str] = Field(default_factory=dict)  # call id: fingerprint
+    started: dict[str, str] = Field(default_factory=dict)  # their fingerprints, by call id
     spent: Spent = Field(default_factory=Spent)
     replies: dict[str, Reply] = Field(default_factory=dict)  # by call id
     questions: dict[str, StoredCall] = Field(default_factory=dict)  # by call id
-    failed: bool = False  # some call did
-    cut_off: bool = False  # the model's words were
-    confirmed: list[StoredCall] = Field(default_factory=list)  # by this turn's message
+    failed: bool = False  # whether any call has failed
+    cut_off: bool = False  # whether the model's words met its limit on length
+    confirmed: list[StoredCall] = Field(default_factory=list)  # this turn's yes was to these
     handed: dict[str, list[str]] = Field(default_factory=dict)  # agent: what it is asked to do
-    taken_over_by: list[str] = Field(default_factory=list)  # those of them that have begun
+    taken_over_by: list[str] = Field(default_factory=list)  # those agents, as they begin
 
     @classmethod
     def begin(cls, text: str) -> "Journal":
@@ -77,7 +77,7 @@ class Journal(BaseModel):
             self.questions[call.id] = stored.asking(result.question)
         elif result.reply:
             self.replies[call.id] = replace(result.reply, note="", data=None)
-        self._answer(call, result)
+        self._insert_result(call, result)
 
     def open_calls(self) -> list[ToolCall]:
         answered = {message.get("tool_call_id") for message in self.messages}
@@ -94,9 +94,10 @@ class Journal(BaseModel):
         )
 
     def has_shown(self) -> bool:
+        """Whether the calls so far have a reply or a question for the user."""
         return bool(self.questions) or any(reply.text for reply in self.replies.values())
 
-    def pass_on(self) -> bool:
+    def start_next_agent(self) -> bool:
         """Let the next agent that was handed something take over, if there is one."""
         waiting = [name for name in self.handed if name not in self.taken_over_by]
         if waiting:
@@ -109,12 +110,12 @@ class Journal(BaseModel):
         """End the turn from outside the model, leaving a history that any provider accepts."""
         for call in self.open_calls():
             reason = texts.OUTCOME_UNKNOWN if call.id in self.started else texts.NOT_RUN
-            self._answer(call, ToolResult.failure(reason))
+            self._insert_result(call, ToolResult.failure(reason))
         if words or self.messages[-1]["role"] != "assistant":
             self.add_reply(ModelReply(words))
 
     def agents(self) -> set[str]:
-        """Those that it involves, besides the first."""
+        """The agents that were handed something or have a confirmed call."""
         return {*self.handed, *(stored.agent for stored in self.confirmed)}
 
     def steps(self) -> Iterator[tuple[str, list[ToolCall]]]:
@@ -125,10 +126,11 @@ class Journal(BaseModel):
                 yield message["content"], [ToolCall(c["id"], **c["function"]) for c in made]
 
     def in_order(self, by_call: Mapping[str, T]) -> list[T]:
+        """The values, in the order in which their calls were made."""
         ids = (message.get("tool_call_id", "") for message in self.messages)
         return [by_call[call_id] for call_id in ids if call_id in by_call]
 
-    def _answer(self, call: ToolCall, result: ToolResult) -> None:
+    def _insert_result(self, call: ToolCall, result: ToolResult) -> None:
         """Results stand in the order of their calls, whichever finishes first."""
         later = self.calls[self.calls.index(call) + 1 :]
         place = len(self.messages) - len(set(later) - set(self.open_calls()))
@@ -142,7 +144,7 @@ def then_of(call: ToolCall) -> str:
         then = str(call.decoded().get("then") or "").strip()
     except ValueError:
         return ""
-    return "" if then.lower() in _NO_REQUEST else then
+    return "" if then.lower() in _BLANK_THEN else then
 
 
 def as_the_user_saw(history: Sequence[Json]) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""What one turn may spend, and the count of what it has."""
+"""What one turn may spend, and the count of what it has spent."""
 
 from collections import Counter
 from typing import Self
@@ -32,9 +32,9 @@ class Spent(BaseModel):
     last_step_tokens: int = 0
     calls: Counter[str] = Field(default_factory=Counter)
     retries: int = 0
-    made: set[str] = Field(default_factory=set)  # the calls since the last write
-    asking: set[str] = Field(default_factory=set)  # the calls that wait for a yes
-    refused_in: set[int] = Field(default_factory=set)  # steps
+    made: set[str] = Field(default_factory=set)  # fingerprints of calls since the last write
+    asking: set[str] = Field(default_factory=set)  # those of calls that wait for a yes
+    refused_in: set[int] = Field(default_factory=set)  # the steps in which a call was refused
 
     def exhausted(self, limits: Limits) -> bool:
         return self.steps >= limits.steps or self.tokens >= limits.turn_tokens
@@ -75,7 +75,10 @@ class Spent(BaseModel):
         return True
 
     def count_write(self, fingerprint: str) -> None:
-        """Every other call may give a new result now. One that asked would be stored twice."""
+        """After a write, other calls may be repeated, since their results may have changed.
+
+        A call that waits for a yes may not, or the yes would run it twice.
+        """
         self.made = {fingerprint, *self.asking}
 
     def _out_of_calls(self, limits: Limits) -> bool:

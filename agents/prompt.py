@@ -28,7 +28,7 @@ async def opening(
 
 
 def definition(tool: Tool) -> Json:
-    """A tool whose reply would end the turn gains `then`, which keeps it going."""
+    """A tool whose reply would end the turn gains `then`, with which the model can go on."""
     if not tool.replies:
         return tool.definition
     properties = {**tool.schema["properties"]}

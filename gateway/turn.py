@@ -1,4 +1,11 @@
-"""A turn: a yes or a no, or else access, then a command or the router and the agent it picks."""
+"""A turn: what the gateway does with one message, or with a burst of them.
+
+A yes or a no settles the open question. Any other message has its sender's access checked and its
+attachments fetched. Then it runs a command, or the router picks the agent that answers it.
+
+The worker has claimed the turn before `Turns.handle`, and stores and posts the `Result` afterwards.
+After a crash `handle` is called again, and an agent goes on from its last stored step.
+"""
 
 import time
 from collections.abc import Mapping
@@ -30,7 +37,7 @@ from tools.services import Services
 from tools.store.database import Database
 from tools.text import Json
 
-_A_PICTURE = Attachment(0, "picture.png", "image", 100_000)
+_A_PICTURE = Attachment(0, "picture.png", "image", 100_000)  # to ask if a channel takes one
 
 
 @dataclass(frozen=True)
@@ -46,34 +53,35 @@ class Turns:
     async def handle(self, turn: Turn) -> Result:
         if turn.row.kind == "download":
             result = await self._download_early(turn)
-        elif (address := turn.address) is None:
+        elif (address := turn.address) is None:  # a timer has fired
             result = await run_action(turn, self._context(turn, Message(turn.row.key, "")))
         elif any(answer := as_answer(turn.row.payload["text"])):
             result = await self._settle_question(turn, *answer)
         else:
-            result = await self._answer(turn, address)
+            result = await self._handle_message(turn, address)
             result = with_welcome(turn, result, self._agents(turn).values())
         if turn.chat.moved:
             return Result("moved", texts.MOVED)
-        by = result.agent or turn.row.payload.get("action")
-        return replace(result, choices=[self.roster.respelled(c, by) for c in result.choices])
+        author = result.agent or turn.row.payload.get("action")
+        return replace(result, choices=[self.roster.respelled(c, author) for c in result.choices])
 
-    async def _answer(self, turn: Turn, address: Address) -> Result:
-        name, argument = as_command(turn.row.payload["text"]) or ("", "")
-        if not (turn.standing.admitted or is_open_to_all(name, argument)):
+    async def _handle_message(self, turn: Turn, address: Address) -> Result:
+        command, argument = as_command(turn.row.payload["text"]) or ("", "")
+        if not (turn.standing.admitted or is_open_to_all(command, argument)):
             return await self._turn_away(turn, address)
         fetching = attachments.fetch_all(turn.store, self.channels[address.channel], turn.rows)
         fetched = await turn.chat.stopper.unless_stopped(fetching)
         if fetched is None:
             return Result("stopped")
         ctx = self._context(turn, Message(turn.row.key, fetched.text, fetched.files, fetched.quote))
-        if name:
-            return await run_command(turn, ctx, name, argument)
-        if progress := turn.progress_among(self._agents(turn)):
-            return await self._converse(turn, ctx, progress)
-        return await self._begin(turn, ctx, fetched)
+        if command:
+            return await run_command(turn, ctx, command, argument)
+        if progress := turn.progress_among(self._agents(turn)):  # resumed after a crash
+            return await self._run_agent(turn, ctx, progress)
+        return await self._route(turn, ctx, fetched)
 
     async def _turn_away(self, turn: Turn, address: Address) -> Result:
+        """Refuse someone who has no access, unless their message holds an invitation code."""
         if self.config.access == "allowlist":
             notice = texts.NOT_LISTED.format(handle=handle_of(address.channel, address.sender))
             return Result("refused", notice, problem="not on the allowlist", cause="no_access")
@@ -82,25 +90,26 @@ class Turns:
             return Result("answered", texts.WELCOME)
         return Result("refused", texts.NEEDS_INVITATION, problem="not invited", cause="no_access")
 
-    async def _begin(self, turn: Turn, ctx: ToolContext, fetched: attachments.Fetched) -> Result:
+    async def _route(self, turn: Turn, ctx: ToolContext, fetched: attachments.Fetched) -> Result:
+        """Give the message to an agent, unless a command holds the chat, as the help desk does."""
         words = await turn.chat.stopper.unless_stopped(attachments.put_into_words(ctx, fetched))
         if words is None:
             return Result("stopped")
         if turn.session.held_by in self.roster.commands_for(ctx.user):
-            turn.chat.stopper.no_restart()
+            turn.chat.stopper.forbid_restart()
             ctx = replace(ctx, message=replace(ctx.message, text=words.spoken))
             return await run_command(turn, ctx, turn.session.held_by, words.spoken)
         if not words.for_model:
             return Result("answered", "\n\n".join(words.notices) or texts.EMPTY)
-        if not (agent := await self._choose(turn, ctx, words.for_router)):
+        if not (agent := await self._choose_agent(turn, ctx, words.for_router)):
             return Result("refused", texts.NO_AGENT, problem="no agent is open to the user")
         journal = Journal.begin(words.for_model)
         progress = Progress(
             agent=agent.name, spoken=words.spoken, notices=words.notices, journal=journal
         )
-        return await self._converse(turn, ctx, progress)
+        return await self._run_agent(turn, ctx, progress)
 
-    async def _choose(self, turn: Turn, ctx: ToolContext, text: str) -> Agent | None:
+    async def _choose_agent(self, turn: Turn, ctx: ToolContext, text: str) -> Agent | None:
         session, allowed, began = turn.session, self._agents(turn), time.time()
         if pinned := allowed.get(session.pinned_agent or ""):
             turn.trace.add("route", pinned.name, began, True, "pinned with /agent", by="pinned")
@@ -113,7 +122,8 @@ class Turns:
         turn.trace.add("route", route.agent.name, began, True, route.reason, by=route.by)
         return route.agent
 
-    async def _converse(self, turn: Turn, ctx: ToolContext, progress: Progress) -> Result:
+    async def _run_agent(self, turn: Turn, ctx: ToolContext, progress: Progress) -> Result:
+        """Run the controller from `progress`, storing its steps while the channel shows them."""
         agents, journal = self._agents(turn), progress.journal
         ctx = replace(ctx, message=progress.about or replace(ctx.message, text=progress.spoken))
         turn.chat.attached = progress.attached  # one list, so that attached files are stored too
@@ -124,10 +134,15 @@ class Turns:
 
         async with showing(turn, self.channels[turn.row.channel], self.database) as watcher:
             run = Run(
-                *(agents[progress.agent], ctx, journal, turn.history.messages, save, watcher),
+                agent=agents[progress.agent],
+                ctx=ctx,
+                journal=journal,
+                history=turn.history.messages,
+                save=save,
+                watcher=watcher,
                 agents=agents,
                 may_hand_over=turn.session.pinned_agent not in agents,
-                before_change=turn.chat.stopper.no_restart,
+                before_change=turn.chat.stopper.forbid_restart,
             )
             answer = await turn.chat.stopper.unless_stopped(self.controller.run(run))
         if answer is None:
@@ -144,13 +159,14 @@ class Turns:
             choices=answer.choices,
             question=Question.new(ctx.user.id, ctx.message, answer.asked) if answer.asked else None,
         )
-        return _or_done(turn, result)
+        return _never_silent(turn, result)
 
     async def _settle_question(self, turn: Turn, said: str, code: str) -> Result:
+        """On a yes to the question with this code, run the command or the calls that asked it."""
         if turn.claim.row.journal:  # a crash came after the yes was taken
             if progress := turn.progress_among(self._agents(turn)):
                 ctx = self._context(turn, Message(turn.row.key, ""))
-                return await self._converse(turn, ctx, progress)
+                return await self._run_agent(turn, ctx, progress)
             return Result("failed", agent_texts.UNSURE, problem="a confirmed call was interrupted")
         question = Question.open_in(turn.session, code, turn.row.received_at)
         if not (question and self._may_carry_out(turn, question)):
@@ -161,10 +177,11 @@ class Turns:
         if stored := question.command:
             await self._take_question(turn, {"confirmed": "command"})
             name, argument = stored.call.name, stored.call.arguments
-            return _or_done(turn, await run_command(turn, ctx, name, argument, stored.questions))
+            result = await run_command(turn, ctx, name, argument, stored.questions)
+            return _never_silent(turn, result)
         progress = Progress.confirming(question.calls, ctx.message)
         await self._take_question(turn, progress.model_dump(mode="json"))
-        return await self._converse(turn, ctx, progress)
+        return await self._run_agent(turn, ctx, progress)
 
     def _may_carry_out(self, turn: Turn, question: Question) -> bool:
         """The user's rights may have changed since they were asked."""
@@ -173,7 +190,7 @@ class Turns:
         return turn.standing.admitted and all(c.agent in self._agents(turn) for c in question.calls)
 
     async def _take_question(self, turn: Turn, journal: Json) -> None:
-        """One write takes the question and notes it in the journal, so no yes is used twice."""
+        """Close the question and note the yes in one write, so that no yes is used twice."""
 
         def take(connection: Connection) -> None:
             turn.claim.advance(connection, journal=journal)
@@ -201,8 +218,8 @@ class Turns:
         )
 
 
-def _or_done(turn: Turn, result: Result) -> Result:
-    """Work that has nothing to show must not end in silence."""
+def _never_silent(turn: Turn, result: Result) -> Result:
+    """Say "done" when the work has nothing else to show."""
     shows = result.text.strip() or result.choices or turn.chat.attached
     is_silent = not shows and result.outcome != "stopped"
     return replace(result, text=agent_texts.DONE) if is_silent else result

@@ -1,4 +1,4 @@
-"""Several small readings for one turn. A trip to the database's threads costs more than each."""
+"""Small reads that share one trip to the database's threads, which costs more than a read."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
@@ -12,7 +12,7 @@ from tools.store.database import T, Transactions, Work
 async def together(
     ctx: ToolContext, readings: Iterable[Callable[[ToolContext], Awaitable[T]]]
 ) -> list[T]:
-    """Their results, in order. Reads that they begin at once share a transaction, and its fate."""
+    """Their results, in order. Reads that they begin at once run in one trip, and fail together."""
     shared = replace(ctx, _database=_SharedReads(ctx._database))
     return await asyncio.gather(*(reading(shared) for reading in readings))
 

@@ -10,7 +10,7 @@ from tools.text import Json
 Edit = Callable[[Json], Json]
 
 ROOM_TO_THINK = 4000  # tokens; `max_completion_tokens` counts a model's thoughts too
-NO_THOUGHT = "."  # for a provider that takes an empty one for none
+NO_THOUGHT = "."  # for a provider that takes empty reasoning for missing
 _UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}  # Google's own
 _ESSENTIAL = {"model", "messages", "tools", "role", "content", "tool_calls", "tool_call_id"}
 _ESSENTIAL |= {"id", "type", "function"}

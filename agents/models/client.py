@@ -27,7 +27,7 @@ from tools.services import Service
 MAX_RETRY_AFTER = 20  # seconds; nobody in a chat waits for more
 HUNG_SECONDS = 60
 
-_ASKED_IN_TURN: dict[Role, tuple[Role, ...]] = {
+_ROLES_TO_ASK: dict[Role, tuple[Role, ...]] = {
     "chat": ("chat", "fallback"),
     "router": ("router", "chat", "fallback"),
 }
@@ -43,7 +43,7 @@ class AroundModel(Protocol):
 
 @dataclass(frozen=True)
 class FailedRequest:
-    """One model has failed a request, for all its retries."""
+    """One model has failed a request, and so have its retries."""
 
     role: str
     model: str
@@ -99,13 +99,15 @@ class Models(Service):
 
     def _candidates(self, role: Role) -> list[Endpoint]:
         """The models to ask, in order. One that has just hung comes last, to spare the wait."""
-        roles = _ASKED_IN_TURN.get(role, (role,))
+        roles = _ROLES_TO_ASK.get(role, (role,))
         endpoints = [self._endpoints[each] for each in roles if each in self._endpoints]
         return sorted(endpoints, key=lambda each: time.monotonic() < each.hung_at + HUNG_SECONDS)
 
     async def _ask(self, request: ModelRequest) -> ModelReply:
         began, wasted = time.monotonic(), Usage()
-        once = request.role == "router"  # it has a guess of its own, and the user is waiting
+        once = (
+            request.role == "router"
+        )  # the router can guess without a model, and the user is waiting
         candidates = self._candidates(request.role)[: 1 if once else None]
         for endpoint in candidates:
             has_fallback, asked_at = endpoint is not candidates[-1], time.time()

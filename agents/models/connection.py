@@ -20,7 +20,7 @@ from tools.web.proxy import system_proxy_for
 
 CONNECT_SECONDS = 5
 IDLE_SECONDS = 30
-CLOSING_SECONDS = 0.2  # for the bytes after a stream's last event, which keep the socket usable
+CLOSING_SECONDS = 0.2  # to read a stream to its very end, so that its socket can be used again
 
 _END_OF_EVENT = re.compile(rb"\n\r?\n|\r\r")
 _DATA = re.compile(rb"(?:\A|[\r\n])data:([^\r\n]*)")

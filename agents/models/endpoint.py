@@ -59,7 +59,7 @@ class Endpoint:
             return storable(_checked(heard)["text"]).strip()
 
     async def _ask_adapting(self, request: ModelRequest, assembly: Assembly) -> None:
-        """Only an adaptation that led to an answer is remembered."""
+        """Ask again with a refused field changed. Only changes that led to an answer are kept."""
         body, known = self._body(request), self.adaptation
         trying = known
         for left in reversed(range(MAX_ADAPTATIONS + 1)):
@@ -76,6 +76,7 @@ class Endpoint:
             self.adaptation = trying
 
     async def _ask(self, body: Json, request: ModelRequest, assembly: Assembly) -> None:
+        """One request. Its first token has a deadline, unless the model is unable to stream."""
         patience, streams = self._first_token_seconds, bool(body.get("stream"))
         cannot_stream = not streams and "stream" in (*self.adaptation.taken, *self.settings.extra)
         limited = patience < self._seconds and not cannot_stream
@@ -116,7 +117,7 @@ class Endpoint:
         return with_reasoning("", body) if has_thought else body
 
     def _streams(self, request: ModelRequest) -> bool:
-        """A stream costs more CPU, so it is for a watcher, or to tell slow from dead."""
+        """A stream costs more CPU. It is used for a watcher, or to tell if a slow model lives."""
         is_long = request.json or request.role == "vision"
         is_slow = is_long or time.monotonic() < self._slow_until
         return bool(request.watcher) or (is_slow and request.role != "router")
@@ -153,7 +154,7 @@ def _as_model_errors() -> Iterator[None]:
 
 
 def _count(reported: object, *path: str) -> int:
-    """0 unless there is a count at that place."""
+    """The count at that path in a provider's JSON, or 0 if there is none."""
     for key in path:
         reported = reported.get(key) if isinstance(reported, dict) else None
     return max(reported, 0) if isinstance(reported, int) else 0

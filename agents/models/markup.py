@@ -36,8 +36,8 @@ _UNFINISHED = re.compile(
 @dataclass(frozen=True)
 class Spoken:
     text: str
-    has_call: bool  # the text ends where one began
-    began_in_thought: bool  # with no tag to say so, since the prompt had opened it
+    has_call: bool  # a call was written as text, and `text` is what came before it
+    began_in_thought: bool  # a thought had no opening tag, because the prompt held that
 
 
 def spoken(content: str, *, has_tools: bool) -> Spoken:

@@ -69,7 +69,7 @@ class NoReply(ModelError):
 
 
 class NotYet(NoReply):
-    """An answer that was asked for whole is late. Only a stream would show if one is coming."""
+    """A call without streaming is late. The model may only be slow, which a stream would show."""
 
 
 @dataclass(frozen=True)
@@ -104,9 +104,9 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Attached:
-    """Fields of a provider's own on a reply, such as signatures. Only that model gets them back."""
+    """A provider's own fields on a reply, such as signatures. Only that model gets them back."""
 
-    source: str  # which model; `reasoning_content` is that one's too
+    source: str  # the model that wrote these fields and the message's `reasoning_content`
     to_message: Json = field(default_factory=dict)
     to_calls: dict[str, Json] = field(default_factory=dict)  # by their ids
 

@@ -10,7 +10,7 @@ from gateway.people.identity import admin_sessions
 
 
 def alert_admins(connection: Connection, config: Config, text: str) -> bool:
-    """Whether there is one who has a chat with the bot."""
+    """Post the text to each admin's chat. False if no admin has a chat with the bot."""
     admins = admin_sessions(connection, config.admins)
     for admin in admins:
         outbox.post(connection, admin, (0, secrets.token_hex(8)), text)

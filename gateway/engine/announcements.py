@@ -32,9 +32,7 @@ opt_outs = owned_table("announcement_opt_outs")
 
 @dataclass(frozen=True)
 class Audience:
-    chats: Sequence[
-        ChatRow
-    ]  # one for each user: the direct chat that they last wrote in, or a group
+    chats: Sequence[ChatRow]  # for each user, the direct chat last written in, or else a group
     opted_out: int
 
 
@@ -59,7 +57,7 @@ class Announcer:
         return Audience(willing, len(best) - len(willing))
 
     def send(self, connection: Connection, key: str, text: str, tags: Sequence[str]) -> int:
-        """Says to how many it goes."""
+        """Queue a copy for each user, and say how many there are."""
         chats, now = self.audience(connection, tags).chats, time.time()
         row = {"key": key, "text": text, "tags": tags, "recipients": len(chats), "created_at": now}
         if not (
@@ -89,7 +87,7 @@ class Announcer:
 
 
 def counts(connection: Connection, numbers: Collection[int]) -> dict[tuple[int, str], int]:
-    """Of the copies, by announcement and status."""
+    """How many copies there are, by announcement and status."""
     by = outbox.c.announcement_id, outbox.c.status
     query = select(*by, func.count()).where(outbox.c.announcement_id.in_(numbers)).group_by(*by)
     return {(number, status): count for number, status, count in connection.execute(query)}

@@ -59,7 +59,7 @@ _FETCHED = TypeAdapter(Fetched)
 
 
 async def fetch(store: Transactions, channel: Channel, row: InboxRow) -> Fetched:
-    """Once for each inbox row, whether its turn or an early download gets here first."""
+    """Download and store a message's files once, whether its turn or an early download is first."""
     if row.fetched:
         return _FETCHED.validate_python(row.fetched)
     message = INCOMING.validate_python(row.payload)
@@ -96,7 +96,7 @@ def _keep(row_id: int, fetched: Fetched, blobs: list[Blob], connection: Connecti
 
 
 async def fetch_all(store: Transactions, channel: Channel, rows: Sequence[InboxRow]) -> Fetched:
-    """Messages that are taken together, as one."""
+    """Fetch each message of a burst, and join them into one."""
     each = [await fetch(store, channel, row) for row in rows]
     return Fetched(
         "\n".join(part.text for part in each if part.text),
@@ -133,7 +133,7 @@ async def put_into_words(ctx: ToolContext, fetched: Fetched) -> Words:
 
 
 async def _content_of(ctx: ToolContext, file: Attachment) -> str:
-    """A document is left for a tool to read."""
+    """What a picture shows or a voice note says. A document is left for a tool to read."""
     models = ctx.shared(Models)
     if file.kind == "file":
         return ""

@@ -40,7 +40,7 @@ class Attempt:
     status: Status
     detail: str  # the reason, or the platform's id for what was sent
     cause: Cause | None = None  # None if a part of the message was taken
-    shut: bool = False  # by the platform's word, not by our count
+    shut: bool = False  # the platform itself stopped taking sends, whatever we had counted
     wait: float = 0
 
     @property
@@ -49,11 +49,11 @@ class Attempt:
 
     @property
     def outcome(self) -> Status:
-        """Of this part, whatever is left of the message."""
+        """What became of this part. `status` stays pending while the message has more."""
         return "sent" if self.went else self.status
 
 
-def after(error: Exception, failures: int) -> Attempt:
+def after_error(error: Exception, failures: int) -> Attempt:
     """What becomes of a message whose send raised `error`."""
     reason = describe(error)
     if isinstance(error, WindowClosed):
@@ -111,8 +111,8 @@ def file_was_refused(row: SendingRow) -> bool:
     return any(each["status"] == "failed" and each.get("cause") in _OF_A_FILE for each in here)
 
 
-async def record(database: Transactions, work: Work[None]) -> None:
-    """Until it is stored, since a send that is forgotten is made again."""
+async def write_until_stored(database: Transactions, work: Work[None]) -> None:
+    """Wait out a database that is away, since a send that is not recorded is made again."""
     failures = 0
     while True:
         try:
@@ -143,7 +143,7 @@ def _instead_of_holding(
 
 
 def _instead_of_silence(connection: Connection, row: SendingRow, attempt: Attempt) -> Json:
-    """What a stand-in channel refuses may yet go where it was meant to. Else the user is told."""
+    """Tell the user of a refusal. If it was on a second channel, hold it again for the first."""
     latest = {earlier["channel"]: earlier["status"] for earlier in row.attempts}
     if any(status == "held" for channel, status in latest.items() if channel != row.channel):
         return {"status": "held"}

@@ -19,7 +19,7 @@ BATCH = 200
 
 
 async def tell_the_waiting(database: Transactions, channels: Collection[str]) -> None:
-    """Once, each sender whose message is first in its lane and has still not been started."""
+    """Tell each sender, once, whose message is first in its lane and still not started."""
     await asyncio.sleep(PAUSE_SECONDS)  # what waited for a start needs a moment to be taken up
     unfinished = inbox.alias()
     firsts = select(func.min(unfinished.c.id)).where(unfinished.c.lane.is_not(None))

@@ -30,7 +30,7 @@ def is_plain(row: InboxRow) -> bool:
     return not (row.payload.get("tapped") or as_command(row.payload["text"]))
 
 
-def is_bare(burst: Sequence[InboxRow]) -> bool:
+def is_only_files(burst: Sequence[InboxRow]) -> bool:
     """Whether it is only files, whose question may be on its way. A voice note is a question."""
     kinds = {each["kind"] for row in burst for each in row.payload["media"]}
     has_words = any(row.payload["text"].strip() for row in burst)

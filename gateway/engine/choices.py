@@ -34,7 +34,7 @@ def as_tap(message: Incoming, session: SessionRow) -> Incoming:
 
 
 def to_show(choices: Sequence[Choice]) -> list[Choice]:
-    """Of those that would be typed alike, the first."""
+    """As many as fit. Of choices whose labels would be typed alike, only the first is kept."""
     distinct: dict[str, Choice] = {}
     for choice in choices:
         distinct.setdefault(_as_typed(choice.label), choice)
@@ -51,7 +51,7 @@ def renew(
 
 
 def add(connection: Connection, session_id: str, shown: Sequence[Choice]) -> None:
-    """A push comes unasked, so it takes nothing off offer."""
+    """Offer a push's choices. It comes unasked, so the earlier ones stay on offer."""
     if shown:
         _offer(connection, session_id, session_of(connection, session_id).choices or {}, shown)
 

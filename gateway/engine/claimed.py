@@ -42,7 +42,7 @@ class Progress(BaseModel):
 
 @dataclass
 class Turn:
-    """The claim and the journal are on the first of its rows. The answer is to the last."""
+    """One inbox row or a burst. The first holds the claim and journal; the last is answered."""
 
     claim: Claim
     rows: Sequence[InboxRow]
@@ -51,9 +51,9 @@ class Turn:
     history: History
     trace: Trace
     chat: TurnChat
-    store: Guarded
+    store: Guarded  # the database; each write first checks that the claim still stands
     live: Json | None  # the platform's message that shows its progress
-    shown: str = ""  # in that message, when the turn ended
+    shown: str = ""  # what that message showed when the turn ended
 
     @property
     def row(self) -> InboxRow:
@@ -85,8 +85,8 @@ class Result:
     problem: str = ""  # for the operator
     cause: Cause | None = None
     remembered: list[Json] = field(default_factory=list)  # for the session's history
-    moderated: bool = False  # the model's provider refused that
+    moderated: bool = False  # the model's provider refused the turn's content
     choices: Sequence[Choice] = ()
-    question: Question | None = None  # that the text ends with
+    question: Question | None = None  # the question that the text ends with
     secret: bool = False  # the text holds a token
     welcomes: bool = False  # the text ends with a new user's welcome

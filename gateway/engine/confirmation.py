@@ -17,7 +17,7 @@ from tools.reply import Choice
 CONFIRM, CANCEL = "confirm", "cancel"
 MINUTES = 10
 
-# What its two buttons send. With any other argument, these names are free for an agent's commands.
+# What the two buttons send. With any other argument, these names are free for an agent's commands.
 _ANSWER = re.compile(rf"/({CONFIRM}|{CANCEL}) (q[0-9a-f]{{8}})")
 
 
@@ -28,11 +28,11 @@ def as_answer(text: str) -> tuple[str, str]:
 
 
 class Question(BaseModel):
-    code: str  # by which its buttons name it
+    code: str  # its buttons send this
     user_id: str
     asked_at: float
-    message: Message  # that led to it
-    calls: Sequence[StoredCall]  # of a command, one with no agent
+    message: Message  # the one that led to the question
+    calls: Sequence[StoredCall]  # a command is stored as a single call with no agent
 
     @classmethod
     def new(cls, user_id: str, message: Message, calls: Sequence[StoredCall]) -> Self:

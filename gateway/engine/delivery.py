@@ -26,10 +26,10 @@ from gateway.engine.outbox import (
     drop_stale,
     is_on_offer,
     outbox,
+    parse_wake,
     parts_left,
     seconds_awaited,
     wipe_secrets,
-    woken,
 )
 from gateway.engine.rows import SendingRow
 from gateway.engine.sending_order import SendingOrder
@@ -81,7 +81,7 @@ class Delivery:
         naming, many = Naming(self.channel), asyncio.Event()
 
         def wake(notice: str) -> None:
-            session_id, rank = woken(notice)
+            session_id, rank = parse_wake(notice)
             if session_id == EVERY_SESSION:
                 many.set()
                 return
@@ -131,7 +131,7 @@ class Delivery:
             wipe_secrets(connection, outbox.c.channel == self._name)
 
         await self.database.write(tidy)
-        if self.channel.port.health.refusals:  # they age
+        if self.channel.port.health.refusals:  # old ones stop counting
             await self._count_refusals()
 
     async def _count_refusals(self) -> None:
@@ -164,13 +164,13 @@ class Delivery:
         if not attempt.went:
             log.warning("reply to turn %d: %s: %s", row.turn_id, attempt.status, attempt.detail)
         store = partial(attempts.store, self.channels, row, text, attempt)
-        await attempts.record(self.database, store)
+        await attempts.write_until_stored(self.database, store)
         if attempt.status == "failed" or self.channel.port.health.refusals:
             await self._count_refusals()
         return attempt
 
     async def _text(self, row: SendingRow) -> str:
-        """It is stored with the attempt, so that later parts are cut from the same text."""
+        """The text to send. It is stored with the attempt, so all parts are cut from one text."""
         text = str(row.text)
         if row.parts_sent:
             return text
@@ -184,7 +184,7 @@ class Delivery:
         return mark + text.removeprefix(mark)
 
     async def _link_unless_taken(self, row: SendingRow, file: Attachment) -> str:
-        """Made anew for each attempt, as a held one would expire."""
+        """A link for a file the channel cannot carry, new each time: a held one would expire."""
         if self.channel.takes(file) and not attempts.file_was_refused(row):
             return ""
         path = await self.database.write(lambda c: link_to(Rows(c, row.user_id), file.id))
@@ -201,7 +201,7 @@ class Delivery:
         except Interruption:
             raise
         except Exception as error:
-            return attempts.after(error, row.failures)
+            return attempts.after_error(error, row.failures)
         return Attempt("sent" if is_last else "pending", receipt)
 
     async def _next_part(

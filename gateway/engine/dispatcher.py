@@ -24,7 +24,7 @@ class Dispatcher(Protocol):
         """Run `work` until cancelled, on one node at a time."""
 
     def holds(self, name: str) -> bool:
-        """Whether that work is still this node's. One that wakes knows before it is cancelled."""
+        """Whether that work is still this node's. After a freeze, it is false at once."""
 
 
 class LocalDispatcher:

@@ -112,7 +112,7 @@ def close(connection: Connection, request: Record) -> None:
 
 
 def release_quiet_chats(connection: Connection) -> None:
-    """Nobody is left talking to an empty desk. A question with no answer stays in the queue."""
+    """Give quiet chats back to the agents. A question with no answer stays in the queue."""
     is_recent = human_requests.c.changed_at > time.time() - QUIET_HOURS * 3600
     in_hand = select(human_requests.c.session_id).where(IS_OPEN, is_recent)
     left = sessions.update().where(sessions.c.held_by == HOLD, sessions.c.id.not_in(in_hand))

@@ -33,7 +33,7 @@ MAX_CRASHES = 3
 _UNFINISHED = text("lane IS NOT NULL")
 inbox = numbered_table(
     "inbox",
-    Column("key", Text, nullable=False, unique=True),  # what makes a repeat a repeat
+    Column("key", Text, nullable=False, unique=True),  # the same for a message delivered twice
     Column("kind", Text, nullable=False),
     Column("channel", Text, nullable=False),
     Column("user_id", Text, nullable=False, index=True),
@@ -45,7 +45,7 @@ inbox = numbered_table(
     Column("attempt", Integer, nullable=False, default=0),
     Column("runner", Text),  # the process that has claimed it
     Column("crashes", Integer, nullable=False, default=0),
-    Column("forgiven", Integer, nullable=False, default=0),  # those before its last stored step
+    Column("forgiven", Integer, nullable=False, default=0),  # crashes before its last stored step
     Column("stop", Boolean, nullable=False, default=False),
     Column("through", BigInteger),  # the last of the messages that its turn takes together
     Column("fetched", JSON(none_as_null=True)),  # its attachments and quote
@@ -88,7 +88,7 @@ class Claim:
 
     @property
     def strikes(self) -> int:
-        """The crashes that it had met at one step when it was claimed."""
+        """How many crashes the turn has met since its last stored step."""
         return self.crashes - int(self.row.forgiven)
 
     @property
@@ -141,8 +141,8 @@ def claim(
 ) -> Claim:
     """Take a lane's oldest row. One that another process left claimed has seen a crash.
 
-    A crash counts against all that ran at the time. So the last chance is only started `alone`,
-    apart from the other suspects, and the innocent are not parked with the guilty.
+    A crash counts against every turn that was running, whichever of them caused it. So a turn's
+    last chance starts only `alone`, apart from other last chances, which it would get parked too.
     """
     crashes = row.crashes + (row.runner not in (None, runner))
     taken = Claim(row, row.attempt + 1, crashes)
@@ -158,7 +158,7 @@ def finish_with(connection: Connection, row: InboxRow, outcome: Outcome, **value
 
 
 def release(connection: Connection, runner: str) -> None:
-    """At a clean stop, which counts against no message."""
+    """Give up this process's claims at a clean stop, so that it is not counted as a crash."""
     connection.execute(
         inbox.update().where(_UNFINISHED, inbox.c.runner == runner), {"runner": None}
     )
@@ -179,7 +179,7 @@ def has_earlier(connection: Connection, row: InboxRow) -> bool:
 
 
 def count_actions_begun(connection: Connection, seconds: float) -> int:
-    """Those of the last `seconds` that are unfinished."""
+    """How many timers have fired in the last `seconds` and are still unfinished."""
     now = time.time()
     recent = inbox.c.received_at.between(now - seconds, now + seconds)
     query = select(func.count()).where(_UNFINISHED, inbox.c.kind == "action", recent)

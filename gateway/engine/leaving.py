@@ -21,7 +21,10 @@ _SOON_SECONDS, _IDLE_SECONDS = 0.2, 60
 
 
 def note(connection: Connection, user_id: str) -> None:
-    """Where no farewell is to come, the channel's state goes at once: it may not be running."""
+    """Mark the user's sessions for `see_off`.
+
+    Where no farewell is to come, the channel's state is deleted at once: it may not be running.
+    """
     for session in connection.execute(select(sessions).filter_by(user_id=user_id)).all():
         if not (session.is_group or oldest_in(connection, session.id)):
             forget_state(connection, session.channel, session.address["sender"])
@@ -32,6 +35,7 @@ def note(connection: Connection, user_id: str) -> None:
 
 
 async def see_off(channel: Channel) -> None:
+    """Drop the credentials of each marked session, once it has nothing left to answer or send."""
     port, noted = channel.port, asyncio.Event()
     with port.database.listening(_NOTE + port.name, lambda _: noted.set()):
         while True:

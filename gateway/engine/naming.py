@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Naming:
-    """Beside the turns, so that no answer waits for it."""
+    """Runs in the background, so that no answer waits for a name."""
 
     channel: Channel
     _answered: set[str] = field(default_factory=set)

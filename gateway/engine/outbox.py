@@ -62,9 +62,9 @@ outbox = numbered_table(
     Column("cause", Text),  # of the reason, as a word for code to read
     Column("secret", Boolean, index=True),  # true while the text is there; false once it is wiped
     Column("rank", Integer),  # lower ones go first
-    Column("timer_id", BigInteger),  # of the timer that will say it again
+    Column("timer_id", BigInteger),  # of the repeating timer that posted it
     Column("missed", Integer),  # the earlier repeats that it stands for
-    Column("announcement_id", BigInteger),  # then no turn caused it
+    Column("announcement_id", BigInteger),  # if set, no turn caused it
     Column("late", Boolean, nullable=False, default=False),  # it was held
     Column("parts_sent", Integer, nullable=False, default=0),
     Column("failures", Integer, nullable=False, default=0),  # in a row
@@ -157,7 +157,7 @@ def choices_of(row: OutboxRow) -> tuple[Choice, ...]:
 
 
 def is_on_offer(row: OutboxRow) -> bool:
-    """Labels are understood in the session that a message was posted to, and not for long."""
+    """Whether typing a label still works: not if the message was held or changed channel."""
     return not row.late and all(attempt["channel"] == row.channel for attempt in row.attempts)
 
 
@@ -193,7 +193,7 @@ def drop_stale(connection: Connection, which: Condition) -> None:
 
 
 def drop_repeats(connection: Connection, row: OutboxRow) -> int:
-    """Let a timer's message stand for its held ones. Says how many times those were missed."""
+    """Drop the held messages that this timer posted earlier, and count the firings missed."""
     same = outbox.c.user_id == row.user_id, outbox.c.timer_id == row.timer_id
     reason = "its timer has fired again"
     dropped = _drop(connection, "repeated", reason, *same, outbox.c.turn_id < row.turn_id)
@@ -201,7 +201,7 @@ def drop_repeats(connection: Connection, row: OutboxRow) -> int:
 
 
 def withdraw(connection: Connection, *which: Condition) -> None:
-    """Give up what is unsent, but for a send that is under way."""
+    """Give up what is unsent. A send that is already under way may still arrive."""
     unsent = outbox.update().where(outbox.c.status.in_(["pending", "held"]), *which)
     connection.execute(
         unsent.values(status="dropped", cause="withdrawn", reason="it was withdrawn")
@@ -223,7 +223,7 @@ def moved_to(session: ChatRow) -> Json:
 
 
 def update(connection: Connection, row: OutboxRow, **values: object) -> None:
-    """Unless it has moved on since it was read, as under a node that froze and was replaced."""
+    """Change a message, unless another node has moved it on since this one read it."""
     as_read = {"message": row.id, "session": row.session_id, "parts": row.parts_sent}
     # The chat page shows the outbox itself, so there a secret stays until `wipe_secrets`.
     if values.get("status") in _SETTLED and values.get("secret", row.secret) and row.channel != WEB:
@@ -247,7 +247,7 @@ def attempts_with(
 
 
 def seconds_awaited(row: OutboxRow) -> float:
-    """For how long yet the request that asked may take this reply, and delivery may not."""
+    """How much longer delivery must leave this reply for the platform's open callback to take."""
     if not row.reply_to or row.file or row.attempts:
         return 0
     return max(0.0, float(row.reply_to["route"].get(AWAITED_UNTIL, 0)) - time.time())
@@ -265,7 +265,7 @@ def wake_delivery(connection: Connection, channel: str, session_id: str, rank: i
     publish(connection, delivery_topic(channel), f"{session_id}:{rank}")
 
 
-def woken(notice: str) -> tuple[str, int]:
+def parse_wake(notice: str) -> tuple[str, int]:
     """The session and the rank that `wake_delivery` was given."""
     session_id, _, rank = notice.partition(":")
     return session_id, int(rank or REPLY)

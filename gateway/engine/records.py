@@ -11,10 +11,10 @@ from sqlalchemy import Connection, Table, select
 from gateway import texts
 from gateway.channels.records import Page, Pickup
 from gateway.engine import passive
-from gateway.engine.attempts import record
+from gateway.engine.attempts import write_until_stored
 from gateway.engine.inbox import inbox
 from gateway.engine.intake import INCOMING, message_key
-from gateway.engine.outbox import delivery_topic, outbox, woken
+from gateway.engine.outbox import delivery_topic, outbox, parse_wake
 from gateway.messages import Address, Incoming
 from gateway.people.identity import sessions
 from tools.store.database import Database
@@ -52,7 +52,7 @@ class StoredRecords:
         news, address = asyncio.Event(), message.address
 
         def hear(notice: str) -> None:
-            if woken(notice)[0] == address.session_id:
+            if parse_wake(notice)[0] == address.session_id:
                 news.set()
 
         with self.database.listening(delivery_topic(address.channel), hear):
@@ -70,7 +70,7 @@ class StoredRecords:
 
         async def mark_sent() -> None:
             if taken.parts:
-                await record(self.database, partial(passive.mark_sent, taken))
+                await write_until_stored(self.database, partial(passive.mark_sent, taken))
 
         more, held = bool(taken.left), "held" in taken.left
         return Page(taken.text, taken.settled, more, held, arrival.first_at, mark_sent)

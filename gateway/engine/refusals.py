@@ -13,7 +13,7 @@ REPEATED = 3
 
 
 def repeated(connection: Connection, channel: str) -> Refusals | None:
-    """So it clears by itself once messages get through again."""
+    """Judged by the latest messages alone, so it clears once they get through again."""
     recent = select(*outbox.c["status", "cause", "reason"]).where(
         outbox.c.channel == channel,
         outbox.c.created_at > time.time() - 86400,

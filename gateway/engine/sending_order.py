@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from gateway.engine.outbox import BULK, REPLY
 
 SENDS_AT_ONCE = 24  # and so the most that one crash can double where the platform takes no key
-_ROOM = (SENDS_AT_ONCE, 20, 16)  # by rank, so that slow pushes never leave a reply without any
+_ROOM = (SENDS_AT_ONCE, 20, 16)  # sends by rank, so slow pushes always leave room for a reply
 
 
 class SendingOrder:
@@ -31,7 +31,7 @@ class SendingOrder:
         self._ranks.pop(session_id, None)
 
     def pause_bulk(self, seconds: float) -> None:
-        """At a rate limit, what is left of it is for replies and reminders."""
+        """After a rate limit, leave the platform's allowance to replies and reminders."""
         self._pause = self._pause or asyncio.get_running_loop().call_later(seconds, self._resume)
 
     @asynccontextmanager

@@ -37,7 +37,7 @@ async def showing(
     async def may_begin() -> bool:
         if await database.read(lambda c: outbox.has_unsent(c, turn.session.id)):
             return False
-        turn.chat.stopper.no_restart()
+        turn.chat.stopper.forbid_restart()
         return True
 
     async def show() -> None:

@@ -1,4 +1,4 @@
-"""What cuts a turn short: `/stop`, a move out of a group, or a message that belongs to it."""
+"""What cuts a turn short: `/stop`, a move out of a group, or a further message of its burst."""
 
 import asyncio
 import math
@@ -13,7 +13,10 @@ class Restart(Interruption):
 
 
 class Stopper:
-    """Notices name an inbox row by its id, and may be heard before the turn is known."""
+    """Cancels a turn's work when it hears of a `/stop` or of a further message.
+
+    Each is named by its inbox row's id. It may be heard before `attach` says which turn this is.
+    """
 
     def __init__(self) -> None:
         self.stopped = False
@@ -44,8 +47,8 @@ class Stopper:
             self._cut()
             self._restarting = True
 
-    def no_restart(self) -> None:
-        """Called before the turn writes or shows anything. Raises Restart if that is too late."""
+    def forbid_restart(self) -> None:
+        """Call before the turn writes or shows anything. Raises Restart if one is already due."""
         self._raise_if_restarting()
         self._may_restart = False
 

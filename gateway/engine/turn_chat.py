@@ -53,7 +53,7 @@ class TurnChat:
         await self.database.write(lambda c: update_session(c, row.session_id, held_by=command))
 
     async def answered(self) -> None:
-        """By polling, since that turn may be running on another node."""
+        """Wait until earlier messages are answered. It polls, as they may run on another node."""
         while self.row:
             if not await self.database.read(partial(has_earlier, row=self.row)):
                 return

@@ -47,10 +47,10 @@ class Worker:
     config: Config
     metrics: Metrics
     name: str = field(default_factory=lambda: secrets.token_hex(8))
-    _suspects: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _last_chances: asyncio.Lock = field(default_factory=asyncio.Lock)  # see `inbox.claim`
 
     async def step(self, lane: str) -> bool:
-        """Handle the lane's oldest row with those that belong to it. Say whether there are more."""
+        """Run the turn of the lane's oldest row or burst. Say whether the lane has more."""
         stopper, restarts = Stopper(), 0
         with (
             self.database.listening(stop_topic(lane), stopper.stop_before),
@@ -59,7 +59,7 @@ class Worker:
             # A claim that a power cut undoes is simply made again.
             turn = await self.database.write_unflushed(partial(self._begin, lane, stopper))
             if turn and turn.claim.is_last_chance:
-                async with self._suspects:
+                async with self._last_chances:
                     begin = partial(self._begin, lane, stopper, alone=True)
                     turn = await self.database.write(begin)
                     return await self._work(turn, may_restart=False) if turn else False
@@ -67,7 +67,7 @@ class Worker:
                 try:
                     return await self._work(turn, may_restart=restarts < bursts.MAX_RESTARTS)
                 except Restart:
-                    restarts += not bursts.is_bare(turn.rows)  # those are only waiting
+                    restarts += not bursts.is_only_files(turn.rows)  # files only wait, at no cost
                     turn = await self.database.write(partial(self._begin_again, lane, turn))
             return False
 
@@ -82,7 +82,7 @@ class Worker:
             return None
         session = identity.session_of(connection, first.session_id)
         standing = standing_of(connection, self.config, session)
-        if first.through or first.journal or first.live:  # an earlier attempt has settled it
+        if first.through or first.journal or first.live:  # an earlier attempt chose the rows
             rows: Sequence[InboxRow] = [
                 row for row in front if row.id <= (first.through or first.id)
             ]
@@ -104,14 +104,14 @@ class Worker:
         )
 
     def _begin_again(self, lane: str, turn: Turn, connection: Connection) -> Turn | None:
-        """What the dropped attempt spent stays in the trace."""
+        """Claim the turn anew with its later messages. What it has spent stays in the trace."""
         with suppress(Superseded):
             turn.claim.save(connection, through=None, journal=None, trace=turn.trace.steps)
             return self._begin(lane, turn.chat.stopper, connection)
         return None
 
     def _merges(self, row: InboxRow, standing: Standing) -> bool:
-        """An invitation code must stand alone."""
+        """Whether later messages may join this one. An invitation code must stand alone."""
         return bool(self.config.limits.merge_seconds) and standing.admitted and bursts.is_plain(row)
 
     async def _work(self, turn: Turn, *, may_restart: bool) -> bool:
@@ -125,7 +125,7 @@ class Worker:
                 if may_restart:
                     await self._wait_for_words(turn)
                 result = await self._result(turn)
-                turn.chat.stopper.no_restart()
+                turn.chat.stopper.forbid_restart()
                 more = await self.database.write(partial(self._finish, turn, result))
             except Interruption:
                 raise
@@ -140,7 +140,8 @@ class Worker:
         return more
 
     async def _wait_for_words(self, turn: Turn) -> None:
-        if bursts.is_bare(turn.rows):
+        """Files with no words wait a moment. A question that arrives restarts the turn."""
+        if bursts.is_only_files(turn.rows):
             waited = max(0, time.time() - turn.row.received_at)
             pause = asyncio.sleep(self.config.limits.merge_seconds - waited)
             await turn.chat.stopper.unless_stopped(pause)
@@ -154,6 +155,7 @@ class Worker:
         return await self.handle(turn)
 
     def _finish(self, turn: Turn, result: Result, connection: Connection) -> bool:
+        """Store all that the turn came to, with its answer. Say whether the lane has more."""
         row, session = turn.row, turn.session
         _close_rows(connection, turn, result)
         if result.moderated:
@@ -170,11 +172,11 @@ class Worker:
         for place, alert in enumerate(turn.chat.alerts):
             for admin in identity.admin_sessions(connection, self.config.admins):
                 outbox.post(connection, admin, (row.id, f"{row.key}/alert/{place}"), alert)
-        _count(connection, self.config, turn, result)
+        _record_usage(connection, self.config, turn, result)
         return inbox.oldest_in(connection, str(row.lane)) is not None
 
     def _forward(self, connection: Connection, turn: Turn) -> None:
-        """Put a group's messages into the sender's direct chat, with what "the second" means."""
+        """Move a group's messages to the sender's direct chat, with the lists they may refer to."""
         in_group = Address(**turn.session.address)
         direct = identity.open_session(connection, self.channels[turn.row.channel].direct(in_group))
         copy_notes(Rows(connection, direct.user_id), turn.session.id, direct.id)
@@ -210,7 +212,7 @@ def _close_rows(connection: Connection, turn: Turn, result: Result) -> None:
             inbox.finish_with(connection, row, result.outcome, trace=trace, **record)
 
 
-def _count(connection: Connection, config: Config, turn: Turn, result: Result) -> None:
+def _record_usage(connection: Connection, config: Config, turn: Turn, result: Result) -> None:
     """A message that moves to a direct chat counts there. Having no model to use is no failure."""
     is_answer = turn.address and result.outcome != "moved"
     waits = [time.time() - row.received_at for row in turn.rows] if is_answer else []

@@ -40,7 +40,7 @@ def standing_of(connection: Connection, config: Config, session: SessionRow) -> 
 
 
 def admitted(config: Config) -> Condition:
-    """Of `users`, what `standing_of` says of one."""
+    """The rule of `standing_of` as a condition on `users`: admitted, and not blocked."""
     listed = identities.c.handle.in_([*config.admins, *config.allowlist])
     is_let_in = users.c.is_admin | users.c.allowed
     is_listed = users.c.id.in_(select(identities.c.user_id).where(listed))

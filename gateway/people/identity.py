@@ -47,10 +47,8 @@ sessions = Table(
     Column("shut", Boolean, nullable=False, default=False),  # by the platform, since then
     Column("pinned_agent", Text),
     Column("last_agent", Text),
-    Column("name_asked_at", Moment),  # of the platform, for a user who had none
-    Column(
-        "forgotten_at", Moment
-    ),  # until they write again, nothing is asked about or sent to them
+    Column("name_asked_at", Moment),  # when the platform was asked for a missing name
+    Column("forgotten_at", Moment),  # nothing is looked up or sent until they write again
     Column("held_by", Text),  # a command that takes its plain messages
     Column("choices", JSON(none_as_null=True)),  # those that can be typed now, by label
     Column("question", JSON(none_as_null=True)),  # the calls that wait for a yes
@@ -80,7 +78,7 @@ def session_of(connection: Connection, session_id: str) -> SessionRow:
 def open_session(
     connection: Connection, address: Address, name: str = "", aliases: Collection[str] = ()
 ) -> SessionRow:
-    """Like `session_of`, making what is new. It is locked, which keeps its messages in order."""
+    """Find or create the session and its user. It is locked, which keeps its messages in order."""
     key = {"session": address.session_id}
     if found := connection.execute(_LOCKED_SESSION, key).first():
         if name and not found.name:

@@ -44,9 +44,10 @@ class History:
             connection.execute(_TRIM, {"session": self.session.id, "last": last})
 
     def note_refusal(self, connection: Connection) -> None:
-        """As an empty turn. A second in a row points to the history itself, so that goes.
+        """Note a provider's refusal as an empty turn. A second in a row clears the history.
 
-        It can hold text that no model has seen yet, such as a list that a command printed.
+        The history is then the likely cause: it can hold text that no model has accepted yet, such
+        as a list that a command printed.
         """
         if self.turns and not self.turns[-1].messages:
             connection.execute(_TRIM, {"session": self.session.id, "last": self.turns[-1].id})

@@ -45,9 +45,10 @@ class Database(Transactions, ABC):
     async def close(self) -> None: ...
 
     async def write_unflushed(self, work: Work[T], /) -> T:
-        """A write that outlives this process, but that a power cut may undo until the next one.
+        """A write that does not wait for the disk. It survives a crash, but maybe not a power cut.
 
-        Only where that cut would end this process too, so PostgreSQL flushes it all the same.
+        The next ordinary write flushes it. PostgreSQL always flushes, since its server can lose
+        power while this process goes on, believing in the write.
         """
         return await self.write(work)
 

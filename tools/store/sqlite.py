@@ -1,6 +1,6 @@
 """SQLite: one writer thread that commits waiting writes together, and a few readers.
 
-A commit waits for the disk. Sharing it keeps every write durable at a fraction of the cost.
+A commit waits for the disk. Sharing it makes writes durable at a fraction of the cost.
 """
 
 import asyncio

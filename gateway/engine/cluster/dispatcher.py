@@ -103,11 +103,12 @@ class ClusterDispatcher:
                 self._worker_id = worker.worker_id
 
     async def _drain(self, step: Step, job_id: int, lane: str) -> None:
+        """Run the lane's turns until it is empty, or until the job is replaced."""
         steps = count()
 
         async def step_if_ours(lane: str) -> bool:
-            """The job has only just been taken at the first step. Later it may be replaced."""
-            ours = not next(steps) or await self._database.read(partial(queue.is_live, job_id))
+            is_just_taken = next(steps) == 0
+            ours = is_just_taken or await self._database.read(partial(queue.is_live, job_id))
             return ours and await step(lane)
 
         self._draining.add(job_id)
@@ -118,7 +119,7 @@ class ClusterDispatcher:
             self._draining.discard(job_id)
 
     async def _repair(self, worker: Worker) -> None:
-        """A job of ours that twice is not running was lost with a connection."""
+        """A job of ours that is idle at two checks in a row was lost with a connection."""
         taken = await self._database.read(lambda c: queue.taken_by(c, worker.worker_id))
         idle = taken - self._draining
         lost, self._unaccounted = idle & self._unaccounted, idle

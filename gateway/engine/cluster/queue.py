@@ -40,7 +40,7 @@ _DOING = _jobs.c.status == literal_column("'doing'")
 
 _JOB = f"ROW('default', '{TASK}', 0, CAST(:lane AS text), NULL, '{{}}', NULL)"
 _DEFER = f"SELECT procrastinate_defer_jobs_v1(ARRAY[{_JOB}]::procrastinate_job_to_defer_v1[])"
-# While it is locked no worker starts it, so it cannot run before the new row is there to see.
+# The lock keeps workers from starting the waiting job before the new inbox row is committed.
 _WAITING = "SELECT FROM procrastinate_jobs WHERE lock = :lane AND status = 'todo' LIMIT 1 FOR SHARE"
 _ENQUEUE = text(f"{_DEFER} WHERE NOT EXISTS ({_WAITING})")
 _IS_LIVE = select(_jobs.c.id).where(_jobs.c.id == bindparam("job"))
@@ -69,7 +69,7 @@ def taken_by(connection: Connection, worker_id: int | None) -> set[int]:
 
 
 def dismiss(connection: Connection, worker_id: int | None) -> None:
-    """Its jobs are then replaced at once, without the wait for its silence."""
+    """Remove a worker that has ended, so that its jobs are replaced at once."""
     connection.execute(_workers.delete().where(_workers.c.id == worker_id))
 
 

@@ -88,48 +88,49 @@ class Comparison:
         return judge(self.profile.student(self.today), conditions).reasons
 
     def checks(self, points: Sequence[Point] = ()) -> list[Check]:
-        """The conditions of applying, the points whose quotes hold, and what those passed over."""
+        """The conditions of applying, the model's verified points, and the clauses it missed."""
         post, known = Quotable(self.post), facts_of(self.profile)
         found = [self._condition(reason, known) for reason in self.reasons]
         for point in points[:MAX_REQUIREMENTS]:
             if (quote := post.find(point.requirement)) and not self._is_condition(quote):
                 found.append(self._verified(quote, point))
         judged = [Quotable(check.requirement) for check in found]
-        # The rest of a position table's row is no demand, or is among its conditions.
+        # In a position table's row, only skills are left: the conditions cover all else.
         is_row = isinstance(self.job, Job) and self.job.conditions.majors
         clauses = (each for each in demands(self.post) if not is_row or skills_in(each))
         for clause in islice(clauses, 2 * MAX_REQUIREMENTS):
-            if not any(clause in each or _says(clause, each.text) for each in judged):
-                found.append(self._skimmed(clause))
+            if not any(clause in each or _restates(clause, each.text) for each in judged):
+                found.append(self._judged_by_code(clause))
         return list({check.requirement: check for check in found}.values())
 
     def _condition(self, reason: Reason, known: dict[str, str]) -> Check:
         """A condition of applying, as a check. A certificate that the résumé lacks is missing."""
         if reason.fact == "certificates" and reason.answer == "check":
-            skimmed = self._skimmed(reason.quote)
-            if skimmed.verdict == "missing":
-                return skimmed
+            own = self._judged_by_code(reason.quote)
+            if own.verdict == "missing":
+                return own
         unsaid = texts.NOT_ON_RECORD if reason.unknown else texts.CONDITIONS[reason.answer]
         said = texts.YOURS.format(known[reason.fact]) if reason.fact in known else unsaid
         return Check(reason.quote, _VERDICTS[reason.answer], said)
 
     def _is_condition(self, quote: str) -> bool:
         """Whether the quote is a condition, such as a degree, which code judges itself."""
-        return any(_says(quote, each.quote) or quote in each.quote for each in self.reasons)
+        return any(_restates(quote, each.quote) or quote in each.quote for each in self.reasons)
 
     def _verified(self, requirement: str, point: Point) -> Check:
+        """The model's verdict where the résumé supports it, and otherwise code's own."""
         quote = self._quotable.find(point.evidence or "")
         evidence = texts.QUOTE.format(_brief(quote)) if quote else ""
-        skimmed = self._skimmed(requirement)
+        own = self._judged_by_code(requirement)
         if point.verdict == "met" and quote:
             return Check(requirement, "met", evidence)
-        if point.verdict == "missing" and self.resume and skimmed.verdict != "met":
+        if point.verdict == "missing" and self.resume and own.verdict != "met":
             return Check(requirement, "missing", texts.UNSAID + f"；{evidence}" * bool(quote))
-        if point.verdict == "unknown" or (point.verdict, skimmed.verdict) == ("met", "missing"):
+        if point.verdict == "unknown" or (point.verdict, own.verdict) == ("met", "missing"):
             return Check(requirement, "unknown", texts.CANNOT_TELL)
-        return skimmed
+        return own
 
-    def _skimmed(self, clause: str) -> Check:
+    def _judged_by_code(self, clause: str) -> Check:
         """Code's own verdict on a clause. Only a skill on its list can be called missing."""
         shown: list[str] = []
         lacking: list[str] = []
@@ -189,7 +190,7 @@ async def report(comparison: Comparison, points: Sequence[Point] = ()) -> Reply:
     choices = [offer_to_ask(each.fact) for each in comparison.reasons if each.unknown][:2]
     if isinstance(job, Job):
         choices.append(Choice(texts.REHEARSE, f"/interview {handle(job.id)}"))
-    if points:  # so there is a model to write it
+    if points:  # they came from a model, which rewriting needs too
         named = handle(job.id) if isinstance(job, Job) else ""
         choices.append(Choice(texts.REWRITE, texts.REWRITE_FOR.format(named)))
     return Reply("\n".join(filter(None, [*lines, texts.NO_REQUIREMENTS * (not checks)])), choices)
@@ -202,7 +203,7 @@ async def gaps_command(ctx: ToolContext, argument: str) -> Reply:
     return await report(await Comparison.of(ctx, job))
 
 
-def _says(clause: str, quote: str) -> bool:
+def _restates(clause: str, quote: str) -> bool:
     """Whether the clause is the quote and little more, as 本科及以上学历 is 本科."""
     return quote in Quotable(clause) and not {*skills_in(clause)} - {*skills_in(quote)}
 

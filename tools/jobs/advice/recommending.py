@@ -25,7 +25,7 @@ MAX_SEEN = 500
 
 @dataclass(frozen=True)
 class _Trail:
-    """What the last recommendation required, and the jobs shown since the first like it."""
+    """What the last recommendation required, and the jobs on its pages so far."""
 
     required: Criteria
     earlier: tuple[int, ...] = ()
@@ -76,7 +76,7 @@ async def recommend(
 
 
 async def show_barred(ctx: ToolContext, *, more: bool = False) -> Reply:
-    """Those that the last recommendation left out, each with the condition that bars the user."""
+    """The jobs that the last recommendation left out, each with the condition that bars it."""
     profile, notes = await ctx.mine(Profiles).get(), ctx.mine(Notes)
     student = profile.student(ctx.now().date())
     last = await notes.get(_TRAIL) or _Trail(Criteria(excluded=profile.excluded))
@@ -109,19 +109,20 @@ async def _fits(
     preferences, student = _preferences(profile, wishes, required), profile.student(today)
     jobs = await ctx.mine(Finder).gather(preferences, student, skip=seen, limit=CANDIDATES)
     fits = await asyncio.to_thread(lambda: [fit_of(profile, wishes, job, today) for job in jobs])
-    return sorted((f for f in fits if f.is_tied or required.keywords), key=lambda fit: -fit.score)
+    suitable = (fit for fit in fits if fit.is_related or required.keywords)
+    return sorted(suitable, key=lambda fit: -fit.score)
 
 
 def _preferences(profile: Profile, wishes: Criteria, required: Criteria) -> list[Criteria]:
-    """From all that the user wishes for, down to what they require and have some tie to."""
-    roles = wishes if wishes.keywords else _tied(wishes, _training(profile))
-    skilled = _tied(roles, profile.skills[:MAX_VALUES])
+    """The searches to try in turn, from all the user's wishes down to any related job."""
+    roles = wishes if wishes.keywords else _with_any_of(wishes, _training(profile))
+    skilled = _with_any_of(roles, profile.skills[:MAX_VALUES])
     return list(dict.fromkeys([skilled, roles, _related(profile, required)]))
 
 
 def _related(profile: Profile, required: Criteria) -> Criteria:
-    ties = (*profile.roles, *_training(profile), *profile.skills[:MAX_VALUES])
-    return required if required.keywords else _tied(required, ties)
+    words = (*profile.roles, *_training(profile), *profile.skills[:MAX_VALUES])
+    return required if required.keywords else _with_any_of(required, words)
 
 
 def _training(profile: Profile) -> tuple[str, ...]:
@@ -129,13 +130,13 @@ def _training(profile: Profile) -> tuple[str, ...]:
     return tuple(filter(None, [profile.major, *words]))
 
 
-def _tied(criteria: Criteria, words: tuple[str, ...]) -> Criteria:
+def _with_any_of(criteria: Criteria, words: tuple[str, ...]) -> Criteria:
     any_of_them = tuple(dict.fromkeys(words))
     return replace(criteria, keywords=(*criteria.keywords, any_of_them)) if words else criteria
 
 
 def _most_needed(fits: Sequence[Fit]) -> list[str]:
-    """The unknown fact on which the most of these posts turn."""
+    """The missing fact that the most of these posts ask about."""
     unknown = Counter(each.fact for fit in fits for each in fit.verdict.reasons if each.unknown)
     return [fact for fact, _ in unknown.most_common(1)]
 

@@ -18,7 +18,7 @@ Kind = Literal[
     "experience",
     "age",
     "hometown",
-    "conditions",  # holds nothing else
+    "conditions",  # every word in it is a condition
     "remarks",  # may hold anything
     "prose",
     "headcount",
@@ -27,7 +27,7 @@ Kind = Literal[
     "aside",  # about the employer or the examination, so never about who may apply
 ]
 
-# The first that is found in a label decides.
+# The first entry with a pattern that occurs in a label gives that label's kind.
 _KINDS: list[tuple[Kind, str]] = [
     ("aside", "落户 [面笔考测]试 测评 比例 电话 联系 链接 网址 地[点址] 服务(?:年限|期) 福利 薪"),
     (
@@ -56,7 +56,7 @@ _KINDS: list[tuple[Kind, str]] = [
     ("prose", "描述 职责 详情 内容 介绍 标签 description requirement qualification ^jd$"),
 ]
 _PATTERNS = [(kind, any_of(words)) for kind, words in _KINDS]
-# A cell may have several lines, and those may begin like a cell: 本科：, 2.年龄：
+# Starts a cell, unless it only starts a further line of one, as 本科： and 2.年龄： do.
 _LABEL = re.compile(
     r"(?![\d(（①-⑩]|(?:高职|职业)?(?:本\s*科|专\s*科|大专|硕士|博士|研究生)+(?:门类|学历|生)?：)"
     r"([^：，。；]{1,40})："
@@ -75,13 +75,13 @@ class Cell:
 
 @lru_cache(maxsize=1024)
 def kind_of(label: str) -> Kind | None:
-    """None of a column that eligibility does not know."""
+    """What a column with this label is about, or None if the label is unknown."""
     plain = squeezed(label)
     return next((kind for kind, pattern in _PATTERNS if pattern.search(plain)), None)
 
 
 def cells_of(posting: Posting) -> list[Cell]:
-    """A description that does not come from the row, as after a correction, is one more cell."""
+    """The row's cells, and one more for any description that was added, as by a correction."""
     labelled: list[tuple[str, list[str]]] = [("", [])]
     known = set(lines := posting.original.split("\n"))
     for line in lines:

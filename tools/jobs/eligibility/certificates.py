@@ -1,4 +1,4 @@
-"""The certificates that posts ask for most. One that she has not named may still be hers."""
+"""The certificates that posts ask for most. A student may hold one that she has not named."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ _ENGLISH = "(?:全国)?(?:大学)?英语(?:等级)?(?:考试)?"
 _LEGAL = "(?:国家)?(?:统一)?"
 _PASSED = "(?:考试|测试|成绩|合格|证书|达到|在|或|425分?|60分|及?以上|{0}){{0,14}}"
 
-# Each pattern takes a post's whole phrase, and a student's short one.
+# Each pattern matches both a post's full phrase and a student's short name for the certificate.
 NAMES = {
     "英语四级": f"(?:{_ENGLISH}[四4]级|cet-?4|^四级$){_PASSED.format('四级')}",
     "英语六级": f"(?:{_ENGLISH}[六6]级|cet-?6|^四?六级$){_PASSED.format('六级')}",
@@ -48,6 +48,7 @@ def accepted(name: str, phrase: re.Match[str]) -> tuple[str, ...]:
 
 
 def held(skills: Iterable[str]) -> frozenset[str]:
+    """The certificates among a student's skills, and the lesser ones that they imply."""
     found = set()
     for skill in (squeezed(each) for each in skills if not _NOT_YET.search(each)):
         found.add(re.sub("(?:从业|职业|执业)?(?:资格)?(?:证书?)?$", "", skill, count=1))

@@ -1,4 +1,4 @@
-"""The degrees that a post takes: its floor, and its ceiling if it has one."""
+"""The degrees that a post takes: the lowest, and the highest if it names one."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ def requirements(posting: Posting, cells: Sequence[Cell]) -> Iterator[Requiremen
     written = "、".join(cell.text[:100] for cell in schooling)
     floor = posting.degree
     if floor != terms.degree(written) and not re.search("研究生", written):
-        written = ""  # it was found elsewhere
+        written = ""  # the degree did not come from these cells, so they are not quoted
     quote = written or floor or ""
     for cell in (cell for cell in cells if cell.kind == "diploma"):
         diploma = _ONE_DIPLOMA.fullmatch(squeezed(cell.text[:100]))
@@ -43,7 +43,10 @@ def requirements(posting: Posting, cells: Sequence[Cell]) -> Iterator[Requiremen
 
 
 def _above_the_ceiling(written: str) -> tuple[tuple[Degree, ...], bool]:
-    """仅限本科 and 本科或硕士研究生 shut out higher degrees; 本科、硕士 may have forgotten them."""
+    """The degrees above the highest one named, and whether they are surely shut out.
+
+    仅限本科 and 本科或硕士研究生 shut them out, while 本科、硕士 may just have forgotten them.
+    """
     is_firm = bool(re.search("仅|(?<!不)限|只", written)) or "或硕士研究生" in written
     named = [degree for degree, words in _HIGHEST_FIRST.items() if re.search(words, written)]
     if re.search("以上|起|优先", written) or not (named and (is_firm or len(named) > 1)):

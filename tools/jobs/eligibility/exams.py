@@ -31,14 +31,14 @@ class Season:
 
     @property
     def perhaps_graduating(self) -> tuple[int, ...]:
-        """Many examiners count two years without a job, and a late list may take the next class."""
+        """The classes that may count as 应届: the two before and, in an autumn list, the next."""
         first, last = self.graduating[0], self.graduating[-1]
         is_late = self.listed.year == last and self.listed.month >= _AUTUMN
         return (first - 2, first - 1, *[last + 1] * is_late)
 
 
 def season_of(cells: Sequence[Cell], source: str, listed: date, tracks: Sequence[Track]) -> Season:
-    """By the year in the table's title or the file's name or, with none, by the day."""
+    """Use the year in the table's title or the file's name, or else the day it was listed."""
     named = map(int, _YEAR.findall(f"{_headings(cells)} {source}"))
     if year := next((each for each in named if -8 <= each - listed.year <= 1), None):
         return Season((year,), listed, min(listed.year, year - ("国考" in tracks)))

@@ -11,7 +11,7 @@ _TITLES = re.compile(
 
 
 def places_in(text: str) -> tuple[list[str], str]:
-    """The cities that an address names or else its province, and what else it says."""
+    """The cities that an address names (or, with none, its province), and the words left over."""
     province = next((name for name in provinces() if text.startswith(name)), "")
     rest = text if text.startswith(f"{province}市") else text.removeprefix(province)
     named = [with_surroundings([each])[-1] for each in known_cities(rest)]  # 苏州 for 昆山
@@ -21,12 +21,12 @@ def places_in(text: str) -> tuple[list[str], str]:
     return cities or [f"{province}省"] * bool(province), _TITLES.sub("", rest)
 
 
-def around(place: str) -> set[str]:
-    """The place, and its province."""
+def with_province(place: str) -> set[str]:
     return {place, _province_of().get(place, place)}
 
 
-def inside(place: str) -> list[str]:
+def cities_of(place: str) -> list[str]:
+    """The cities of a province. Empty for any other place."""
     return provinces().get(place.removesuffix("省"), []) if place.endswith("省") else []
 
 

@@ -10,7 +10,7 @@ from tools.jobs.eligibility.majors import Level, Names, called, everyday
 from tools.jobs.eligibility.wording import any_of
 from tools.jobs.vocabulary import squeezed
 
-MAX_ITEMS = 100  # of one list. Of more, the rest are unread.
+MAX_ITEMS = 100  # in one list; any further ones are not read
 
 _SEPARATOR = re.compile(
     r"[、,，;；。/|\n]|或者?|以及|(?<=[类□])[和及]|(?<=[^\s\d])[ \t\u3000]+(?=[^\s□\d])"
@@ -36,7 +36,7 @@ class Item:
     name: str
     codes: tuple[str, ...] = ()
     asides: tuple[str, ...] = ()
-    is_open: bool = False  # as with 等相关专业
+    is_open: bool = False  # other majors may do too, as with 等相关专业
 
     @property
     def excluded(self) -> str:
@@ -65,9 +65,8 @@ def _item(part: str) -> Item:
     name = written if called(written) or everyday(written).sure else _PADDING.sub("", written)
     said = (_CODE.sub("", aside).strip("、,;") for aside in asides)
     kept = tuple(aside for aside in said if _KIND.sub("", aside))
-    if re.search(
-        "[)）]类$", part
-    ):  # 计算机（软件）类 is a province's own class, and no closed list
+    # 计算机（软件）类 is a province's own class, so its bracket is not a complete list.
+    if re.search("[)）]类$", part):
         kept = tuple(f"{aside}方向" for aside in kept)
     if kept and called(whole := f"{name}({kept[0].removesuffix('方向')})"):
         name, kept = whole, kept[1:]
@@ -79,7 +78,7 @@ def _item(part: str) -> Item:
 
 @lru_cache(maxsize=8192)
 def meaning(item: Item, level: Level, as_field: bool = False) -> Names | None:
-    """None if there is no telling. Provinces have codes of their own, so a name comes first."""
+    """The majors that an item stands for, or None. Codes vary by province, so its name decides."""
     name, (code, *others) = item.name, item.codes or [""]
     also = Names().joined(*(majors.with_code(each, level) for each in others)).doubted()
     if not name:
@@ -145,7 +144,7 @@ def qualified(item: Item, meant: Names, level: Level) -> Names:
 
 
 def refused(texts: Sequence[str], level: Level) -> Iterator[str]:
-    """Only an official name bars. What resembles another word is left to be checked."""
+    """The names that these exclusions refuse. Only an official one bars; others give `check`."""
     for item in (each for text in texts for each in items_of(text)):
         meant = meaning(item, level) or Names()
         if called(item.name):

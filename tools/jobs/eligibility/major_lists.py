@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from tools.jobs.eligibility import major_items, pieces
 from tools.jobs.eligibility.major_items import Item
-from tools.jobs.eligibility.majors import LEVELS, Level, Names, called, itself
+from tools.jobs.eligibility.majors import LEVELS, Level, Names, called, exactly
 from tools.jobs.eligibility.wording import any_of
 from tools.jobs.job import Degree, Requirement
 from tools.jobs.vocabulary import squeezed
 
 MAX_CHARS = 3000  # of all lists together. Longer ones are not read.
+MAX_SECTIONS = 12
 
 _LEVEL_WORDS: dict[str, tuple[Degree, ...]] = {
     "(?:高职|职业|职教)本科": (),  # its majors are on none of our lists
@@ -79,7 +79,7 @@ class _List:
 def requirements(
     cells: tuple[tuple[str, str], ...], degrees: tuple[Degree, ...]
 ) -> tuple[Requirement, ...]:
-    """Of these labels and their texts, for the degrees that the post takes."""
+    """What the cells, as (label, text), require of each degree that the post takes."""
     whole = "；".join(text for _, text in cells)
     if len(whole) > MAX_CHARS:
         return (Requirement("major", whole),)
@@ -87,7 +87,7 @@ def requirements(
     if sections and all(_NO_LIMIT.fullmatch(squeezed(each.text)) for each in sections):
         return ()
     lists = {degree: _List() for degree in degrees}
-    for section in islice(sections, 12):
+    for section in sections[:MAX_SECTIONS]:
         for degree in (each for each in section.degrees if each in lists):
             lists[degree].read(section, LEVELS[degree])
         if not section.degrees and "本科" in lists:
@@ -95,7 +95,7 @@ def requirements(
             lists["本科"].wanted = lists["本科"].wanted.joined(vocational.wanted.doubted())
     for each in lists.values():
         # With no list for her level, she may be able to apply with an earlier degree.
-        each.is_open |= not each.quotes or len(sections) > 12
+        each.is_open |= not each.quotes or len(sections) > MAX_SECTIONS
     groups = _grouped(lists)
     return tuple(
         _requirement([lists[degree] for degree in group], whole, group * (len(groups) > 1))
@@ -104,7 +104,7 @@ def requirements(
 
 
 def written(label: str, text: str) -> str:
-    """With its label, if that says whom the list is for."""
+    """A cell's text, after its label if that names a degree."""
     return _heading_in(label) + text
 
 
@@ -113,7 +113,7 @@ def _heading_in(label: str) -> str:
 
 
 def _grouped(lists: dict[Degree, _List]) -> list[tuple[Degree, ...]]:
-    """The degrees that one requirement can serve: their words are the same, and mean the same."""
+    """Group the degrees whose lists read and mean the same, so that they share a requirement."""
     sharing: defaultdict[object, list[Degree]] = defaultdict(list)
     for degree, each in lists.items():
         same = (other for other in lists.values() if other.quotes == each.quotes)
@@ -158,7 +158,10 @@ def _degrees_in(heading: str) -> tuple[Degree, ...]:
 def _meanings(
     items: Sequence[Item], heading: str, level: Level
 ) -> Iterator[tuple[Item, Names | None]]:
-    """法学 is a field beside 工学, a major beside 知识产权, and may be anything when alone."""
+    """Each item with its meaning, which depends on the rest of the list.
+
+    法学 is a field beside 工学, a major beside 知识产权, and may be either when alone.
+    """
     names = [item.name for item in items]
     fields = [name for name in names if called(f"{name}门类")]
     as_fields = "门类" in heading or not all(map(called, fields))
@@ -177,5 +180,5 @@ def _meanings(
         is_part = "二级学科" in heading or any(len(code) == 6 for code in item.codes)
         groups = {major.group for major in called(item.name, level)}
         if meant and is_part and level == "研究生" and item.name in groups:
-            meant = Names(frozenset([itself(item.name)])).joined(meant.doubted())
+            meant = Names(frozenset([exactly(item.name)])).joined(meant.doubted())
         yield item, meant

@@ -18,7 +18,10 @@ _KIND_OF_DEGREE = re.compile(r"(?:专业|专硕|学硕|硕士|博士|研究生|�
 
 
 class Names(NamedTuple):
-    """Of majors, classes and fields."""
+    """Names of majors, classes and fields. A post and a student match by sharing one.
+
+    `related`, `exactly` and `perhaps` make special names, which no official list has.
+    """
 
     sure: frozenset[str] = frozenset()
     near: frozenset[str] = frozenset()  # an employer may or may not count these
@@ -42,7 +45,7 @@ class Major:
 
     @property
     def classes(self) -> frozenset[str]:
-        """Those of the 本科 list that it has to do with. They connect the levels."""
+        """The related classes of the 本科 list, through which the levels are compared."""
         own = {self.group} if self.level == "本科" else set()
         return self.counterparts.sure | self.counterparts.near | own
 
@@ -56,7 +59,7 @@ class Major:
 
 
 def called(name: str, level: Level | None = None) -> list[Major]:
-    """The majors that this is an official name of, or of whose class or field."""
+    """The majors that have this official name, or whose class or field has it."""
     return [major for major in _by_name().get(name, ()) if level in (None, major.level)]
 
 
@@ -67,6 +70,7 @@ def with_code(code: str, level: Level) -> Names:
 
 
 def everyday(name: str) -> Names:
+    """The official names that an informal one stands for, by `major_names.txt`."""
     return _everyday().get(name, Names())
 
 
@@ -77,24 +81,24 @@ def spellings(name: str, level: Level) -> list[str]:
 
 
 def alike(name: str) -> frozenset[str]:
-    """The official names that hold this one, or that it holds."""
+    """The official names that contain this one, or that it contains."""
     pairs = map(str.__add__, name, name[1:])
     stems = {each for pair in pairs for each in _by_pair().get(pair, ())}
     return frozenset(full for stem, full in stems if stem in name or name in full)
 
 
 def related(level: Level, classes: Iterable[str]) -> frozenset[str]:
-    """Names for whoever studied something at this level that has to do with one of the classes."""
+    """Names that match any major of this level that is related to one of the classes."""
     return frozenset(f"{level}:{each}" for each in classes)
 
 
-def itself(name: str) -> str:
-    """The name for whoever studied just this, and not some part of it."""
+def exactly(name: str) -> str:
+    """A name that matches this very discipline, and none of the majors within it."""
     return f"={name}"
 
 
 def perhaps(names: Iterable[str]) -> frozenset[str]:
-    """Names that are never more than near, so that refusing them gives `check`."""
+    """Doubtful forms of the names. A post that refuses one gives `check`, and never `no`."""
     return frozenset(f"~{each}" for each in names)
 
 
@@ -121,18 +125,18 @@ def asked_as(word: str, by_class: bool) -> set[str]:
 
 
 def groups_of(names: Iterable[str]) -> set[str]:
-    """A mark for each class or discipline that one of these majors lies in."""
-    return {_mark(major) for name in names for major in called(name) if major.name == name}
+    """The key, such as 本科0809, of each class or discipline that holds one of these majors."""
+    return {_group_key(major) for name in names for major in called(name) if major.name == name}
 
 
 def abridged(names: frozenset[str]) -> set[str]:
-    """With a group's mark in place of its majors, wherever all of them are there."""
-    groups = [_by_mark()[mark] for mark in groups_of(names)]
+    """The names, with a group's key in place of its majors wherever all of them are present."""
+    groups = [_by_group_key()[key] for key in groups_of(names)]
     whole = [group for group in groups if len(group) > 2 and all(m.name in names for m in group)]
-    return {*names, *(_mark(group[0]) for group in whole)} - {m.name for g in whole for m in g}
+    return {*names, *(_group_key(group[0]) for group in whole)} - {m.name for g in whole for m in g}
 
 
-def _mark(major: Major) -> str:
+def _group_key(major: Major) -> str:
     return f"{major.level}{major.code}"
 
 
@@ -164,9 +168,10 @@ def _names_from_another_level(name: str, level: Level) -> Names | None:
 
 
 def _one_of(candidates: list[Major]) -> Names:
-    """A discipline stands for its parts, so beside them it decides alone."""
+    """Names for a student of one of these majors. Only those that all of them share are sure."""
     whole = [major for major in candidates if major.name == major.group]
     groups = {major.group for major in candidates}
+    # A discipline stands for its parts, so they are left out where it is a candidate too.
     each = list(map(_names, whole if whole and len(groups) == len(whole) else candidates))
     sure = frozenset.intersection(*(names.sure for names in each))
     return Names(sure).joined(*(names.doubted() for names in each))
@@ -180,7 +185,7 @@ def _names(major: Major) -> Names:
     if major.level == "研究生":
         near.update(name for name in spellings(major.name, "研究生") if not name.endswith("类"))
         if major.name == major.group:  # she has not said which part of it
-            sure.add(itself(major.name))
+            sure.add(exactly(major.name))
             near.update(each.name for each in called(major.group, "研究生"))
         if major.is_professional:  # some examiners list it under the academic discipline
             academic = (each for each in _disciplines() if not each.is_professional)
@@ -203,16 +208,16 @@ def _by_name() -> dict[str, list[Major]]:
 
 
 @cache
-def _by_mark() -> dict[str, list[Major]]:
+def _by_group_key() -> dict[str, list[Major]]:
     found = defaultdict(list)
     for major in _majors():
-        found[_mark(major)].append(major)
+        found[_group_key(major)].append(major)
     return dict(found)
 
 
 @cache
 def _by_pair() -> dict[str, list[tuple[str, str]]]:
-    """Each name with its stem, under every two neighbouring characters of that."""
+    """Each (stem, name), indexed by every pair of adjacent characters in the stem."""
     found = defaultdict(list)
     for name in _by_name():
         stem = re.sub("(?<=..)(?:学门类|门类|学类|类|学)$", "", name)
@@ -235,17 +240,18 @@ def _majors() -> list[Major]:
             code, group, *others = heading.replace(">", "").split()
             is_discipline = level == "研究生" and found[-1].code != code  # and so a major too
             names = [group] * is_discipline + members.split()
-            found += (Major(name, level, code, group, field, _marked(others)) for name in names)
+            found += (Major(name, level, code, group, field, _parsed(others)) for name in names)
     return found
 
 
 @cache
 def _everyday() -> dict[str, Names]:
     entries = (line.split(":") for line in _lines("major_names.txt"))
-    return {name: _marked(meant.split()) for names, meant in entries for name in names.split()}
+    return {name: _parsed(meant.split()) for names, meant in entries for name in names.split()}
 
 
-def _marked(names: list[str]) -> Names:
+def _parsed(names: list[str]) -> Names:
+    """In the data files, a name that ends in `?` is only near."""
     near = frozenset(name[:-1] for name in names if name.endswith("?"))
     return Names(frozenset(name for name in names if not name.endswith("?")), near)
 

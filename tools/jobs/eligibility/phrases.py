@@ -18,7 +18,7 @@ Phrase = re.Match[str]
 
 @dataclass(frozen=True)
 class Setting:
-    """What a phrase must be read in the light of."""
+    """What is known of the whole post, and affects how its phrases are read."""
 
     season: Season
     is_formal: bool  # a position table, in which any sentence may be a condition
@@ -59,7 +59,7 @@ def _gender(phrase: Phrase, setting: Setting) -> Requirement:
 
 
 def _age(phrase: Phrase, setting: Setting) -> Requirement:
-    """A year of birth leaves an age open by one."""
+    """Only the year of birth is known, so the year on the border gives `check`."""
     limit = int(next(filter(None, phrase.groups())))
     last_doubted = setting.season.year - limit - 1
     first = setting.season.year - max(limit, setting.oldest) - 1
@@ -75,7 +75,7 @@ def _born(phrase: Phrase, setting: Setting) -> Requirement:
 
 
 def _experience(phrase: Phrase, setting: Setting) -> Requirement | None:
-    """Of a special kind of work, a position table wants proof that the profile cannot give."""
+    """If a position table asks for a special kind of work, enough years give only `check`."""
     number, kind = phrase["years"].replace("两", "二"), phrase["kind"]
     years = int(number) if number.isdecimal() else NUMERALS.index(number) + 1
     if re.search(r"或|以[下内]|实习|不|无|毕业|应届|20\d\d", kind.replace("或相关", "")):
@@ -90,7 +90,7 @@ def _experience(phrase: Phrase, setting: Setting) -> Requirement | None:
 
 
 def _programme(phrase: Phrase, setting: Setting) -> Requirement:
-    """Whoever served in one has some service at the grassroots."""
+    """A post for those who served in a programme such as 三支一扶 bars anyone with no service."""
     return Requirement("service_years", "", fewer_than(1))
 
 
@@ -135,7 +135,7 @@ _PROGRAMME = any_of(
 _VETERANS = "在?军队服[役务]5年以上的高校毕业生退役士兵"
 _DEGREE = "(大专|专科|本科|硕士|研究生|博士)(?:研究生)?(?:学历)?"
 
-# Each takes its words out of the clause, so those with the most words come first.
+# A match removes its words from the clause, so the longer phrases come first.
 _READERS: dict[str, Callable[[Phrase, Setting], Requirement | None]] = {
     "^(?=.{0,60}(?:户籍|户口|生源))[\u4e00-\u9fff、/]{4,60}$": _hometown,
     f"(?:{_PROGRAMME})(?:{_PROGRAMME}|{_VETERANS}|计划|人员|以及|[、或和及]){{0,20}}": _programme,

@@ -7,7 +7,7 @@ _OPENING = "(（[【"
 
 
 def split(text: str, separator: re.Pattern[str]) -> list[str]:
-    """At each separator that is outside brackets."""
+    """Split at each separator that is outside brackets."""
     pieces, start = [], 0
     for found in separator.finditer(masked(text)):
         pieces.append(text[start : found.start()])
@@ -16,7 +16,7 @@ def split(text: str, separator: re.Pattern[str]) -> list[str]:
 
 
 def masked(text: str) -> str:
-    """As long as the text, with a mark in place of each character in brackets."""
+    """The text with □ for each character in brackets, so that positions stay the same."""
     parts: list[str] = []
     end = 0
     for start, stop in _bracketed(text):

@@ -17,21 +17,21 @@ from tools.jobs.job import SCOPED_FACTS, Conditions, Degree, Job, Posting, Requi
 from tools.jobs.vocabulary import squeezed
 from tools.text import shortened
 
-MAX_CLAUSES = 200  # in a post. Of more, the rest are unread.
+MAX_CLAUSES = 200  # in one post; any further ones are not read
 MAX_QUOTE_CHARS = 400
 
 _OF_A_POSITION_TABLE = any_of(
     "政治面貌 基层 学位 (?:职位|岗位)代码 招[考录] 其[他它](?:条件|要求) 考试类别"
 )
-# In these cells whatever is not understood is a condition: in any table, and in a position table.
+# Words that are not understood count as a condition in these kinds of cell.
 _STRICT = ("conditions", "service", "age", "hometown")
-_STRICT_IF_FORMAL = ("remarks", "year", "experience")
-# What an operator has corrected counts for more than the row.
-_STATED_IN = {"degree": "degree", "graduation_years": "year", "experience": "years_worked"}
+_STRICT_IF_FORMAL = ("remarks", "year", "experience")  # only in a position table
+# The fact that each field states. An operator's correction of the field overrules the row.
+_FACT_OF_FIELD = {"degree": "degree", "graduation_years": "year", "experience": "years_worked"}
 _TICK = any_of("是 [√✓✔] 要求 需要 限 y yes")
 _NOTHING = any_of("不限制? 否 无 无限制 无要求 不[作做]?要求 不需要 no? 全国")
 _YEARS = r"(?:满|至少)?[\d一二两三四五六七八九十-]{1,5}年(?:及?以上)?"
-# What makes a clause of a cell that holds only a value.
+# For a cell that holds a bare value: its pattern, and the template that makes it a clause.
 _COMPLETIONS: dict[Kind | None, tuple[str, str]] = {
     "service": (f"({_YEARS})", "{}基层工作经历"),
     "experience": (f"({_YEARS})", "{}工作经历"),
@@ -54,7 +54,7 @@ def conditions_of(posting: Posting, source: str, day: date) -> Conditions:
     """`source` names the file or page, and `day` is when the job was first listed."""
     cells = cells_of(posting)
     corrected = posting.corrected if isinstance(posting, Job) else ()
-    overruled = {_STATED_IN[name] for name in corrected if name in _STATED_IN}
+    overruled = {_FACT_OF_FIELD[name] for name in corrected if name in _FACT_OF_FIELD}
     tracks = exams.tracks_of(posting, cells, source)
     relaxed = RELAXED_AGE.findall(f"{posting.original}\n{posting.description}")
     setting = Setting(
@@ -75,15 +75,15 @@ def conditions_of(posting: Posting, source: str, day: date) -> Conditions:
     found += _classes(posting, () if "year" in overruled else cells, setting)
     found += _experience(posting, () if "years_worked" in overruled else cells, setting)
     found += (each for each in _from_clauses(said) if each.fact not in overruled)
-    found += _age_of_the_rest(found, taken)
+    found += _age_for_other_degrees(found, taken)
     found = [replace(each, firm=False) if each.fact in lenient else each for each in found]
     return Conditions(
         tuple(_for_the_index(found)),
         _headcount(cells),
         tracks,
         shortened(majors, MAX_QUOTE_CHARS),
-        office=_line(cells, "office", posting.company),
-        duty=_line(cells, "duty", posting.title),
+        office=_detail(cells, "office", posting.company),
+        duty=_detail(cells, "duty", posting.title),
     )
 
 
@@ -94,7 +94,7 @@ def years_required(experience: str) -> int:
 
 
 def _clauses(posting: Posting, cells: Sequence[Cell], setting: Setting) -> Iterator[_Clause]:
-    """Each that could hold a condition."""
+    """Every clause of the title and the cells that could hold a condition."""
     formal, loose = replace(setting, is_formal=True), replace(setting, is_formal=False)
     for aside in pieces.asides(posting.title)[1]:
         yield _Clause(aside, posting.title, loose)
@@ -125,7 +125,7 @@ def _in_cell(cell: Cell, setting: Setting) -> Iterator[_Clause]:
 
 
 def _from_clauses(said: Sequence[_Clause]) -> Iterator[Requirement]:
-    """Of several on one fact, each may be for another role. So only the loosest bars."""
+    """Several requirements on one fact may be for different roles, so only the loosest bars."""
     alike: defaultdict[object, list[Requirement]] = defaultdict(list)
     for text, quote, setting in said[:MAX_CLAUSES]:
         for each in clauses.requirements(text, setting):
@@ -139,15 +139,17 @@ def _from_clauses(said: Sequence[_Clause]) -> Iterator[Requirement]:
     yield from (Requirement("other", clause.quote) for clause in said[MAX_CLAUSES:])
 
 
-def _age_of_the_rest(found: Sequence[Requirement], taken: Sequence[Degree]) -> list[Requirement]:
-    """A post that gives an age for each degree, and forgets one, has not freed it."""
+def _age_for_other_degrees(
+    found: Sequence[Requirement], taken: Sequence[Degree]
+) -> list[Requirement]:
+    """If a post gives age limits by degree and omits a degree, that degree gets a soft limit."""
     limits = [each for each in found if each.fact == "birth_year"]
     rest = tuple(d for d in taken if not any(d in (each.degrees or taken) for each in limits))
     return [replace(limits[-1], degrees=rest, firm=False)] if limits and rest else []
 
 
 def _classes(posting: Posting, cells: Sequence[Cell], setting: Setting) -> Iterator[Requirement]:
-    """Those that the importer found, unless in a cell that is read here clause by clause."""
+    """The graduation years that the importer found, unless a clause here already states them."""
     years = tuple(map(str, posting.graduation_years))
     read_here = (*_STRICT, *_STRICT_IF_FORMAL * setting.is_formal)
     stated = " ".join(cell.text for cell in cells if cell.kind in read_here)
@@ -168,7 +170,7 @@ def _experience(posting: Posting, cells: Sequence[Cell], setting: Setting) -> It
 def _majors(
     cells: Sequence[Cell], said: Sequence[_Clause], taken: tuple[Degree, ...]
 ) -> tuple[str, Sequence[Requirement]]:
-    """As written, and as requirements. Those that only a sentence names bar nobody."""
+    """The majors as written, and as requirements. Majors named only in prose bar nobody."""
     if own := [cell for cell in cells if cell.kind == "majors"]:
         # Beside the majors themselves, a column for their class only says where they lie.
         exact = [
@@ -189,7 +191,7 @@ def _majors(
 
 
 def _for_the_index(found: Iterable[Requirement]) -> Iterator[Requirement]:
-    """Each once, and none barring in a way that labels cannot express."""
+    """Drop repeats, and soften any requirement that the index's labels could not enforce."""
     seen: set[object] = set()
     for each in found:
         meaning = replace(each, quote="", firm=True) if each.refuses or each.accepts else each
@@ -208,7 +210,7 @@ def _headcount(cells: Sequence[Cell]) -> int | None:
     return next((int(number[1]) for number in numbers if number), None)
 
 
-def _line(cells: Sequence[Cell], kind: Kind, shown: str) -> str:
-    """Unless it only repeats what is shown anyway."""
+def _detail(cells: Sequence[Cell], kind: Kind, shown: str) -> str:
+    """The first cell of this kind that does not just repeat `shown`, on one line."""
     texts = (" ".join(cell.text[:200].split()) for cell in cells if cell.kind == kind)
     return next((shortened(text, 120) for text in texts if text not in shown), "")

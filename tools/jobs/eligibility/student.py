@@ -17,7 +17,7 @@ Gender = Literal["男", "女"]
 class Student:
     """An empty fact is unknown, and bars her from nothing."""
 
-    degree: Degree | None = None  # the highest, be it still under way
+    degree: Degree | None = None  # the highest, even if still under way
     major: str = ""
     year: int | None = None  # of graduation
     party: Party | None = None
@@ -35,7 +35,7 @@ class Traits:
 
     sure: frozenset[str]
     near: frozenset[str] = frozenset()  # those that an employer might also count as hers
-    can_bar: bool = True  # not if code may have misunderstood her
+    can_bar: bool = True  # False if code may have misunderstood her
 
 
 @lru_cache(maxsize=4096)
@@ -63,7 +63,7 @@ def traits(student: Student, fact: Fact) -> Traits | None:
 
 
 def born_before(year: int) -> tuple[str, ...]:
-    """Whole decades where possible, since each value is a label in the index."""
+    """The birth years before `year`. Whole decades are one value, to keep the index small."""
     start = year // 10 * 10
     return (*map(_decade, range(1940, start, 10)), *map(str, range(start, year)))
 
@@ -78,8 +78,8 @@ def _hometown(written: str) -> Traits:
     places = [place for address in addresses for place in hometowns.places_in(address)[0]]
     if not places:
         return _misunderstood(written)
-    sure = frozenset(each for place in places for each in hometowns.around(place))
-    return Traits(sure, frozenset(city for place in places for city in hometowns.inside(place)))
+    sure = frozenset(each for place in places for each in hometowns.with_province(place))
+    return Traits(sure, frozenset(city for place in places for city in hometowns.cities_of(place)))
 
 
 def _misunderstood(written: str) -> Traits:

@@ -49,12 +49,12 @@ def judge(student: Student, conditions: Conditions) -> Verdict:
     reasons = dict.fromkeys(
         _reason(student, requirement)
         for requirement in conditions.requirements
-        if concerns(requirement, student)
+        if _applies_to(requirement, student)
     )
     return Verdict(tuple(sorted(reasons, key=lambda reason: _WORST_FIRST.index(reason.answer))))
 
 
-def concerns(requirement: Requirement, student: Student) -> bool:
+def _applies_to(requirement: Requirement, student: Student) -> bool:
     return not (requirement.degrees and student.degree) or student.degree in requirement.degrees
 
 

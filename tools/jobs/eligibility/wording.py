@@ -6,7 +6,7 @@ from tools.jobs.job import Degree, Fact
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
-    """Spaces divide the patterns."""
+    """A regular expression for any of the alternatives, which are separated by spaces."""
     return re.compile("|".join(" ".join(patterns).split()))
 
 
@@ -25,7 +25,7 @@ NO_CONDITION = any_of(
     "^[并且]?(?:请|(?:考生|网上)?报[名考][时前]|否则) 亲关系 回避 通用标准 未[作做]规定 可询",
     r"免予?测 ^(?:主要)?(?:从事|负责|承担)(?!.*(?:经[历验]|\d年|须|限[男女]))",
 )
-# Nor do these, unless they name something WEIGHTY.
+# Nor do these, unless they name something RESTRICTIVE.
 HARMLESS = any_of(
     # terms of the job
     r"服务(?:年限|期|满?\d年) 试用期 (?:工作|服务)(?:满|不得?少于)?[\d三五]年 不得调动 [录聘]用后",
@@ -44,14 +44,14 @@ HARMLESS = any_of(
     # in brackets
     r"^含\d+分 ^\d+分制$ ^人员$ ^cet-?[46]$",
 )
-WEIGHTY = any_of(
+RESTRICTIVE = any_of(
     r"(?:^|\()仅?限(?!以|主修|最高) 面向 不得报考 不[予招] 资格证 职业资格 执业 职称 执照 [持取]有",
     "[党团]员 户籍 生源 周岁 [男女]性 [\u4e00-\u9fff]族(?!自治) 方言 退役 残疾 985 211 双一流",
     "[英俄日德法韩外藏蒙维]语(?!考试|测试|能力水平|语言应用|的实际|[(、]|$) [四六八]级",
     "身高 视力 色[盲弱] 特殊标准 体能 全日制 (?:[具须需]有|具备|以上).{0,30}经[历验]",
     "(?:本科|硕士)(?:阶段|期间)?(?:所学)?(?:专业)?均?[须应需限]",
 )
-# In an advertisement most sentences are wishes. These are not.
+# In an advertisement most sentences are only wishes. These words mark a real condition.
 DEMANDING = any_of(
     "仅限 ^限 资格证 职业资格 执业.{0,4}[证资] 持有.{0,20}[证照] 党员(?!教育|管理|发展)",
     r"户籍(?!管理) 生源 \d周?岁 身高 985 211院 双一流 citizen clearance",
@@ -59,7 +59,7 @@ DEMANDING = any_of(
     r"[\d一二两三四五六七八九十]\+?年(?!以[下内]).{0,30}经[验历] \d\+?years?.{0,30}experience",
 )
 CERTIFICATE = any_of("资格 证书 合格证 执照 [四六八]级")
-# Beside so many years of experience, these make it something other than a plain demand.
+# Next to a number of years of experience, these words make it less than a plain demand.
 HEDGE = any_of("[或不无非若如可:] 岗 相当 ideal equivalent upto lessthan degree master phd")
 ABOUT_THE_EMPLOYER = any_of("^(?:本?公司|我们|团队|由|wehave|our) 导师 创始 成立")
 # A bracket with one of these lets more people in, and never fewer.
@@ -70,7 +70,7 @@ EXCEPTION = any_of(
 )
 RELAXED_AGE = re.compile(r"放宽[^\d，,。；;]{0,6}([2-6]\d)(?![\d年个分名人%])")
 # The fact that an exception is about.
-ABOUT: dict[Fact, re.Pattern[str]] = {
+FACT_WORDS: dict[Fact, re.Pattern[str]] = {
     "birth_year": any_of("年龄"),
     "degree": any_of("(?:放宽|不受).{0,4}学历 学历.{0,8}放宽 [到至为](?:大专|专科|本科|中专)"),
     "major": any_of("专业(?![四八]级|技术)"),
@@ -81,12 +81,14 @@ ABOUT: dict[Fact, re.Pattern[str]] = {
     "party": any_of("党员 政治面貌"),
     "gender": any_of("性别 [男女]"),
 }
-# A clause that begins so concerns only these degrees.
-WHOM: dict[tuple[Degree, ...], re.Pattern[str]] = {
+# A clause that begins with these words applies only to these degrees.
+FOR_DEGREES: dict[tuple[Degree, ...], re.Pattern[str]] = {
     ("大专",): any_of(r"(?:大专|专科)(?=生|:|\d|年龄)生?"),
     ("本科",): any_of(r"本科(?=生|:|\d|年龄|学历(?![及或以和、]|$))生?"),
     ("硕士",): any_of(r"硕士(?:研究生)?(?=:|\d|年龄|学历报考)"),
     ("博士",): any_of(r"博士(?:研究生)?(?=:|\d|年龄|学历报考)"),
     ("硕士", "博士"): any_of("研究生(?!阶段|期间|专业|为|(?:学历)?(?:[及或以和、]|$))"),
 }
-ANOTHER_WHOM = any_of(r"本科生 本科学历(?![和学]) (?:研究生|硕士|博士)(?=大学|英语|学历大学|\d|:)")
+FOR_ANOTHER_DEGREE = any_of(
+    r"本科生 本科学历(?![和学]) (?:研究生|硕士|博士)(?=大学|英语|学历大学|\d|:)"
+)

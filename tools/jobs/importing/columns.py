@@ -1,4 +1,4 @@
-"""The role of each column: by its header where the values bear that out, else by its values."""
+"""The role of each column: by its header if its values agree, and otherwise by its values."""
 
 import hashlib
 import re
@@ -8,7 +8,7 @@ from itertools import islice
 
 from tools.jobs.eligibility.cells import kind_of
 from tools.jobs.importing import headers
-from tools.jobs.importing.headers import MAX_HEADER_CHARS, describe_jobs, meaning, option
+from tools.jobs.importing.headers import MAX_HEADER_CHARS, meaning, option, suggest_jobs
 from tools.jobs.importing.layout import Line, Section
 from tools.jobs.importing.looks import EMPLOYER, LOOKS, PICTURE, POST
 from tools.jobs.importing.report import Basis, Chosen, ColumnUse
@@ -25,8 +25,8 @@ _HIRING_PAGE = re.compile(r"campus|career|job|recruit|talent|zhaopin|zhiye|join|
 _INTERVIEWS = re.compile("面经|[面笔]试题|真题")
 _KIND_OF_POST = re.compile("^(?!.*(?:招|实习|应届)).*(?:管理|技术|专技|执法|工勤)")
 _PERSON = re.compile(r"\w{1,2}(?:先生|女士)")
-# A header is believed unless its values say otherwise. Feeds give codes beside the words.
-_WORDED = {
+# A column of digits under such a header holds a feed's codes, and the words are in another.
+_NEVER_NUMBERS = {
     "kind",
     "title",
     "name",
@@ -37,7 +37,7 @@ _WORDED = {
     "job_types",
     "experience",
 }
-_SHARED = {"job_types", "graduation_years", "links", "site", "office", "description", "serial"}
+_REPEATABLE = {"job_types", "graduation_years", "links", "site", "office", "description", "serial"}
 
 
 @dataclass(frozen=True)
@@ -61,44 +61,44 @@ class Columns:
             for label, role, by, values in columns
         ]
 
-    def list_jobs(self) -> bool:
+    def is_job_list(self) -> bool:
         found = set(filter(None, self.roles))
         if "operator" in self.bases:
             return bool(found & {"company", "title"})
-        if self._recall_interviews(found):
+        if self._is_about_interviews(found):
             return False
-        if "company" in found and self._link_to_campaigns():
+        if "company" in found and self._links_to_hiring():
             return True
-        if describe_jobs(headers.roles(self.labels)):
-            return bool(found & {"company", "title"}) or self._announce_jobs(found)
+        if suggest_jobs(headers.roles(self.labels)):
+            return bool(found & {"company", "title"}) or self._announces_jobs(found)
         # With no header to go by, a name and a link could be any list.
-        return describe_jobs(found - {"url", "links", "job_types", "description"})
+        return suggest_jobs(found - {"url", "links", "job_types", "description"})
 
     def unplaced(self) -> dict[str, list[str]]:
         columns = zip(self.labels, self.roles, self.samples, strict=True)
         return {label: list(values[:3]) for label, role, values in columns if values and not role}
 
-    def _recall_interviews(self, found: set[str]) -> bool:
+    def _is_about_interviews(self, found: set[str]) -> bool:
         """Accounts of interviews, which often follow a list, name a company and a post too."""
         heading = "".join(self.lines[0].headings[-1:])
         offers = found & {"cities", "salary", "deadline"} or _HIRING.search(heading)
         return bool(_INTERVIEWS.search(heading) and not offers)
 
-    def _link_to_campaigns(self) -> bool:
+    def _links_to_hiring(self) -> bool:
         """Linked names could be a list of sponsors, unless they have a status or lead to hiring."""
         tracked = headers.roles(self.labels) >= {"company", "status"}
         return _share(bool if tracked else _HIRING_PAGE.search, self.links) >= 0.5
 
-    def _announce_jobs(self, found: set[str]) -> bool:
-        """Any site has a list of dated notices, so those alone must speak of hiring."""
+    def _announces_jobs(self, found: set[str]) -> bool:
+        """Any site has a list of dated notices, so with no other sign they must speak of hiring."""
         if "announcement" not in found:
             return False
         notices = self.samples[self.roles.index("announcement")]
-        return describe_jobs(found - {"written"}) or _share(_HIRING.search, notices) > 0.5
+        return suggest_jobs(found - {"written"}) or _share(_HIRING.search, notices) > 0.5
 
 
-def columns_of(section: Section, told: Mapping[str, str], chosen: Chosen) -> Columns:
-    """`told` is what the model makes of labels that neither header nor values explain."""
+def columns_of(section: Section, model_roles: Mapping[str, str], chosen: Chosen) -> Columns:
+    """`model_roles` is what the model makes of labels that neither header nor values explain."""
     header, lines = section.header, section.lines
     if not header and _is_unusual_header(lines):
         header, lines = lines[0].cells, lines[1:]
@@ -113,14 +113,14 @@ def columns_of(section: Section, told: Mapping[str, str], chosen: Chosen) -> Col
         if (column := _likeliest(role, looks, roles, samples)) is not None:
             roles[column], bases[column] = role, "values"
     for column, label in enumerate(labels):
-        if roles[column] is None and told.get(label) in FIELDS:
-            roles[column], bases[column] = _vacant(told[label], roles), "model"
+        if roles[column] is None and model_roles.get(label) in FIELDS:
+            roles[column], bases[column] = _unless_taken(model_roles[label], roles), "model"
     for label, role in chosen.get(_layout(labels), {}).items():
         # The column that had the role gives it up, unless it was chosen too.
         for column in range(width):
             if labels[column] == label:
                 roles[column], bases[column] = role, "operator"
-            elif roles[column] == role and bases[column] != "operator" and role not in _SHARED:
+            elif roles[column] == role and bases[column] != "operator" and role not in _REPEATABLE:
                 roles[column] = "note"
     linked = [_links_of(line, section) for line in lines[:_SAMPLE]]
     return Columns(labels, roles, lines, samples, linked, bases)
@@ -137,7 +137,8 @@ def _by_headers(names: list[str], labels: list[str], samples: list[list[str]]) -
         (found, at) for at, name in enumerate(names) if not roles[at] and (found := meaning(name))
     ]
     for found, column in sorted(named, key=lambda each: (not samples[each[1]], each)):
-        roles[column] = _vacant(_borne_out(found.role, names[column], samples[column]), roles)
+        role = _checked_role(found.role, names[column], samples[column])
+        roles[column] = _unless_taken(role, roles)
     if _names_employers(labels, roles, samples):
         _promote(roles, "name", "company")
     _promote(roles, "name", "title")
@@ -174,7 +175,7 @@ def _links_of(line: Line, section: Section) -> str:
 
 
 def _sample(lines: Sequence[Line], column: int) -> list[str]:
-    values = (line.cells[column] for line in lines if column < len(line.cells))
+    values = (line.cell(column) for line in lines)
     return list(islice((value for value in values if not is_blank(value)), _SAMPLE))
 
 
@@ -193,11 +194,12 @@ def _is_unusual_header(lines: Sequence[Line]) -> bool:
     return sum(fitting) * 2 <= len(fitting)
 
 
-def _borne_out(role: str, header: str, values: Sequence[str]) -> str | None:
+def _checked_role(role: str, header: str, values: Sequence[str]) -> str | None:
+    """The header's role, or a better one if the values contradict it."""
     if not values:
         return role
     pictures = role == "links" and _share(PICTURE.search, values) > 0.8  # avatars and logos
-    if pictures or (role in _WORDED and _share(str.isdigit, values) == 1):
+    if pictures or (role in _NEVER_NUMBERS and _share(str.isdigit, values) == 1):
         return "note"
     if role in ("note", "description", "cities") and _share(LOOKS["url"], values) > 0.8:
         return None
@@ -209,10 +211,10 @@ def _borne_out(role: str, header: str, values: Sequence[str]) -> str | None:
         return "note"
     if role == "code" and len(header) < 3 and _counts_rows(values):  # a bare ID or 编号
         return "serial"
-    return _type_borne_out(role, values)
+    return _checked_type(role, values)
 
 
-def _type_borne_out(role: str, values: Sequence[str]) -> str:
+def _checked_type(role: str, values: Sequence[str]) -> str:
     """类型 and 性质 are said of employers, of industries and of posts alike."""
     if role == "company_type" and _share(terms.company_type, values) < 0.2:
         return "industry"
@@ -232,7 +234,7 @@ def _is_place(text: str) -> bool:
 
 
 def _names_employers(labels: list[str], roles: list[str | None], samples: list[list[str]]) -> bool:
-    """Lists of who is hiring call the employer a name. Most brands do not look like companies."""
+    """Whether the `name` column holds employers. Few brands look like one, so a few suffice."""
     if "name" not in roles:
         return False
     names = samples[roles.index("name")]
@@ -244,8 +246,9 @@ def _counts_rows(values: Sequence[str]) -> bool:
     return list(values[:2]) in (["0", "1"], ["1", "2"]) and len(set(values)) == len(values)
 
 
-def _vacant(role: str | None, roles: Sequence[str | None]) -> str | None:
-    if role is None or role in _SHARED or role not in roles:
+def _unless_taken(role: str | None, roles: Sequence[str | None]) -> str | None:
+    """The role, or a lesser one if another column has it already."""
+    if role is None or role in _REPEATABLE or role not in roles:
         return role
     return "links" if role in ("url", "announcement") else "note"
 
@@ -256,7 +259,7 @@ def _promote(roles: list[str | None], role: str, to: str) -> None:
 
 
 def _is_government(labels: Sequence[str]) -> bool:
-    """There 部门名称 is the employer. In a company's own list it is a department."""
+    """In a government list 部门名称 is the employer, while in a company's it is a department."""
     return any(re.search("司局|招[考录]|机构|主管", label) for label in labels)
 
 

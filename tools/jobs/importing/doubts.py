@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from tools.jobs.importing import texts
 from tools.jobs.importing.columns import Columns
+from tools.jobs.importing.looks import CLOSED_MARKS
 from tools.jobs.job import Posting
 from tools.jobs.normalise import dates
 from tools.jobs.normalise.posting import FIELDS, is_blank, is_understood
@@ -37,7 +38,7 @@ def of_table(columns: Columns, postings: Sequence[Posting], today: date) -> Iter
         if guessed:
             yield text.format(columns="，".join(guessed))
     for column, (label, role) in enumerate(zip(columns.labels, columns.roles, strict=True)):
-        cells = ("".join(line.cells[column : column + 1]) for line in columns.lines[:_ROWS_TRIED])
+        cells = (line.cell(column) for line in columns.lines[:_ROWS_TRIED])
         if role and (doubt := _of_column(label, role, Counter(cells), postings, today)):
             yield doubt
 
@@ -94,11 +95,12 @@ def _lacking(field: str, postings: Sequence[Posting]) -> int:
 
 
 def _is_state(text: str) -> bool:
-    known = _KNOWN_STATE.search(text) or text[0] in "❌🚫⛔"
+    known = _KNOWN_STATE.search(text) or text[0] in CLOSED_MARKS
     return bool(known) or dates.is_withdrawn(text) or dates.is_upcoming(text)
 
 
 def _is_assumed_next_year(posting: Posting, today: date) -> bool:
+    """Whether next year was guessed. A stated year reads the same on any day."""
     if not (posting.deadline and posting.deadline_text and posting.deadline.year > today.year):
         return False
     return _read_years_ago(posting.deadline_text, today) != posting.deadline

@@ -38,25 +38,25 @@ async def extract(
     rows = sum(len(table.rows) for table in document.tables)
     light = rows <= LIGHT_ROWS and len(document.text) <= LIGHT_ROWS * 200
 
-    async def read(told: Mapping[str, str]) -> tuple[Extraction, Samples]:
-        arguments = document, today, told, guidance
+    async def read(model_roles: Mapping[str, str]) -> tuple[Extraction, Samples]:
+        arguments = document, today, model_roles, guidance
         return await in_worker_process(read_jobs, *arguments, light=light, user=user)
 
     extraction, unplaced = await read({})
-    if ask and unplaced and (told := dict(await ask(unplaced))):
-        extraction, _ = await read(told)
+    if ask and unplaced and (model_roles := dict(await ask(unplaced))):
+        extraction, _ = await read(model_roles)
     return extraction
 
 
 def read_jobs(
-    document: Document, today: date, told: Mapping[str, str], guidance: Guidance = UNGUIDED
+    document: Document, today: date, model_roles: Mapping[str, str], guidance: Guidance = UNGUIDED
 ) -> tuple[Extraction, Samples]:
     headed: list[tuple[str, Posting | Rejection]] = []
     listing: list[Columns] = []
     others: list[Columns] = []
     warnings = list(document.skipped)
-    for section, columns in _tables(document, told, guidance):
-        if not columns.list_jobs():
+    for section, columns in _tables(document, model_roles, guidance):
+        if not columns.is_job_list():
             others += [columns] if len(columns.labels) > 1 else []
             continue
         rows = list(RowReader(section, columns, today, document, guidance.company))
@@ -64,11 +64,11 @@ def read_jobs(
         above = ("".join(line.headings[-1:]) * unnamed for line in columns.lines)
         headed += zip(above, rows, strict=True)
         listing.append(columns)
-        warnings += doubts.of_table(columns, _sorted_out(rows).postings, today)
-    # A page has menus and scripts. A workbook has little but what somebody meant to list.
+        warnings += doubts.of_table(columns, _extraction_of(rows).postings, today)
+    # Warn of a skipped table only in a workbook: on a page it is usually a menu or a script.
     missed = [] if document.text or document.data else list(filter(_is_sizeable, others))
     warnings += map(_skipped, missed if listing else ())
-    extraction = _sorted_out(_with_employers(headed))
+    extraction = _extraction_of(_with_employers(headed))
     warnings += doubts.of_postings(extraction.postings, today)
     layouts = {each.layout: each for each in [*listing, *missed] or others}
     uses = [use for each in islice(layouts.values(), MAX_LAYOUTS) for use in each.uses()]
@@ -77,12 +77,12 @@ def read_jobs(
 
 
 def _tables(
-    document: Document, told: Mapping[str, str], guidance: Guidance
+    document: Document, model_roles: Mapping[str, str], guidance: Guidance
 ) -> Iterator[tuple[Section, Columns]]:
     for table in (*document.tables, *tables_in(document.data, document.url)):
         for section in sections(table):
             if section.header or not table.doubtful:
-                columns = columns_of(section, told, guidance.chosen)
+                columns = columns_of(section, model_roles, guidance.chosen)
                 if columns.lines:
                     yield section, columns
 
@@ -114,7 +114,7 @@ def from_records(
         posting = posting_of({"company": company} | stated, today, original)
         named = posting.title or (posting.company and "company" in stated)
         results.append(posting if named else Rejection(number, texts.NAMELESS))
-    return _sorted_out(results)
+    return _extraction_of(results)
 
 
 def _with_employers(headed: list[tuple[str, Posting | Rejection]]) -> list[Posting | Rejection]:
@@ -128,6 +128,6 @@ def _with_employers(headed: list[tuple[str, Posting | Rejection]]) -> list[Posti
     ]
 
 
-def _sorted_out(results: list[Posting | Rejection]) -> Extraction:
+def _extraction_of(results: list[Posting | Rejection]) -> Extraction:
     postings = [each for each in results if isinstance(each, Posting)]
     return Extraction(postings, [each for each in results if isinstance(each, Rejection)])

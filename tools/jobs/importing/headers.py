@@ -17,8 +17,9 @@ _ASIDE = re.compile(r"[(\[【].*?[)\]】]")
 _PREFIX = re.compile(r"^(?:job|position|recruit|职位|岗位|招聘)")
 _JOINT = re.compile("[/／&+·、及与-]")
 _NAMING = {"company", "title", "office"}
-TELLING = {"cities", "salary", "pay_min", "degree", "deadline", "graduation_years", "experience"}
-TELLING |= {"diploma", "exam_place"}
+# Roles that a list of jobs has, and a menu or a list of news does not.
+DETAILS = {"cities", "salary", "pay_min", "degree", "deadline", "graduation_years", "experience"}
+DETAILS |= {"diploma", "exam_place"}
 _SUPPORTING = {"url", "links", "announcement", "job_types", "referral_code", "code", "description"}
 _OPTIONS = {
     "degree": re.compile(
@@ -30,7 +31,7 @@ _OPTIONS = {
 
 
 class Meaning(NamedTuple):
-    rank: int  # the lower, the surer
+    rank: int  # lower is more certain
     role: str
 
 
@@ -81,13 +82,13 @@ def roles(headers: Iterable[str]) -> set[str]:
     return {found.role for found in map(meaning, headers) if found}
 
 
-def describe_jobs(found: set[str]) -> bool:
+def suggest_jobs(found: set[str]) -> bool:
     """Whether columns of these roles make a list of jobs. Menus have names and links too."""
     if found & {"company", "title"}:
-        return len(found & (_NAMING | TELLING | _SUPPORTING | {"name"})) > 1
+        return len(found & (_NAMING | DETAILS | _SUPPORTING | {"name"})) > 1
     if found >= {"announcement", "written"}:
         return True
-    return bool(found & {"name", "office", "announcement"} and found & TELLING)
+    return bool(found & {"name", "office", "announcement"} and found & DETAILS)
 
 
 @cache

@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from tools.documents.document import Table
 from tools.documents.json_values import children
-from tools.jobs.importing.headers import TELLING, WRAPPERS, describe_jobs, roles
+from tools.jobs.importing.headers import DETAILS, WRAPPERS, roles, suggest_jobs
 from tools.jobs.normalise.posting import FIELDS
 from tools.text import storable
 
@@ -95,7 +95,7 @@ def _of_object(value: dict[str, JsonValue], path: tuple[str, ...]) -> list[_Reco
         if any(_is_job(each, key) and not _is_part(each, stated) for each in records)
     }
     own = _flat({key: child for key, child in value.items() if key not in holding})
-    if not holding and describe_jobs(roles(own)):
+    if not holding and suggest_jobs(roles(own)):
         return [_Record(path, own, {})]
     handed_down = {key: text for key, text in own.items() if _is_inherited(key)}
     if holding and "name" in own and "company" not in roles(handed_down):
@@ -105,21 +105,21 @@ def _of_object(value: dict[str, JsonValue], path: tuple[str, ...]) -> list[_Reco
 
 
 def _is_inherited(key: str) -> bool:
-    """The employer's city is its posts' too. That of a search form beside them is not."""
+    """Whether a wrapper's field applies to its jobs: an employer's city does, a form's does not."""
     return bool(roles([key]) & _INHERITED and _roles_of_key(key.partition(".")[0]))
 
 
 def _is_job(record: _Record, key: str) -> bool:
     """Under a key such as `company`, a name and a city describe the company."""
     found = roles(record.own) - {"office"}  # a team and its city are a job's categories
-    return "title" in found or (describe_jobs(found) and not _roles_of_key(key) & _INHERITED)
+    return "title" in found or (suggest_jobs(found) and not _roles_of_key(key) & _INHERITED)
 
 
 def _is_part(record: _Record, outer: set[str]) -> bool:
-    """A job's recruiter has a title and its employer a city. Another job would have both."""
+    """Whether a nested object, such as a recruiter with a title, only describes the outer job."""
     found = roles(record.own)
-    whole = found & {"title", "name"} and found & (TELLING | {"url"})
-    return "title" in outer and len(outer & TELLING) > 1 and not whole
+    whole = found & {"title", "name"} and found & (DETAILS | {"url"})
+    return "title" in outer and len(outer & DETAILS) > 1 and not whole
 
 
 def _roles_of_key(key: str) -> set[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 
 from tools.documents.document import Table
-from tools.jobs.importing.headers import describe_jobs, meaning, option, roles
+from tools.jobs.importing.headers import meaning, option, roles, suggest_jobs
 from tools.jobs.normalise import places
 from tools.jobs.normalise.posting import FIELDS
 
@@ -31,6 +31,9 @@ class Line:
     index: int  # in the table
     cells: Sequence[str]
     headings: tuple[str, ...]  # outermost first
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ def _header(cells: Sequence[str], below: Sequence[str], current: Section) -> Seq
     if len(texts) < 2 or not known or (settled and known * 2 <= len(texts)):
         return None
     header = _two_levels(cells, below) or cells
-    return header if describe_jobs(roles(header)) else None
+    return header if suggest_jobs(roles(header)) else None
 
 
 def _two_levels(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
@@ -101,7 +104,7 @@ def _two_levels(upper: Sequence[str], lower: Sequence[str]) -> list[str] | None:
     known = sum(bool(meaning(part) or _is_sub_column(part, upper)) for part in parts)
     if not merged_down and known * 2 <= len(parts):
         return None
-    if not merged_down and describe_jobs(roles(lower)) and not describe_jobs(roles(upper)):
+    if not merged_down and suggest_jobs(roles(lower)) and not suggest_jobs(roles(upper)):
         return None  # the lower row stands by itself
     joined, group = [], ""
     for up, low in pairs:
@@ -149,7 +152,7 @@ def _side_by_side(table: Table) -> list[Table]:
         starts = [at for at, cell in enumerate(cells) if cell == first]
         spans = [slice(*ends) for ends in zip_longest(starts, starts[1:])]
         alike = len({tuple(cells[at : at + 2]) for at in starts}) == 1
-        if alike and all(describe_jobs(roles(cells[span])) for span in spans):
+        if alike and all(suggest_jobs(roles(cells[span])) for span in spans):
             return [_columns(table, span) for span in spans]
     return [table]
 
@@ -180,7 +183,7 @@ def _is_list_in_form(texts: Sequence[str]) -> bool:
 
 
 def _upright(table: Table) -> Table:
-    """A table with its labels down the side is turned. A form, with more among them, is no list."""
+    """Transpose a table whose labels run down the side. A form, with labels all over, is empty."""
     top = list(islice(filter(any, table.rows), _TOP_ROWS))
     labels = [roles(column) & FIELDS.keys() for column in zip_longest(*top, fillvalue="")]
     if not labels or len(labels[0]) < 3 or len(table.rows) > _TOP_ROWS * 2:

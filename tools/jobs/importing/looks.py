@@ -23,6 +23,7 @@ _SECTOR = re.compile(  # with no figure after it, which would be the company's s
 )
 _PAY_MARK = re.compile(r"\d\s*(?:[k千w万元]|/[天月])|^\d{4,5}-\d{4,5}$", re.I)
 PICTURE = re.compile(r"\.(?:png|jpe?g|gif|webp|svg)\b", re.I)
+CLOSED_MARKS = "❌🚫⛔"  # at the start of a status
 
 # In the order of trying: a salary is unmistakable, and a title can be nearly anything.
 LOOKS: dict[str, Callable[[str], object]] = {

@@ -8,7 +8,7 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ PostingT = TypeVar("PostingT", bound=Posting)
 NEAR = 20  # how many rows of one key a row is compared with, when none is its exact copy
 
 # Fields that are read from one cell change together.
-_FACTS = (
+_FIELD_GROUPS = (
     ("cities", "nationwide", "location", "inferred_place"),
     ("salary", "salary_text"),
     ("deadline", "deadline_text"),
@@ -36,7 +36,7 @@ _FACTS = (
 )
 _NAMES = (("company",), ("title",), ("code",), ("url",))  # under a feed's id, these change too
 # Lines that differ between two exports of the same job.
-_PASSING = re.compile(
+_VOLATILE = re.compile(
     r"^(?:[^\n：]{0,20}(?:更新|发布|刷新|抓取|爬取|采集|录入|核验|浏览|活跃|posted|update|issue|publish|crawl)"
     r"[^\n：]{0,20}|日期|时间|age|(?:\w+\.)?date|页码|关键[词字])：.*\n?",
     re.I | re.M,
@@ -102,11 +102,10 @@ def paired(postings: Sequence[Posting], stored: Sequence[Job]) -> list[tuple[Pos
         return [(postings[0], stored[0])]
     pairs: dict[int, Job] = {}
     free = {job.id: job for job in stored}
-    signs: tuple[Callable[[Posting], Hashable], ...] = (lambda each: each.original or each, _facts)
-    for sign in signs:
-        by_sign = {sign(job): job for job in free.values()}
+    for fingerprint in (_original_row, _facts):
+        by_fingerprint = {fingerprint(job): job for job in free.values()}
         for index, posting in enumerate(postings):
-            if index not in pairs and (job := by_sign.pop(sign(posting), None)):
+            if index not in pairs and (job := by_fingerprint.pop(fingerprint(posting), None)):
                 pairs[index] = free.pop(job.id)
     left = [index for index in range(len(postings)) if index not in pairs]
     if len(left) <= NEAR:
@@ -120,7 +119,8 @@ def paired(postings: Sequence[Posting], stored: Sequence[Job]) -> list[tuple[Pos
 
 def updated(old: PostingT, new: Posting) -> PostingT:
     """`old` with all that `new` states. What `new` is silent on stays."""
-    facts = _FACTS[1:] if new.inferred_place and not old.inferred_place and old.cities else _FACTS
+    keeps_place = new.inferred_place and not old.inferred_place and old.cities
+    facts = _FIELD_GROUPS[1:] if keeps_place else _FIELD_GROUPS
     groups = (*facts, *_NAMES) if new.identity else facts
     stated = (names for names in groups if any(getattr(new, name) for name in names))
     changes = {name: getattr(new, name) for names in stated for name in names}
@@ -129,7 +129,7 @@ def updated(old: PostingT, new: Posting) -> PostingT:
 
 
 def reads_the_same(posting: Posting, job: Job) -> bool:
-    """The row is as it was, under the same heading. Titles above that may differ."""
+    """Whether the row and its nearest heading are unchanged. Titles further up may differ."""
     return bool(job.original) and posting.original.endswith(job.original) and not posting.identity
 
 
@@ -148,6 +148,10 @@ def _digest(key: str) -> str:
     return hashlib.blake2b(key.encode(), digest_size=10).hexdigest()
 
 
+def _original_row(job: Posting) -> Hashable:
+    return job.original or job
+
+
 def _facts(job: Posting) -> tuple[Hashable, ...]:
     return (
         job.location or job.cities,
@@ -163,7 +167,7 @@ def _facts(job: Posting) -> tuple[Hashable, ...]:
         job.industry,
         job.experience,
         job.links,
-        _SESSION.sub(r"\1", _PASSING.sub("", job.description)).strip(),
+        _SESSION.sub(r"\1", _VOLATILE.sub("", job.description)).strip(),
     )
 
 

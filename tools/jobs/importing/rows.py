@@ -15,7 +15,7 @@ from tools.jobs.importing import texts
 from tools.jobs.importing.columns import TICK, Columns
 from tools.jobs.importing.headers import joint_roles, option
 from tools.jobs.importing.layout import Line, Section
-from tools.jobs.importing.looks import parts_of_card, parts_of_joint
+from tools.jobs.importing.looks import CLOSED_MARKS, parts_of_card, parts_of_joint
 from tools.jobs.importing.report import Rejection
 from tools.jobs.job import DEGREES, CompanyType, Posting
 from tools.jobs.normalise import dates, links, pay, terms
@@ -26,7 +26,7 @@ _DITTO = {"↳", "同上", "〃", "同前", "↑"}
 # Where to apply, likeliest first. The link on a company's name is often its home page.
 _LINK_ORDER = ("url", "title", "announcement", "links", None, "company", "description")
 _PAY = ("salary", "pay_min", "pay_max")
-_UNSAID = {"serial", "site", "announcement"}  # kept out of the description
+_NOT_IN_NOTES = {*FIELDS, "serial", "site", "announcement"} - {"description"}
 _AT_HAND = timedelta(60)
 _SPRING = re.compile("上半年|春")
 _APPENDIX = re.compile(r"^附[件表][\d-]*[:： ]*")
@@ -45,11 +45,11 @@ class RowReader:
         self._base_url = document.url
         self._among_several = len(document.tables) > 1
         self._day_first = dates.is_day_first(self._values("deadline"))
-        self._filled_down = self._company_is_given_once()
+        self._filled_down = self._merged_company_column()
         titled = dict(zip(columns.roles, columns.labels, strict=True)).get("title", "")
         self._joint = () if "company" in columns.roles else joint_roles(titled)
         self._usual_width = median_high(len(line.cells) for line in columns.lines)
-        self._shared_deadline = self._deadline_of_all(section, document)
+        self._shared_deadline = self._deadline_around(section, document)
 
     def __iter__(self) -> Iterator[Posting | Rejection]:
         above: dict[int, tuple[str, tuple[str, ...]]] = {}
@@ -82,8 +82,7 @@ class RowReader:
                 original.append(f"{label}：{text}")
                 if role == "ticked" and TICK.fullmatch(text) and (ticked := option(label)):
                     said[ticked[0]].append(ticked[1])
-                by_mail = role == "url" and _MAIL.search(text)
-                if by_mail or role == "description" or not (role in FIELDS or role in _UNSAID):
+                if role not in _NOT_IN_NOTES or (role == "url" and _MAIL.search(text)):
                     notes.append(original[-1])
 
         stated = self._stated(said, linked) | {"description": "\n".join(notes)}
@@ -135,8 +134,8 @@ class RowReader:
         others = (link for each in linked.values() for link in each)
         return stated | {"links": "\n".join(dict.fromkeys([*found, *others]))}
 
-    def _deadline_of_all(self, section: Section, document: Document) -> date | None:
-        """One given around the table. Prose counts only if the table is one employer's."""
+    def _deadline_around(self, section: Section, document: Document) -> date | None:
+        """A deadline given around the table. Prose counts only if the table is one employer's."""
         if "deadline" in self._columns.roles:
             return None
         headings = self._columns.lines[0].headings
@@ -173,7 +172,7 @@ class RowReader:
         unnamed = self._columns.labels[len(line.cells) - 1] == f"第{len(line.cells)}列"
         return unnamed and last not in ("note", "description")
 
-    def _company_is_given_once(self) -> int | None:
+    def _merged_company_column(self) -> int | None:
         """The company's column, if it was merged down each company's posts before being saved."""
         roles, names = list(self._columns.roles), self._values("company")
         if "title" not in roles or "company" not in roles[: roles.index("title")]:
@@ -187,7 +186,7 @@ class RowReader:
         if role not in self._columns.roles:
             return []
         column = self._columns.roles.index(role)
-        return ["".join(line.cells[column : column + 1]) for line in self._columns.lines]
+        return [line.cell(column) for line in self._columns.lines]
 
     def _rejection(self, line: Line, reason: str) -> Rejection:
         if line.headings:
@@ -197,7 +196,7 @@ class RowReader:
 
 def _with_state(posting: Posting, said: dict[str | None, list[str]], struck: bool) -> Posting:
     flagged = any(text.lower() in ("true", "yes", "是", "1") for text in said["closed"])
-    crossed = any(text[0] in "❌🚫⛔" for text in said["status"])
+    crossed = any(text[0] in CLOSED_MARKS for text in said["status"])
     if struck or flagged or crossed or any(map(dates.is_withdrawn, said["status"] + said["url"])):
         return replace(posting, withdrawn=True)
     if any(map(dates.is_upcoming, said["status"] + said["url"])):
@@ -213,14 +212,14 @@ def _higher_degree(studies: str, diploma: str) -> str | None:
 
 @lru_cache(maxsize=256)
 def _declared_kind(file: str, headings: tuple[str, ...]) -> CompanyType | None:
-    """A sheet named 省直政府 in a workbook of 事业单位 lists those under that government."""
+    """The employers' type by the titles: a 省直政府 sheet in a 事业单位 file lists 事业单位."""
     titles = reversed([file, *_titles(headings)])
     return next(filter(None, map(terms.declared_company_type, titles)), None)
 
 
 @lru_cache(maxsize=256)
 def _titles(headings: tuple[str, ...]) -> tuple[str, ...]:
-    """The nearest heading, after the titles above it. Notices are no titles."""
+    """The nearest heading, after the titles above it. Notices are left out."""
     above = (_APPENDIX.sub("", heading) for heading in headings[:-1][:4])
     titles = [title for title in above if 0 < len(title) <= 60 and not re.search("[：。]", title)]
     return (*titles, *(shortened(heading, 60) for heading in headings[-1:]))

@@ -70,7 +70,7 @@ def deadline_in_prose(text: str, today: date) -> date | None:
 
 
 def sole_deadline(notices: str, today: date) -> date | None:
-    """The one last day for applying that the text around a table names. 数据截至 names none."""
+    """The deadline in the text around a table, if there is just one. 数据截至 is not one."""
     said = (deadline_in_prose(each, today) for each in _ABOUT_APPLYING.findall(notices))
     days = set(filter(None, said))
     return days.pop() if len(days) == 1 else None
@@ -83,7 +83,7 @@ def is_ambiguous(text: str) -> bool:
 
 
 def is_day_first(column: Iterable[str]) -> bool | None:
-    """What the first date that can be read only one way says of its column."""
+    """Whether a column puts the day first, by its first unambiguous date. None if it has none."""
     for match in filter(None, map(_YEAR_LAST.match, column)):
         if max(int(match[1]), int(match[2])) > 12:
             return int(match[1]) > 12
@@ -119,7 +119,7 @@ def _last_date(text: str, today: date) -> date | None:
 
 
 def _nearest(parts: dict[str, str | None], today: date) -> date | None:
-    """In this year, unless that is long past or very far off: December's 1.8 is next January's."""
+    """Give a date the year that puts it near today: read in December, 1.8 is next January."""
     found = _date(parts, today.year)
     if found and found < today - _LONGEST_PAST:
         return _date(parts, today.year + 1)

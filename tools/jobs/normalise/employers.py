@@ -1,4 +1,4 @@
-"""The tags in which job sites describe an employer. Its size tells them from any other list."""
+"""The tags in which job sites describe an employer, recognised by the headcount among them."""
 
 import re
 
@@ -16,8 +16,8 @@ _ANY_SIZE = re.compile(r"\d\d人")
 _MAX_LINE_CHARS = 300
 
 
-def tagged(notes: str) -> tuple[CompanyType | None, str]:
-    """The employer's type and industry, from lines of the form `label：cell`."""
+def type_and_industry(notes: str) -> tuple[CompanyType | None, str]:
+    """Read them from the first line of tags. Lines have the form `label：cell`."""
     for line in notes.split("\n") if _ANY_SIZE.search(notes) else ():
         if len(line) > _MAX_LINE_CHARS:
             continue

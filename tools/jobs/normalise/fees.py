@@ -26,7 +26,7 @@ _CLAUSE = re.compile(r"[^。；;！!，\n]{1,120}")
 
 
 def fee_asked(posting: Posting) -> str:
-    """The post's own words that do so, if any."""
+    """The clause in which the post asks for money, or an empty string."""
     text = f"{posting.title}\n{posting.description}"
     if not _ANY_FEE.search(text):
         return ""

@@ -26,7 +26,7 @@ class Place:
     name: str
     level: Literal["province", "city", "town", "county"]  # a town is a county that people name
     within: str = ""  # a city's province, or a county's city; empty if it could be several
-    doubtful: bool = False
+    doubtful: bool = False  # the name is also an ordinary word, or another place
 
 
 class Mention(NamedTuple):
@@ -88,7 +88,7 @@ def _places() -> dict[str, Place]:
 
 
 def _counties() -> dict[str, Place]:
-    """Under their full names, and under their stems, which may be ordinary words."""
+    """The counties by full name and by stem. A stem is doubtful: it may be an ordinary word."""
     cities: defaultdict[tuple[str, bool], set[str]] = defaultdict(set)
     for line in _lines("counties.txt"):
         city, _, names = line.partition(": ")
@@ -104,7 +104,7 @@ def _counties() -> dict[str, Place]:
 
 @cache
 def _lengths() -> dict[str, list[int]]:
-    """Of the names that begin with these two characters, longest first."""
+    """By a name's first two characters, the lengths that it may have, longest first."""
     lengths: defaultdict[str, set[int]] = defaultdict(set)
     for name in _places():
         lengths[name[:2]].add(len(name))

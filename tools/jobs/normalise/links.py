@@ -20,7 +20,7 @@ def links(text: str) -> list[str]:
     """Only http and https: nothing else is safe to show as a link."""
     plain = _MARKDOWN_WORDS.sub(" ", text.replace(r"\/", "/")).strip()
     found = _LINK.findall(plain) or ([plain] if _BARE_LINK.fullmatch(plain) else [])
-    return list(dict.fromkeys(_whole(link) for link in found if len(link) <= MAX_LINK_CHARS))
+    return list(dict.fromkeys(_tidied(link) for link in found if len(link) <= MAX_LINK_CHARS))
 
 
 def without_links(text: str) -> str:
@@ -38,7 +38,7 @@ def referral_code_in_prose(text: str) -> str | None:
     return next((code for code in found if not code.lower().startswith(("http", "www"))), None)
 
 
-def _whole(link: str) -> str:
+def _tidied(link: str) -> str:
     link = link.rstrip(".,;!'")
     if link.count(")") > link.count("("):
         link = link[: link.rindex(")")]

@@ -39,7 +39,11 @@ def post(text: str) -> str:
 def unbroken(
     text: str, whole: re.Pattern[str] | None = None, part: re.Pattern[str] | None = None
 ) -> str:
-    """On one line. Chinese wraps with no space, but a cell may also list a name on each line."""
+    """Join a cell's lines. Wrapped Chinese is joined with no space.
+
+    A cell may also list a name on each line. So a space is kept after a line that ends like a
+    `whole` name, unless the next starts like a mere `part` of one.
+    """
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     joined = lines[:1]
     for above, line in pairwise(lines):

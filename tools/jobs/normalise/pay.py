@@ -42,11 +42,11 @@ def salary(text: str) -> Salary | None:
     amounts = _PAY.search(plain)
     if not amounts or _OTHER_MEASURE.search(plain):
         return None
-    low, high = _ends(*amounts.groups())
+    low, high = _low_and_high(*amounts.groups())
     before, after = plain[: amounts.start()], plain[amounts.end() :]
     per = _stated_period(before + amounts[0] + re.split("[,;。]", after)[0])
     if months and not per and 3 <= low <= high < 100:  # 20*15
-        low, high = _ends(amounts[1], "k", amounts[3], "k")
+        low, high = _low_and_high(amounts[1], "k", amounts[3], "k")
     if not _LEAST.get(per, 1) <= high < _MOST:
         return None  # a bare 15-20 could be thousands a month or tens of thousands a year
     single = amounts[3] is None
@@ -72,7 +72,7 @@ def day_rate(text: str) -> Salary | None:
 
 
 def with_months(text: str, months: str) -> str:
-    """Feeds give the number of monthly payments apart, and 0 for none."""
+    """Append a feed's separate count of monthly payments, as in 20k·15薪. A 0 adds nothing."""
     both = f"{text}·{months.removesuffix('薪')}薪"
     return both if "薪" not in text and _MONTHS.search(both) else text
 
@@ -91,13 +91,15 @@ def with_unit(text: str, header: str) -> str:
 def _across_degrees(text: str) -> str:
     """本科8k,硕士10k is 8000-10000. Sums that lie far apart are for different periods."""
     tiers = list(_FOR_A_DEGREE.finditer(text))
-    ends = [end for tier in tiers for end in _ends(*tier.groups())]
+    ends = [end for tier in tiers for end in _low_and_high(*tier.groups())]
     if len(tiers) < 2 or max(ends) > min(ends) * 5:
         return text
     return f"{text[: tiers[0].start()]}{min(ends)}-{max(ends)}{text[tiers[-1].end() :]}"
 
 
-def _ends(first: str, unit: str | None, last: str | None, last_unit: str | None) -> list[int]:
+def _low_and_high(
+    first: str, unit: str | None, last: str | None, last_unit: str | None
+) -> list[int]:
     high = float(last or first) * UNITS.get((last_unit if last else unit) or "", 1)
     low = float(first) * UNITS.get(unit or last_unit or "", 1)
     if low > high and not unit and float(first) >= 100:  # 8000-1.2万

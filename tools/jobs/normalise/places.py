@@ -42,7 +42,7 @@ def cities(text: str) -> tuple[str, ...]:
 
 
 def known_cities(text: str) -> tuple[str, ...]:
-    """Those that any text names. A county counts as its city, if its name is unmistakable."""
+    """The cities that free text names. A county with an unmistakable name counts as its city."""
     return _cities_in(text, surely_places=False)
 
 
@@ -103,7 +103,7 @@ def _in_address(address: str, surely_places: bool) -> list[str]:
 
 
 def _is_meant(county: Mention, address: str, province: str, surely_places: bool) -> bool:
-    """Many counties are named by ordinary words, as in 合作市场 and 华东区."""
+    """Whether the county is really meant. It is not in 合作市场 or 华东区."""
     place, start, end = county
     city = place_named(place.within)
     if not city or (province and city.within != province):

@@ -60,7 +60,7 @@ _HEADING_SECTOR = re.compile(
     r"(?:[一二三四五六七八九十]+、)?(\w{2,8}?)(?:行业|(?<=银行|金融|制造|院所)类)"
 )
 _ABOUT_AN_INTERNSHIP = re.compile(r"\n(?:实习(?:周期|时长|月数)|[Ii]nternship \w+：)")
-_NAMES_NO_VALUE = re.compile(
+_MEANS_NO_VALUE = re.compile(
     r"面议|招满|尽快|长期|滚动|待定|不限|无要求|详?见|另行|全职|兼职|正式|远程|线上|海外|异地|[应往]届|在[校读]|@"
     r"|rolling|asap|tb[ad]|negotiable|remote|(?:full|part).?time",
     re.I,
@@ -86,7 +86,7 @@ def posting_of(
         field: text[: _MAX_CHARS.get(field, MAX_NAME_CHARS * 3)] for field, text in stated.items()
     }
     for field, text in stated.items():
-        values |= (_remembered if len(text) < 60 else normalised)(field, text, today)
+        values |= (_cached_normalised if len(text) < 60 else normalised)(field, text, today)
     values["links"] = tuple(each for each in values.get("links", ()) if each != values.get("url"))
     unread = (field for field in _NOT_KEPT_AS_TEXT if field in stated and not values[field])
     notes = [values.get("description"), *(f"{FIELDS[field]}：{stated[field]}" for field in unread)]
@@ -101,7 +101,7 @@ def posting_of(
 
 
 def employers_among(headings: Collection[str]) -> set[str]:
-    """A bare brand could be anything, but beside a heading such as 星澜集团 it is an employer."""
+    """The headings that name employers. A bare brand counts only beside one like 星澜集团."""
     if not any(heading and _company_in(heading) == heading for heading in headings):
         return set()
     return {
@@ -151,11 +151,11 @@ def is_understood(field: str, text: str, today: date) -> bool:
         return False
     kept_as_text = {"cities": places.province_named, "salary": pay.is_in_another_measure}
     return bool(
-        _NAMES_NO_VALUE.search(text) or (field in kept_as_text and kept_as_text[field](text))
+        _MEANS_NO_VALUE.search(text) or (field in kept_as_text and kept_as_text[field](text))
     )
 
 
-_remembered = lru_cache(maxsize=8192)(normalised)  # short texts recur down a column
+_cached_normalised = lru_cache(maxsize=8192)(normalised)  # short texts recur down a column
 
 
 _READERS: dict[str, Any] = {
@@ -194,7 +194,7 @@ def _fill_from_row(values: dict[str, Any], stated: Mapping[str, str], today: dat
         values["referral_code"] = links.referral_code_in_prose("\n".join(stated.values()))
     if not values.get("deadline"):
         values["deadline"] = dates.deadline_in_prose(notes, today)
-    kind, industry = employers.tagged(notes)
+    kind, industry = employers.type_and_industry(notes)
     values["company_type"] = values.get("company_type") or kind
     values["industry"] = values.get("industry") or industry
     if not values.get("experience"):
@@ -206,7 +206,7 @@ def _fill_from_row(values: dict[str, Any], stated: Mapping[str, str], today: dat
 
 @lru_cache(maxsize=256)
 def _implied_by(heading: str) -> list[tuple[str, Any]]:
-    """校招及实习汇总 says of no row which of the two it is, so it implies neither."""
+    """The values that a heading gives to the rows below. 校招及实习汇总 gives neither type."""
     kinds, company = terms.job_types(heading), _company_in(heading)
     sector = _HEADING_SECTOR.fullmatch(heading)
     implied = {

@@ -126,7 +126,7 @@ def graduation_years(text: str) -> tuple[int, ...]:
 
 
 def graduation_years_in_prose(text: str) -> tuple[int, ...]:
-    """Only years that are called a class. That of a 秋招 or an internship may be the one before."""
+    """Only years that name a class. A 2026 秋招 or internship may be for the class of 2027."""
     if not re.search(r"\d\d", text):
         return ()
     plain = unicodedata.normalize("NFKC", text)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tools.jobs.job import Posting
 from tools.jobs.normalise import places, texts
 
-# A company's name says where it is registered. These say where the work is.
+# A company's name says only where it is registered, but these names say where the work is.
 _LOCAL_BODY = re.compile(
     r"(?:[局委院办所校学队站馆处厅园关部]|政府|中心|[委协联工]员?会|办公室|[分支]行|[分支]公司|联社)"
     r"(?:[(（].*[)）])?$"

@@ -27,11 +27,11 @@ Reference = tuple[int | None, int | None]  # a position in the list last shown, 
 
 _FIRST: Reference = (1, None)
 _USUAL_HOUR = 20
-_PASSING = ("closing_by", "listed_after")  # filters such as 这周截止 would soon be over
+_SHORT_LIVED = ("closing_by", "listed_after")  # filters such as 这周截止 would soon be over
 
 
 async def wanted(ctx: ToolContext, change: Change) -> Criteria:
-    """What is asked for or, if that is nothing, the last search."""
+    """The filters to subscribe to: those given or, with none, those of the last search."""
     if change(Criteria()):
         return change((await applicant_of(ctx)).standing)
     if trail := await last_search(ctx):
@@ -41,13 +41,13 @@ async def wanted(ctx: ToolContext, change: Change) -> Criteria:
 
 async def subscribe(ctx: ToolContext, criteria: Criteria, when: str = "", start: str = "") -> Reply:
     """Subscribe. An existing subscription is resumed, at its own time unless one is given."""
-    lasting, timing = criteria.without(*_PASSING), _recurring(when, ctx.now())
+    lasting, timing = criteria.without(*_SHORT_LIVED), _schedule(when, ctx.now())
     listed_until = await ctx.mine(Finder).last_listed_at()
 
     def write(rows: UndoableRows) -> Subscription:
         old = next((each for each in store.load(rows) if each.criteria == lasting), None)
         old = old or store.add(rows, lasting, timing, send_digest, listed_until)
-        until = _resuming(start, rows.now) if start else None
+        until = _resume_time(start, rows.now) if start else None
         return store.put(rows, old, lasting, timing if when else old.when, send_digest, until)
 
     saved = await change_rows(ctx, write)
@@ -55,11 +55,11 @@ async def subscribe(ctx: ToolContext, criteria: Criteria, when: str = "", start:
         texts.SUBSCRIBED.format(criteria=saved.criteria, when=saved.next_digest),
         timing.caveat,
     ]
-    if passing := criteria.without(*lasting.stated()):
-        lines.append(texts.NOT_LASTING.format(passing))
+    if short_lived := criteria.without(*lasting.stated()):
+        lines.append(texts.NOT_LASTING.format(short_lived))
     said = "\n".join(filter(None, [*lines, await window_warning(ctx, saved)]))
     reply = Reply(
-        said, [Choice(texts.MINE, "/subscribe")], key=_key([saved]), note=f"id={saved.id}"
+        said, [Choice(texts.MINE, "/subscribe")], key=_receipt_key([saved]), note=f"id={saved.id}"
     )
     return await receipt(ctx, reply, texts.SUBSCRIBING.format(saved.criteria))
 
@@ -70,11 +70,10 @@ async def listing(ctx: ToolContext) -> Reply:
         return Reply(texts.NONE)
     entries = [Entry("subscription", each.id, str(each.criteria)) for each in held]
     lines = await numbered(ctx, entries, [str(each) for each in held])
+    positions = [line.partition(".")[0] for line in lines]
     choices = [
-        Choice(
-            texts.ACTIONS[action] + line.partition(".")[0], f"/subscribe {action} {handle(each.id)}"
-        )
-        for line, each in zip(lines, held, strict=True)
+        Choice(texts.ACTIONS[action] + position, f"/subscribe {action} {handle(each.id)}")
+        for position, each in zip(positions, held, strict=True)
         for action in ("resume" if each.is_paused else "pause", "cancel")
     ]
     hint = texts.COMMAND_HINT if len(choices) > ROOM else ""
@@ -90,7 +89,7 @@ async def manage(
     when: str = "",
     change: Change = lambda criteria: criteria,
 ) -> Reply:
-    """All that are named are changed, or none is."""
+    """Apply the action to the named subscriptions: to all of them or, on an error, to none."""
     held = await read_rows(ctx, store.load)
     if not held:
         return Reply(texts.GONE if named else texts.NONE)
@@ -111,7 +110,8 @@ async def manage(
     lines = [texts.DONE[action].format(each) for each in changed]
     warning = await window_warning(ctx, changed[0]) if action in ("resume", "change") else ""
     name = texts.MANAGING.format(texts.ACTIONS[action], "；".join(str(e.criteria) for e in changed))
-    return await receipt(ctx, Reply("\n".join([*lines, warning]).strip(), key=_key(changed)), name)
+    reply = Reply("\n".join([*lines, warning]).strip(), key=_receipt_key(changed))
+    return await receipt(ctx, reply, name)
 
 
 async def describe_subscriptions(ctx: ToolContext) -> str | None:
@@ -120,40 +120,40 @@ async def describe_subscriptions(ctx: ToolContext) -> str | None:
     return texts.HELD.format("；".join(f"{handle(e.id)} {e}" for e in held)) if held else None
 
 
-def _key(changed: Sequence[Subscription]) -> str:
-    """Of a turn's receipts for the same subscriptions, the last one tells how they stand."""
+def _receipt_key(changed: Sequence[Subscription]) -> str:
+    """Within a turn, a later receipt for the same subscriptions replaces an earlier one."""
     return f"subscriptions {[each.id for each in changed]}"
 
 
 def _apply(
     rows: UndoableRows, action: Action, chosen: Subscription, when: str, change: Change
 ) -> Subscription:
-    """The subscription as its receipt describes it."""
+    """Carry out the action, and return the subscription as the receipt should show it."""
     if action == "cancel" or (action == "pause" and not when):
         (store.cancel if action == "cancel" else store.pause)(rows, chosen)
         return replace(chosen, is_paused=False, paused_until=None)
     criteria, timing, until = chosen.criteria, chosen.when, None
     if action == "pause":
-        until = _resuming(when, rows.now)
+        until = _resume_time(when, rows.now)
     elif action == "change":
-        criteria = change(criteria).without(*_PASSING)
-        timing = _recurring(when, rows.now, timing) if when else timing
+        criteria = change(criteria).without(*_SHORT_LIVED)
+        timing = _schedule(when, rows.now, timing) if when else timing
         if not when and criteria == chosen.criteria:
             raise ToolError(texts.NO_CHANGE.format(chosen))
     return store.put(rows, chosen, criteria, timing, send_digest, until)
 
 
-def _resuming(said: str, now: datetime) -> datetime:
+def _resume_time(said: str, now: datetime) -> datetime:
     """The start of the day on which digests come again."""
-    # 下周 is its first day, and 两周 its last.
+    # Of a span, take the first day for 下周 and the last for 两周.
     day = next((each for each in day_span(said, now.date()) if each > now.date()), None)
     if day is None:
         raise ToolError(texts.NOT_A_LATER_DAY)
     return datetime.combine(day, time(), now.tzinfo)
 
 
-def _recurring(said: str, now: datetime, moving: When | None = None) -> When:
-    """晚上八点 means every evening, and 每周一 means at the usual hour."""
+def _schedule(said: str, now: datetime, moving: When | None = None) -> When:
+    """When digests come. 晚上八点 means every evening, and 每周一 means at the usual hour."""
     when = upcoming(said.strip() or texts.DAILY, now, moving=moving, usual_hour=_USUAL_HOUR)
     if "UNTIL" in (when.repeat or ""):
         raise ToolError(texts.NO_LAST_DAY)

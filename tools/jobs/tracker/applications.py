@@ -27,7 +27,7 @@ from tools.undo_log import UndoableRows
 
 MAX_APPLICATIONS = 1000
 MAX_STEPS = 100
-_FIRST_OUTCOME = STAGES.index(INTERVIEW) + 1  # in STAGES
+_OUTCOMES = STAGES[STAGES.index(INTERVIEW) + 1 :]
 _NAME_AND_TIME = re.compile(r"(.*[面试评]) \d+月\d+日（周.）(?:\d\d:\d\d)?(?:–.+|前)?")
 
 
@@ -97,9 +97,7 @@ def record(rows: UndoableRows, application: Application, step: Step) -> Applicat
     """Add a step, unless it says nothing new. 三面挂了 is two: the interview and its outcome."""
     last = application.last if application.history else None
     if step.stage != INTERVIEW and step.round:
-        if (not last or last.stage in STAGES[:_FIRST_OUTCOME]) and step.stage in STAGES[
-            _FIRST_OUTCOME:
-        ]:
+        if step.stage in _OUTCOMES and not (last and last.stage in _OUTCOMES):
             application = record(rows, application, replace(step, stage=INTERVIEW, note=""))
         return record(rows, application, replace(step, round=None))
     if last and last.stage == step.stage:

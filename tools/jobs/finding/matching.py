@@ -1,6 +1,6 @@
 """Criteria as a question to the text index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
 from itertools import product
@@ -19,10 +19,18 @@ from tools.store.text_index import Match, Zone, all_of, any_of, but_not, having,
 Reach = Literal["subject", "class", "heading", "anywhere"]
 
 
-def tiers(criteria: Criteria, today: date, student: Student | None = None) -> Iterator[Match]:
-    """Ever looser, down to `match_of`. The city asked for counts for more than any keyword."""
+def tiers(
+    criteria: Criteria,
+    today: date,
+    student: Student | None = None,
+    placings: Sequence[bool] = (True, False),
+) -> Iterator[Match]:
+    """Ever looser, down to `match_of`. The city asked for counts for more than any keyword.
+
+    placings: True for the tiers of jobs that name the city, and False for the rest.
+    """
     given: list[Match] = []
-    for match in _tiers(criteria, today, student):
+    for match in _tiers(criteria, today, student, placings):
         if match not in given:
             given.append(match)
             yield match
@@ -49,13 +57,15 @@ def headed(criteria: Criteria, today: date) -> Match:
     return all_of([match_of(criteria.without("keywords"), today), *words])
 
 
-def _tiers(criteria: Criteria, today: date, student: Student | None) -> Iterator[Match]:
-    if not criteria.order:
+def _tiers(
+    criteria: Criteria, today: date, student: Student | None, placings: Sequence[bool]
+) -> Iterator[Match]:
+    if True in placings and not criteria.order:
         closest = match_of(criteria, today, "subject", placed=True, stated=True)
         if student and (likely := _for_her_major(closest, student, bool(criteria.keywords))):
             yield likely
         yield closest
-    for placed, reach in product((True, False), get_args(Reach)):
+    for placed, reach in product(placings, get_args(Reach)):
         yield match_of(criteria, today, reach, placed=placed)
 
 

@@ -52,7 +52,7 @@ class Queries:
     barred: Barred = "hide"
     closed: bool = False  # whether closed jobs count
     oldest: int = 0  # the lowest id that counts
-    _counted: Sequence[int] | None = None  # the newest matches, if they are known
+    _counted: Sequence[int] = ()  # the newest matches, if they are known
     _oldest_ids: dict[float, int | None] = field(default_factory=dict)
 
     def counted(self, criteria: Criteria, limit: int = MAX_COUNTED) -> Sequence[Record]:
@@ -173,33 +173,38 @@ class Queries:
 
     def _closest_ids(self, criteria: Criteria, skip: list[int], limit: int) -> list[int]:
         counted = self.counted(criteria)
-        unseen = [row.id for row in counted if row.id not in skip]
-        if len(counted) < MAX_COUNTED and len(unseen) <= limit:
-            return unseen
+        if not criteria.places or _all_fit(counted, skip, limit):
+            return self._by_tier(criteria, counted, skip, limit, placed=True)
         # A small city has few matches, beside the many jobs that name none.
-        placed, in_city = match_of(criteria, self.today, placed=True), counted
-        if criteria.places and len(counted) == MAX_COUNTED:
-            in_city = self.newest("id", criteria, placed, MAX_COUNTED)
-        queries, ids = self._after_few(in_city), list[int]()
-        for match in tiers(criteria, self.today, self.student):
-            wanted = limit - len(ids)
+        placed = match_of(criteria, self.today, placed=True)
+        in_city = self.newest("id", criteria, placed, MAX_COUNTED)
+        ids = self._by_tier(criteria, in_city, skip, limit, placed=True)
+        return ids + self._by_tier(criteria, counted, skip + ids, limit - len(ids), placed=False)
+
+    def _by_tier(
+        self,
+        criteria: Criteria,
+        counted: Sequence[Record],
+        skip: list[int],
+        limit: int,
+        placed: bool,
+    ) -> list[int]:
+        """`counted` are the newest of the loosest tier. If they are all, no tier needs a search."""
+        if _all_fit(counted, skip, limit):
+            return [row.id for row in counted if row.id not in skip]
+        queries, ids = self.after(counted) if len(counted) < MAX_COUNTED else self, list[int]()
+        for match in tiers(criteria, self.today, self.student, [placed]):
+            if not (wanted := limit - len(ids)):
+                break
             rows = queries._enough("id", criteria, match, wanted, [*skip, *ids])
             ids += (row.id for row in rows[:wanted])
-            if len(ids) == limit:
-                break
-            if match == placed:
-                queries = self._after_few(counted)
         return ids
-
-    def _after_few(self, counted: Sequence[Record]) -> Self:
-        """If these are all the matches, their tiers are told with no search for each."""
-        return self.after(counted) if len(counted) < MAX_COUNTED else self
 
     def _of_counted(
         self, columns: Columns, match: Match, limit: int | None, skip: list[int]
     ) -> tuple[Sequence[Record], int | None]:
         """Those of a tier that were counted, and the id below which there may be more."""
-        if self._counted is None:
+        if not self._counted:
             return [], MAX_ID
         values, unseen = self._values(), sorted({*self._counted} - {*skip}, reverse=True)
         rows = statements.rows(columns, values)
@@ -249,3 +254,8 @@ class Queries:
         if self.barred == "only":
             return closed_to(self.student or Student(), match)
         return open_to(self.student, match) if self.student and self.barred == "hide" else match
+
+
+def _all_fit(counted: Sequence[Record], skip: list[int], limit: int) -> bool:
+    """Whether these are all the matches, and there is room for those not skipped."""
+    return len(counted) < MAX_COUNTED and sum(row.id not in skip for row in counted) <= limit

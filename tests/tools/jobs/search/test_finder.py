@@ -135,11 +135,17 @@ async def test_gathering_takes_a_small_citys_jobs_before_the_many_that_name_none
     await publish(database, job("没写", cities=""))
     await publish(database, *(job(f"厂{n}", "经理", "", description="后端") for n in range(120)))
 
-    async def gathered(city):
+    async def gathered(city, limit=4):
         wish = Criteria(places=(city,), keywords=(("后端",),))
-        return [each.company for each in await context().mine(Finder).gather([wish], limit=4)]
+        return [each.company for each in await context().mine(Finder).gather([wish], limit=limit)]
 
-    assert await gathered("兰州") == ["对口", "提到", "没写", "厂119"]
+    assert await gathered("兰州", limit=1) == ["对口"]
+    assert await gathered("兰州") == [
+        "提到",
+        "对口",
+        "没写",
+        "厂119",
+    ]  # where all fit, the newest first
     assert await gathered("拉萨") == ["没写", "厂119", "厂118", "厂117"]
 
 

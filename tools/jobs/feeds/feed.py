@@ -121,6 +121,8 @@ def at(path: Path, value: object) -> Any:
     """What the path finds in the value. An empty path finds nothing."""
     if callable(path):
         return path(value)
+    if path.isidentifier() and isinstance(value, dict):  # most are, and JMESPath is slow
+        return value.get(path)
     return _compiled(path).search(value) if path else None
 
 

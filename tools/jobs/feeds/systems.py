@@ -10,6 +10,7 @@ from tools.jobs.feeds.texts import CAMPAIGN, CATEGORY, DEMANDS, DUTIES, HEADCOUN
 
 _SHOWN = ["Category", "Kind", "LocId", "Org", "Degree", "Salary", "PostDate", "EndTime"]
 _BEISEN_KIND = coded("CategoryId", {1: "社招", 2: "校招", 3: "实习"})
+_BEISEN_SECTION = coded("CategoryId", {1: "social", 3: "intern"})
 BEISEN = Feed(
     name="beisen",
     link=r"(?!www\.)[\w-]+\.zhiye\.com\b",
@@ -35,7 +36,7 @@ BEISEN = Feed(
         "degree": "Degree",
         "salary": "Salary",
         "deadline": "EndTime",
-        "section": lambda row: at(coded("CategoryId", {1: "social", 3: "intern"}), row) or "campus",
+        "section": lambda row: at(_BEISEN_SECTION, row) or "campus",
         OFFICE: "Org",
         CATEGORY: "ClassificationOne",
         HEADCOUNT: "HeadCount",

@@ -16,6 +16,7 @@ DATE_AND_TIME = "{spelled}{day:%H:%M}"
 # These answer a question. Not 好的 or ok, which people also say to a reminder that came in between.
 YES_WORDS = ("确认", "确定", "是", "是的", "yes", "y", "confirm")
 NO_WORDS = ("取消", "否", "不", "不要", "算了", "no", "n", "cancel")
+_COMPACT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 _ESCAPED_NUL = re.compile(r"(\\\\)|\\u0000")  # an escaped backslash is stepped over
 _LOGIN = re.compile(r"(?<=://)(?:[^\s/:]*:[^\s'\"]{0,200}|[^\s/]*)@")  # a password may hold a /
 _QUERY = re.compile(r"(?<=://)([^\s?'\"]*)\?[^\s'\"]+")
@@ -28,7 +29,7 @@ def storable(text: str) -> str:
 
 def compact_json(value: object) -> str:
     """JSON without spaces, and without what `storable` drops, even in escaped form."""
-    written = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    written = _COMPACT.encode(value)
     return storable(_ESCAPED_NUL.sub(r"\1", written) if "\\u0000" in written else written)
 
 

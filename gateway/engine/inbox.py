@@ -72,6 +72,11 @@ _IS_CLAIMED = (
 )
 _UPDATE = inbox.update().where(*_IS_CLAIMED)
 _HELD = select(inbox.c.id).where(*_IS_CLAIMED).with_for_update()
+_ACTIONS = select(func.count()).where(
+    _UNFINISHED,
+    inbox.c.kind == "action",
+    inbox.c.received_at.between(bindparam("after"), bindparam("before")),
+)
 
 
 class Superseded(Interruption):
@@ -181,9 +186,9 @@ def has_earlier(connection: Connection, row: InboxRow) -> bool:
 def count_actions_begun(connection: Connection, seconds: float) -> int:
     """How many timers have fired in the last `seconds` and are still unfinished."""
     now = time.time()
-    recent = inbox.c.received_at.between(now - seconds, now + seconds)
-    query = select(func.count()).where(_UNFINISHED, inbox.c.kind == "action", recent)
-    return connection.execute(query).scalar_one()
+    return connection.execute(
+        _ACTIONS, {"after": now - seconds, "before": now + seconds}
+    ).scalar_one()
 
 
 def unfinished_lanes(connection: Connection, channels: Collection[str]) -> list[str]:

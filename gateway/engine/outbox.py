@@ -91,6 +91,14 @@ _HELD_HERE = _HELD.where(outbox.c.session_id == bindparam("session"))
 _DIRECT = select(sessions.c.id).where(sessions.c.user_id == bindparam("user"), ~sessions.c.is_group)
 _HELD_ANYWHERE = _HELD.where(outbox.c.session_id.in_(_DIRECT))
 _UNSENT = select(outbox.c.id).filter_by(status="pending", session_id=bindparam("session")).limit(1)
+_TIMER = select(timers.c.id).where(timers.c.id == bindparam("timer"))
+_DROP_HELD = outbox.update().where(outbox.c.status == "held").values(status="dropped")
+_DROP_REPEATS = (
+    _DROP_HELD.where(outbox.c.user_id == bindparam("user"), outbox.c.timer_id == bindparam("timer"))
+    .where(outbox.c.turn_id < bindparam("turn"))
+    .values(cause="repeated", reason="its timer has fired again")
+    .returning(outbox.c.missed, outbox.c.file)
+)
 _SETTLED = ("sent", "failed", "dropped")
 _WIPED = {"text": "", "secret": False}
 _RELEASED = {"status": "pending", "late": True, "failures": 0}
@@ -117,7 +125,7 @@ def post(
     """
     rank = (REPLY if reply_to else REMINDER) if rank is None else rank
     # A timer that has ended, or has ended itself, can no longer be cancelled.
-    repeats = timer_id and connection.scalar(select(timers.c.id).filter_by(id=timer_id))
+    repeats = timer_id and connection.scalar(_TIMER, {"timer": timer_id})
     offer = [*map(asdict, choices)] or None
     said = {"text": storable(text), "live": live, "choices": offer, "secret": secret or None}
     contents: list[Json] = [said] if text.strip() else []
@@ -194,9 +202,8 @@ def drop_stale(connection: Connection, which: Condition) -> None:
 
 def drop_repeats(connection: Connection, row: OutboxRow) -> int:
     """Drop the held messages that this timer posted earlier, and count the firings missed."""
-    same = outbox.c.user_id == row.user_id, outbox.c.timer_id == row.timer_id
-    reason = "its timer has fired again"
-    dropped = _drop(connection, "repeated", reason, *same, outbox.c.turn_id < row.turn_id)
+    same = {"user": row.user_id, "timer": row.timer_id, "turn": row.turn_id}
+    dropped = connection.execute(_DROP_REPEATS, same)
     return sum(1 + (each.missed or 0) for each in dropped if not each.file)
 
 
@@ -208,12 +215,8 @@ def withdraw(connection: Connection, *which: Condition) -> None:
     )
 
 
-def _drop(
-    connection: Connection, cause: DropCause, reason: str, *which: Condition
-) -> Sequence[OutboxRow]:
-    held = outbox.update().where(outbox.c.status == "held", *which)
-    dropped = held.values(status="dropped", cause=cause, reason=reason)
-    return connection.execute(dropped.returning(outbox.c.missed, outbox.c.file)).all()
+def _drop(connection: Connection, cause: DropCause, reason: str, *which: Condition) -> None:
+    connection.execute(_DROP_HELD.where(*which).values(cause=cause, reason=reason))
 
 
 def moved_to(session: ChatRow) -> Json:

@@ -60,6 +60,11 @@ _SESSION = (
     .where(sessions.c.id == bindparam("session"))
 )
 _LOCKED_SESSION = _SESSION.with_for_update()
+_DIRECT = (
+    select(sessions)
+    .where(sessions.c.user_id == bindparam("user"), ~sessions.c.is_group)
+    .order_by(sessions.c.heard_at.desc())
+)
 _UPDATE_SESSION = sessions.update().where(sessions.c.id == bindparam("session"))
 _UPDATE_USER = users.update().where(users.c.id == bindparam("user"))
 _OWNER = select(identities.c.user_id).where(identities.c.handle.in_(bindparam("handles")))
@@ -115,8 +120,7 @@ def handles_of(connection: Connection, user_id: str) -> list[str]:
 
 def direct_sessions(connection: Connection, user_id: str) -> list[ChatRow]:
     """The one last written in comes first."""
-    query = select(sessions).where(sessions.c.user_id == user_id, ~sessions.c.is_group)
-    return list(connection.execute(query.order_by(sessions.c.heard_at.desc())))
+    return list(connection.execute(_DIRECT, {"user": user_id}))
 
 
 def admin_sessions(connection: Connection, configured: Collection[str]) -> list[ChatRow]:

@@ -28,6 +28,7 @@ _IS_NOTE = (
     notes.c.name == bindparam("note"),
 )
 _GET = select(notes.c.value).where(*_IS_NOTE)
+_ADD = notes.insert()
 _REPLACE = notes.update().where(*_IS_NOTE)
 
 
@@ -57,7 +58,8 @@ class Notepad:
     def put(self, note: Note[T], value: T) -> T:
         stored = note.adapter.dump_python(value, mode="json", exclude_defaults=note.sparse)
         if not self.rows.connection.execute(_REPLACE, self._key(note) | {"value": stored}).rowcount:
-            self.rows.insert(notes, session_id=self.session_id, name=note.name, value=stored)
+            place = {"user_id": self.rows.user_id, "session_id": self.session_id, "name": note.name}
+            self.rows.connection.execute(_ADD, place | {"value": stored})
         return value
 
     def _key(self, note: Note[T]) -> dict[str, object]:

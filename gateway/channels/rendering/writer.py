@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
@@ -24,6 +24,7 @@ def _parser() -> MarkdownIt:
     return parser.enable("table").disable(["code", "reference", "text_join"])
 
 
+@lru_cache(maxsize=128)  # many get one announcement or digest, and a long text goes part by part
 def write(markdown: str, dialect: Dialect) -> Piece:
     root = Node(_parser().parse(printable(markdown)))
     writer = _Writer(dialect.markup == "plain", dialect.line_break, dialect.tables)

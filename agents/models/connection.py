@@ -10,12 +10,13 @@ from functools import cached_property
 import aiohttp
 import filetype
 import httpx2
+from pydantic_core import to_json
 from yarl import URL
 
 from agents.models.refusals import Refusal
 from agents.models.settings import ModelSettings
 from agents.models.wire import ModelError
-from tools.text import Json, compact_json
+from tools.text import Json
 from tools.web.proxy import system_proxy_for
 
 CONNECT_SECONDS = 5
@@ -39,7 +40,7 @@ class Connection:
 
     async def chunks(self, body: Json) -> AsyncGenerator[object, None]:
         """The reply to a chat request. One that is not streamed is a single chunk."""
-        request = aiohttp.JsonPayload(body, dumps=compact_json)
+        request = aiohttp.BytesPayload(to_json(body), content_type="application/json")
         async with self._posted("chat/completions", request) as response:
             if not body.get("stream") or "json" in response.content_type:
                 yield await _answer_in(response)

@@ -19,6 +19,7 @@ from tools.tasks import log_setback
 PAUSE_SECONDS = 1  # between batches, so that a busy channel pays one query for many turns
 AGAIN_SECONDS = 86400  # for someone whose name was withheld, as without a permission
 BATCH = 5000  # chats; any further ones are named after a later message
+STORED_TOGETHER = 20
 
 log = logging.getLogger(__name__)
 
@@ -42,25 +43,33 @@ class Naming:
             self._news.clear()
             answered, self._answered = self._answered, set()
             try:
-                for session in await self.channel.port.database.read(partial(_nameless, answered)):
-                    await self._name(session)
+                await self._name_all(answered)
             except Exception as error:
                 log_setback(error)
             await asyncio.sleep(PAUSE_SECONDS)
 
-    async def _name(self, session: ChatRow) -> None:
-        def store(connection: Connection) -> None:
-            now = session_of(connection, session.id)
-            update_session(connection, session.id, name_asked_at=time.time())
-            if name and not now.name and now.forgotten_at == session.forgotten_at:
-                rename(connection, now.user_id, name)
+    async def _name_all(self, session_ids: set[str]) -> None:
+        database = self.channel.port.database
+        nameless = await database.read(partial(_nameless, session_ids))
+        for start in range(0, len(nameless), STORED_TOGETHER):
+            some = nameless[start : start + STORED_TOGETHER]
+            names = [(session, await self._name_of(session)) for session in some]
+            await database.write(partial(_store, names))
 
+    async def _name_of(self, session: ChatRow) -> str:
         try:
-            name = await self.channel.name_of(Address(**session.address))
+            return await self.channel.name_of(Address(**session.address))
         except Exception as error:
             log.info("a user's name could not be had: %s", describe(error))
-            name = ""
-        await self.channel.port.database.write(store)
+            return ""
+
+
+def _store(names: list[tuple[ChatRow, str]], connection: Connection) -> None:
+    for session, name in names:
+        now = session_of(connection, session.id)
+        update_session(connection, session.id, name_asked_at=time.time())
+        if name and not now.name and now.forgotten_at == session.forgotten_at:
+            rename(connection, now.user_id, name)
 
 
 def _nameless(session_ids: set[str], connection: Connection) -> list[ChatRow]:

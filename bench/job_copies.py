@@ -26,6 +26,7 @@ _BUILD_GIN = (
     "SET LOCAL maintenance_work_mem = '256MB'",
     "CREATE INDEX ix_jobs_text_terms ON jobs_text USING gin (terms)",
     "ANALYZE jobs, jobs_text (rowid)",  # as an import does
+    "CHECKPOINT",  # or the gigabytes just copied would be written while searches are timed
 )
 
 

@@ -12,7 +12,7 @@ from tools.jobs.vocabulary import folded
 from tools.store.owned import Record
 
 # All that ranking reads. Only the few jobs that it picks are loaded whole.
-RANKED_BY = jobs.c["company", "title", "degree", "monthly_min", "conditions"]
+RANKED_BY = jobs.c["company", "title", "degree", "monthly_min", "job_types", "conditions"]
 
 
 def ranked(rows: Sequence[Record], criteria: Criteria, student: Student | None) -> list[int]:
@@ -43,12 +43,13 @@ def _closeness(
 ) -> int:
     title, company = row.title.lower(), row.company.lower()
     facts = {requirement.fact for requirement in conditions.requirements}
+    is_for_the_experienced = "years_worked" in facts or row.job_types == ("社招",)
     return (
         sum(3 if word in title else 2 * (word in conditions.majors) for word in words)
         + sum(word in company for word in words)
         + (bool(criteria.degree) and criteria.degree == row.degree)
         + (0 < (criteria.min_pay or 0) <= int(row.monthly_min or 0))
-        - 4 * (bool(criteria.years) and "years_worked" in facts)
+        - 4 * (bool(criteria.years) and is_for_the_experienced)
     )
 
 

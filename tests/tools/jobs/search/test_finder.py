@@ -173,3 +173,10 @@ async def test_a_query_is_never_read_as_index_syntax(database, names, query):
     await publish(database, job("甲"))
 
     assert await names(f"量子，{query}") == []
+
+
+async def test_for_a_graduating_class_a_job_for_the_experienced_comes_last(database, names):
+    await publish(database, job("甲", "后端开发"), job("乙", "后端开发", job_types="社招"))
+
+    assert await names("后端") == ["乙", "甲"]
+    assert await names("27届 后端") == ["甲", "乙"]

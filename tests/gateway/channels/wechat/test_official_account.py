@@ -51,6 +51,16 @@ async def bot(mp, connect):
     return await connect(mp)
 
 
+async def recorded(bot):
+    """The statuses once none is held. A passive reply is recorded only after the user has it."""
+
+    async def none_is_held():
+        return "held" not in await statuses(bot)
+
+    await until(none_is_held)
+    return await statuses(bot)
+
+
 async def exchange(mp, bot, text):
     """What the user reads in return."""
     before = len(mp.replies["lin"])
@@ -86,7 +96,7 @@ async def test_a_quick_answer_is_passive_and_uses_none_of_the_allowance(mp, conn
     bot = await connect(mp)
 
     assert await exchange(mp, bot, "你好 & 再见") == ["echo 你好 & 再见"]
-    assert await statuses(bot) == ["sent"]
+    assert await recorded(bot) == ["sent"]
     assert [session.sends for session in await bot.rows(sessions)] == [0]
     assert list(mp.calls) == ["POST /cgi-bin/stable_token"]
 
@@ -157,7 +167,7 @@ async def test_one_job_runs_across_the_tries_of_an_unverified_account(mp, bot, m
     gate.set()
 
     assert (await mp.answer("lin")).text == "echo 慢"
-    assert (len(model.requests), await statuses(bot)) == (1, ["sent"])
+    assert (len(model.requests), await recorded(bot)) == (1, ["sent"])
 
 
 async def test_an_answer_slower_than_all_tries_is_announced_and_kept(mp, bot, model, gate, timing):
@@ -174,7 +184,7 @@ async def test_an_answer_slower_than_all_tries_is_announced_and_kept(mp, bot, mo
     timing(wait=20)
     (answer,) = await exchange(mp, bot, "继续。")
     assert answer.endswith("echo 慢")
-    assert (len(model.requests), await statuses(bot)) == (1, ["sent"])
+    assert (len(model.requests), await recorded(bot)) == (1, ["sent"])
 
 
 @pytest.mark.both_databases
@@ -211,7 +221,7 @@ async def test_a_real_question_is_answered_at_once_and_the_pages_still_come(mp, 
     (both,) = await exchange(mp, bot, "and a third")
 
     assert re.fullmatch(rf"{PAGES[2]}\n\n（补发.*echo another\n\necho and a third", both, re.S)
-    assert set(await statuses(bot)) == {"sent"}
+    assert set(await recorded(bot)) == {"sent"}
 
 
 @pytest.mark.both_databases
@@ -232,7 +242,7 @@ async def test_a_burst_is_answered_in_the_response_to_its_last_message(
     assert [(reply.kind, reply.text) for reply in mp.replies["lin"]] == [
         ("passive", "echo 慢\n上海")
     ]
-    assert await statuses(bot) == ["sent"]
+    assert await recorded(bot) == ["sent"]
 
 
 async def test_an_earlier_message_of_a_slow_burst_stands_down(mp, connect, gate, timing):

@@ -19,7 +19,7 @@ from sqlalchemy import (
 
 from bench.compared import closed_loop, loaded
 from bench.figures import Cases, Plan
-from bench.stage.bots import Jobgate
+from bench.stage.bots import Jobgate, OnOneCore
 from bench.stage.postgres import PostgresServer
 from bench.stage.stage import staged
 from bench.stage.usage import metered, usage_of
@@ -66,11 +66,16 @@ async def memory(plan: Plan) -> Cases:
 
 
 async def on_postgres(plan: Plan) -> Cases:
-    """`load` on a durable PostgreSQL, with one node and with two."""
+    """`load` on a durable PostgreSQL, with one node, one that is kept to a core, and two."""
+    cases: dict[str, list[type[Jobgate]]] = {
+        "one node": [Jobgate],
+        "one node, on one core": [OnOneCore],
+        "two nodes": [Jobgate, Jobgate],
+    }
     with PostgresServer() as server:
-        for case, nodes in {"one node": 1, "two nodes": 2}.items():
+        for case, nodes in cases.items():
             url = server.url(server.create())
-            async with staged(*(Jobgate(url) for _ in range(nodes))) as stage:
+            async with staged(*(node(url) for node in nodes)) as stage:
                 await stage.warm_up()
                 async with metered([server.pid]) as spent:
                     figures = await closed_loop(stage, plan)

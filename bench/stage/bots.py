@@ -110,6 +110,13 @@ class Jobgate(Bot):
             return False
 
 
+class OnOneCore(Jobgate):
+    """Its threads then hand the interpreter over less often, and without moving between cores."""
+
+    def command(self) -> list[str]:
+        return ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0))), *super().command()]
+
+
 class Peer(Bot):
     def __init__(self, peers: Path) -> None:
         super().__init__()

@@ -105,9 +105,8 @@ class Models(Service):
 
     async def _ask(self, request: ModelRequest) -> ModelReply:
         began, wasted = time.monotonic(), Usage()
-        once = (
-            request.role == "router"
-        )  # the router can guess without a model, and the user is waiting
+        # The router can guess without a model, and the user is waiting.
+        once = request.role == "router"
         candidates = self._candidates(request.role)[: 1 if once else None]
         for endpoint in candidates:
             has_fallback, asked_at = endpoint is not candidates[-1], time.time()

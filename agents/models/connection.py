@@ -34,8 +34,8 @@ class Connection:
         self.slots = asyncio.Semaphore(settings.concurrency)
         self._base = URL(settings.url)
         key = settings.api_key.get_secret_value() if settings.api_key else "none"
-        # Not among the session's own headers, which aiohttp would show to a proxy.
         has_own_login = self._base.user or self._base.password
+        # Not among the session's own headers, which aiohttp would show to a proxy.
         self._login = {} if has_own_login else {"Authorization": f"Bearer {key}"}
 
     async def chunks(self, body: Json) -> AsyncGenerator[object, None]:
